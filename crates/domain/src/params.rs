@@ -1,0 +1,101 @@
+//! A binding's `params`, as the runtime reads them.
+
+#[cfg(feature = "timezones")]
+mod check;
+
+use std::collections::BTreeMap;
+
+use recado_types::common::Language;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Findings;
+#[cfg(feature = "timezones")]
+pub use check::check;
+
+const KEYS: [&str; 11] = [
+    "catchAllAction",
+    "capConversacion",
+    "inactiveResetDays",
+    "wizardEnabled",
+    "debounceMs",
+    "turnsPerMinute",
+    "modelRetrySeconds",
+    "transcription",
+    "timezone",
+    "language",
+    "notices",
+];
+
+/// `reglas` may hold anything, but a `params` key there is probably meant to have an effect.
+pub fn check_reglas(reglas: &Value) -> Findings {
+    let mut findings = Findings::default();
+    for (key, _) in findings.entries("reglas", reglas).filter(|(key, _)| KEYS.contains(&key.as_str())) {
+        findings.warn(format!("reglas.{key} is only shown to the model. Put it in params for it to take effect."));
+    }
+    findings
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Params {
+    pub catch_all_action: Option<CatchAll>,
+    pub cap_conversacion: Option<u32>,
+    pub inactive_reset_days: Option<u32>,
+    pub wizard_enabled: Option<bool>,
+    pub debounce_ms: Option<u32>,
+    pub turns_per_minute: Option<u32>,
+    pub model_retry_seconds: Option<u32>,
+    pub transcription: Option<Transcription>,
+    pub timezone: Option<String>,
+    pub language: Option<Language>,
+    pub notices: Option<BTreeMap<Notice, Wording>>,
+}
+
+impl Params {
+    /// Stored params were checked when they were saved.
+    pub fn read(document: &str) -> Self {
+        serde_json::from_str(document).unwrap_or_default()
+    }
+}
+
+/// What to do when a turn cannot produce a reply.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CatchAll {
+    #[default]
+    Escalate,
+    Reply,
+    Ignore,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transcription {
+    pub provider: String,
+    pub model: String,
+}
+
+/// A fixed text that Recado sends without asking a model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    Urgency,
+    Handoff,
+    Failure,
+    ConversationCap,
+    CostLimit,
+    Holding,
+    Fallback,
+    Unreadable,
+    VoiceNote,
+    Menu,
+    MenuButton,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "a text, or an object of texts keyed by es, pt, en or de")]
+pub enum Wording {
+    Always(String),
+    ByLanguage(BTreeMap<Language, String>),
+}

@@ -1,0 +1,64 @@
+//! The `recado:types` WIT package as Rust, shared by the pure crates and by both sides of the store's boundary.
+//!
+//! The store keeps some of these records as JSON, so their field and case names are a stored format.
+
+#[doc(hidden)]
+pub mod names;
+
+#[cfg(feature = "bindings")]
+mod bindings {
+    wit_bindgen::generate!({
+        path: "../../wit/types",
+        world: "types",
+        generate_unused_types: true,
+        additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
+        // These get their public spellings in `names`.
+        additional_derives_ignore: [
+            "language", "action", "provider-kind", "muted-reason", "muted-cause", "attention", "source",
+            "delivery-status", "entry-kind", "run-status", "call-status",
+        ],
+    });
+}
+
+#[cfg(feature = "bindings")]
+pub use bindings::recado::types::{common, conversation, history, plan, run, sandbox};
+pub use names::Named;
+#[cfg(not(feature = "bindings"))]
+pub use names::{self as common, self as conversation, self as plan, self as run};
+
+#[cfg(feature = "bindings")]
+impl common::FieldError {
+    pub fn new(field: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { field: field.into(), message: message.into() }
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl common::StoreError {
+    pub fn not_found(kind: &str) -> Self {
+        Self::NotFound(kind.to_owned())
+    }
+
+    pub fn conflict(code: &str, message: impl Into<String>) -> Self {
+        Self::Conflict(common::Conflict { code: code.to_owned(), message: message.into() })
+    }
+
+    pub fn invalid(field: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::Invalid(vec![common::FieldError::new(field, message)])
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl common::Tokens {
+    pub const NONE: Self = Self { input: 0, cached_input: 0, cache_write: 0, output: 0, reasoning: 0 };
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            cached_input: self.cached_input.saturating_add(other.cached_input),
+            cache_write: self.cache_write.saturating_add(other.cache_write),
+            output: self.output.saturating_add(other.output),
+            reasoning: self.reasoning.saturating_add(other.reasoning),
+        }
+    }
+}

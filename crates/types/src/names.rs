@@ -1,0 +1,102 @@
+//! How each enum is spelled in the API and in the database.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+#[cfg(feature = "bindings")]
+use crate::{
+    common::{Action, Language},
+    conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source},
+    plan::ProviderKind,
+    run::{CallStatus, RunStatus},
+};
+
+pub trait Named: Copy + 'static {
+    const ALL: &'static [Self];
+    const NAMES: &'static [&'static str];
+
+    fn name(self) -> &'static str;
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|case| case.name() == name)
+    }
+}
+
+macro_rules! names {
+    ($($kind:ident { $($case:ident = $name:literal),+ $(,)? })+) => {$(
+        #[cfg(not(feature = "bindings"))]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $kind { $($case),+ }
+
+        impl Named for $kind {
+            const ALL: &'static [Self] = &[$(Self::$case),+];
+            const NAMES: &'static [&'static str] = &[$($name),+];
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$case => $name),+ }
+            }
+        }
+
+        impl Serialize for $kind {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $kind {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let name = String::deserialize(deserializer)?;
+                Self::from_name(&name).ok_or_else(|| de::Error::unknown_variant(&name, Self::NAMES))
+            }
+        }
+
+        #[cfg(feature = "openapi")]
+        impl schemars::JsonSchema for $kind {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($kind).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({ "type": "string", "enum": Self::NAMES })
+            }
+        }
+    )+};
+}
+
+names! {
+    Language { Es = "es", Pt = "pt", En = "en", De = "de" }
+    Action {
+        Booked = "booked", Cancelled = "cancelled", Rescheduled = "rescheduled", Paid = "paid",
+        Refunded = "refunded", Sent = "sent", Registered = "registered",
+    }
+    ProviderKind { Openai = "openai", OpenaiResponses = "openai_responses", Anthropic = "anthropic", Gemini = "gemini" }
+    MutedReason {
+        Handoff = "handoff", HumanDetected = "human_detected", ConversationCap = "conversation_cap",
+        CostThread = "cost_thread", CostTenantDay = "cost_tenant_day", CostTenantMonth = "cost_tenant_month",
+        Manual = "manual",
+    }
+    MutedCause { Urgency = "urgency", Requested = "requested", Failure = "failure" }
+    Attention {
+        Urgency = "urgency", Handoff = "handoff", LimitReached = "limit_reached", WriteUnknown = "write_unknown",
+        SendUnknown = "send_unknown", SendFailed = "send_failed", WindowClosed = "window_closed",
+        MessageWithheld = "message_withheld", NoBinding = "no_binding", TurnFailed = "turn_failed",
+        Unanswered = "unanswered", SendDelayed = "send_delayed",
+    }
+    Source {
+        Customer = "CUSTOMER", Agent = "AUTO_AGENT_PLATFORM", HumanCoexistence = "HUMAN_COEXISTENCE",
+        HumanPortal = "HUMAN_PORTAL", HumanApi = "HUMAN_API", BusinessApi = "BUSINESS_API",
+    }
+    DeliveryStatus {
+        Queued = "queued", Sending = "sending", Unknown = "unknown", Sent = "sent", Delivered = "delivered",
+        Read = "read", Failed = "failed",
+    }
+    EntryKind {
+        Text = "text", Image = "image", Voice = "voice", VoiceTranscribed = "voice_transcribed",
+        VoiceUntranscribed = "voice_untranscribed", Unreadable = "unreadable", Silent = "silent", Archive = "archive",
+        Revoked = "revoked", Notice = "notice", Template = "template", Menu = "menu",
+    }
+    RunStatus { Running = "running", Interrupted = "interrupted", Replied = "replied", Muted = "muted", Failed = "failed" }
+    CallStatus {
+        Running = "running", Succeeded = "succeeded", Failed = "failed", Unknown = "unknown", Refused = "refused",
+        Repeated = "repeated",
+    }
+}
