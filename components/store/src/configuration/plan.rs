@@ -1,0 +1,145 @@
+//! Configuration with its secrets in the clear, for a turn or for a call outside one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use recado_domain::slug::BUILT_IN_PREFIX;
+use recado_domain::version::ToolReference;
+use recado_types::plan::{Assignment, ChannelAccess, Connection, ModelChoice, PlannedTool, Secret, TurnPlan};
+
+use super::bindings::BINDINGS;
+use super::built_in;
+use super::connections::{self, CONNECTIONS};
+use super::models::{model_choice, read_provider};
+use super::sealed::{BINDING_SECRETS, TOOL_SECRETS, TOOL_TOKEN};
+use super::secrets::Secrets;
+use super::tools::TOOLS;
+use crate::db::{self, Result, Row, Tx};
+use crate::exports::credentials::{BindingCredentials, CallableTool, Guest};
+use crate::{Store, params};
+
+const SELECT_TOOLS: &str =
+    "SELECT r.connection_ids, t.slug, r.revision, r.description, r.declaration, r.sealed_secrets";
+
+/// One statement, plus one if the version has tools and one if they use connections.
+pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
+    let sql = "SELECT v.tools, v.system_prompt, b.reglas, v.routing, b.sealed_secrets, a.sealed_tool_token,
+            v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings,
+            v.fallback_provider, f.kind, f.base_url, f.sealed_api_key, f.prices, v.fallback_model,
+            COALESCE(v.fallback_settings, '{}')
+        FROM agent_bindings b JOIN agent_versions v ON v.id = ?3 AND v.tenant_id = b.tenant_id
+        JOIN agents a ON a.id = v.agent_id
+        LEFT JOIN llm_providers p ON p.tenant_id = v.tenant_id AND p.name = v.provider
+        LEFT JOIN llm_providers f ON f.tenant_id = v.tenant_id AND f.name = v.fallback_provider
+        WHERE b.tenant_id = ?1 AND b.id = ?2";
+    tx.first(sql, params![tenant, assignment.binding_id, assignment.version_id], |row| {
+        let (tools, connections) = version_tools(tx, tenant, &assignment.version_id, &row.json::<Vec<_>>()?)?;
+        Ok(TurnPlan {
+            assignment,
+            tools,
+            connections,
+            system_prompt: row.take()?,
+            reglas: row.take()?,
+            routing: row.take()?,
+            secrets: binding_secrets(tx, tenant, row)?,
+            tool_token: TOOL_TOKEN.open(tx, tenant, &row.take::<String>()?)?,
+            model: ModelChoice {
+                provider: read_provider(tx, tenant, &row.take::<String>()?, row)?,
+                model: row.take()?,
+                settings: row.take()?,
+            },
+            fallback: read_fallback(tx, tenant, row)?,
+        })
+    })?
+    .ok_or_else(|| BINDINGS.missing())
+}
+
+fn read_fallback(tx: &Tx, tenant: &str, row: &mut Row) -> Result<Option<ModelChoice>> {
+    let Some(name) = row.take::<Option<String>>()? else { return Ok(None) };
+    let provider = read_provider(tx, tenant, &name, row)?;
+    Ok(Some(ModelChoice { provider, model: row.take()?, settings: row.take()? }))
+}
+
+/// In the order `listed`, so that the prompt's prefix stays the same from turn to turn.
+fn version_tools(
+    tx: &Tx,
+    tenant: &str,
+    version_id: &str,
+    listed: &[String],
+) -> Result<(Vec<PlannedTool>, Vec<Connection>)> {
+    let (mut own, mut connection_ids) = (BTreeMap::new(), BTreeSet::new());
+    if !listed.iter().all(|slug| slug.starts_with(BUILT_IN_PREFIX)) {
+        let sql = format!(
+            "{SELECT_TOOLS} FROM version_tools l JOIN tools t ON t.id = l.tool_id
+             JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = COALESCE(l.pinned_revision, t.revision)
+             WHERE l.version_id = ?1"
+        );
+        let tools = tx.all(&sql, params![version_id], |row| read_tool(tx, tenant, row, &mut connection_ids))?;
+        own.extend(tools.into_iter().map(|tool| (tool.slug.clone(), tool)));
+    }
+    let slugs = listed.iter().filter_map(|text| ToolReference::parse(text)).map(|reference| reference.slug);
+    let tools = slugs.filter_map(|slug| own.remove(slug).or_else(|| built_in::tool(slug))).collect();
+    Ok((tools, connections::open(tx, tenant, &connection_ids)?))
+}
+
+fn read_tool(tx: &Tx, tenant: &str, row: &mut Row, connection_ids: &mut BTreeSet<String>) -> Result<PlannedTool> {
+    connection_ids.extend(row.json::<Vec<String>>()?);
+    Ok(PlannedTool {
+        slug: row.take()?,
+        revision: row.take()?,
+        description: row.take()?,
+        declaration: row.take()?,
+        secrets: Secrets::open(tx, tenant, TOOL_SECRETS, row.take()?)?.into_list(),
+    })
+}
+
+fn binding_secrets(tx: &Tx, tenant: &str, row: &mut Row) -> Result<Vec<Secret>> {
+    Secrets::open(tx, tenant, BINDING_SECRETS, row.take()?).map(Secrets::into_list)
+}
+
+impl Guest for Store {
+    async fn open_model(tenant: String, provider: String, model: String) -> Result<ModelChoice> {
+        db::read(|tx| model_choice(tx, &tenant, &provider, &model)).await
+    }
+
+    async fn open_tool(tenant: String, id: String) -> Result<CallableTool> {
+        if let Some(tool) = built_in::tool(&id) {
+            return Ok(CallableTool { tool, connections: Vec::new() });
+        }
+        db::read(|tx| {
+            let mut connection_ids = BTreeSet::new();
+            let sql = format!(
+                "{SELECT_TOOLS} FROM tools t JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = t.revision
+                 WHERE t.tenant_id = ?1 AND t.id = ?2"
+            );
+            let tool = tx.first(&sql, params![tenant, id], |row| read_tool(tx, &tenant, row, &mut connection_ids))?;
+            let tool = tool.ok_or_else(|| TOOLS.missing())?;
+            Ok(CallableTool { tool, connections: connections::open(tx, &tenant, &connection_ids)? })
+        })
+        .await
+    }
+
+    async fn open_connection(tenant: String, id: String) -> Result<Connection> {
+        db::read(|tx| connections::open(tx, &tenant, &[id].into())).await?.pop().ok_or_else(|| CONNECTIONS.missing())
+    }
+
+    async fn open_number(tenant: String, id: String) -> Result<ChannelAccess> {
+        db::read(|tx| super::phone_numbers::channel_access(tx, &tenant, &id)).await
+    }
+
+    async fn open_binding(tenant: String, id: String) -> Result<BindingCredentials> {
+        let sql = "SELECT b.params, b.sealed_secrets, a.sealed_tool_token
+            FROM agent_bindings b JOIN agent_versions v ON v.id = b.version_id JOIN agents a ON a.id = v.agent_id
+            WHERE b.tenant_id = ?1 AND b.id = ?2";
+        db::read(|tx| {
+            tx.first(sql, params![tenant, id], |row| {
+                Ok(BindingCredentials {
+                    params: row.take()?,
+                    secrets: binding_secrets(tx, &tenant, row)?,
+                    tool_token: TOOL_TOKEN.open(tx, &tenant, &row.take::<String>()?)?,
+                })
+            })?
+            .ok_or_else(|| BINDINGS.missing())
+        })
+        .await
+    }
+}

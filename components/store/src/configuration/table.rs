@@ -1,0 +1,131 @@
+//! What every kind of a tenant's record does alike. There is no way here to reach a record without its tenant.
+
+use recado_types::common::{Page, StoreError};
+
+use crate::db::{self, Result, Row, Tx, Value};
+use crate::params;
+
+pub struct Table<T> {
+    /// As errors name it.
+    pub kind: &'static str,
+    pub name: &'static str,
+    /// Up to the `WHERE`, with the table as `r`.
+    pub select: &'static str,
+    pub read: fn(&mut Row) -> Result<T>,
+    pub id: fn(&T) -> &String,
+}
+
+/// Runs a change to a tenant's configuration. They take turns, so what one has checked still holds when it commits.
+pub async fn edit<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    db::write(tenant, |tx| {
+        if !tx.any("SELECT 1 FROM tenants WHERE id = ?1", params![tenant])? {
+            return Err(StoreError::not_found("tenant"));
+        }
+        work(tx)
+    })
+    .await
+}
+
+impl<T> Table<T> {
+    pub fn missing(&self) -> StoreError {
+        StoreError::not_found(self.kind)
+    }
+
+    pub fn get(&self, tx: &Tx, tenant: &str, id: &str) -> Result<T> {
+        self.find(tx, tenant, "r.id", id)?.ok_or_else(|| self.missing())
+    }
+
+    pub fn find(&self, tx: &Tx, tenant: &str, column: &'static str, value: &str) -> Result<Option<T>> {
+        tx.first(
+            &format!("{} WHERE r.tenant_id = ?1 AND {column} = ?2", self.select),
+            params![tenant, value],
+            self.read,
+        )
+    }
+
+    pub fn require(&self, tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+        let sql = format!("SELECT 1 FROM {} WHERE tenant_id = ?1 AND id = ?2", self.name);
+        if tx.any(&sql, params![tenant, id])? { Ok(()) } else { Err(self.missing()) }
+    }
+
+    /// One page, oldest first, and the next cursor. A filter is a column and the value that it must have, if any.
+    pub fn page(
+        &self,
+        tx: &Tx,
+        tenant: &str,
+        filters: &[(&'static str, Option<String>)],
+        page: &Page,
+    ) -> Result<(Vec<T>, Option<String>)> {
+        let mut sql = format!("{} WHERE r.tenant_id = ?1 AND r.id > ?2", self.select);
+        let mut params = params![tenant, id_cursor(page)?, u64::from(page.limit) + 1];
+        for (column, value) in filters.iter().filter(|(_, value)| value.is_some()) {
+            params.extend(params![value]);
+            sql += &format!(" AND {column} = ?{}", params.len());
+        }
+        let rows = tx.all(&(sql + " ORDER BY r.id LIMIT ?3"), params, self.read)?;
+        Ok(db::cut_page(rows, page, |row| (self.id)(row).clone()))
+    }
+
+    pub fn delete(&self, tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+        let sql = format!("DELETE FROM {} WHERE tenant_id = ?1 AND id = ?2 RETURNING 1", self.name);
+        if tx.any(&sql, params![tenant, id])? { Ok(()) } else { Err(self.missing()) }
+    }
+
+    /// Fails if a record other than `id` has `value` in `column`, which the API calls `field`.
+    pub fn require_unique(
+        &self,
+        tx: &Tx,
+        tenant: &str,
+        id: &str,
+        (field, column): (&str, &'static str),
+        value: &str,
+    ) -> Result<()> {
+        let sql = format!("SELECT id FROM {} WHERE tenant_id = ?1 AND {column} = ?2 AND id <> ?3", self.name);
+        match tx.value::<String>(&sql, params![tenant, value, id])? {
+            Some(other) => Err(duplicate(format!("The {} {other} already has the {field} `{value}`.", self.kind))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn require_unique_name(&self, tx: &Tx, tenant: &str, id: &str, name: &str) -> Result<()> {
+        self.require_unique(tx, tenant, id, ("name", "name"), name)
+    }
+}
+
+pub fn duplicate(message: String) -> StoreError {
+    StoreError::conflict("duplicate", message)
+}
+
+/// Fails with `refusal` if `referrers` selects any row. Each row is a kind, an id and a name.
+pub fn require_unreferenced(tx: &Tx, refusal: &str, referrers: &str, params: Vec<Value>) -> Result<()> {
+    const NAMED: usize = 10;
+    let mut referrers = tx.all(&format!("{referrers} LIMIT {}", NAMED + 1), params, |row| {
+        let [kind, id, name]: [String; 3] = [row.take()?, row.take()?, row.take()?];
+        Ok(format!("{kind} {id} ({name})"))
+    })?;
+    if referrers.is_empty() {
+        return Ok(());
+    }
+    if let Some(beyond) = referrers.get_mut(NAMED) {
+        *beyond = "and more".to_owned();
+    }
+    Err(StoreError::conflict("still_referenced", format!("{refusal}: {}.", referrers.join(", "))))
+}
+
+/// Adds `values` to `params`, and gives their placeholders for an `IN (…)`.
+pub fn placeholders<'a>(params: &mut Vec<Value>, values: impl IntoIterator<Item = &'a String>) -> String {
+    let placeholders = values.into_iter().map(|value| {
+        params.extend(params![value]);
+        format!("?{}", params.len())
+    });
+    placeholders.collect::<Vec<_>>().join(", ")
+}
+
+/// The id that a page starts after. A mangled cursor would otherwise end a list early and say nothing.
+pub fn id_cursor(page: &Page) -> Result<&str> {
+    match page.cursor.as_deref() {
+        None => Ok(""),
+        Some(id) if id.split_once('_').is_some_and(|(_, uuid)| uuid::Uuid::try_parse(uuid).is_ok()) => Ok(id),
+        Some(_) => Err(StoreError::invalid("cursor", "is not a next_cursor of this list")),
+    }
+}

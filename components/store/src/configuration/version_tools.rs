@@ -1,0 +1,94 @@
+//! Checks the tools that a new version lists.
+
+use std::collections::BTreeSet;
+
+use recado_domain::Findings;
+use recado_domain::version::{MAX_TOOLS, Routing, ToolReference};
+use recado_types::common::StoreError;
+
+use super::built_in;
+use super::table::placeholders;
+use crate::db::{Result, Tx};
+use crate::exports::versions::VersionDraft;
+use crate::params;
+
+pub struct Listed<'a> {
+    pub reference: ToolReference<'a>,
+    /// None for a built-in tool.
+    pub tool_id: Option<String>,
+}
+
+/// `client` is the agent's.
+pub fn resolve<'a>(tx: &Tx, tenant: &str, client: Option<&str>, draft: &'a VersionDraft) -> Result<Vec<Listed<'a>>> {
+    if draft.tools.len() > MAX_TOOLS {
+        return Err(StoreError::invalid("tools", format!("must list at most {MAX_TOOLS} tools")));
+    }
+    let (mut listed, mut slugs, mut findings) = (Vec::new(), BTreeSet::new(), Findings::default());
+    for (index, text) in draft.tools.iter().enumerate() {
+        let tool = match ToolReference::parse(text) {
+            None => Err(format!("`{text}` must be a slug, or a slug with @ and a revision number")),
+            Some(reference) if !slugs.insert(reference.slug) => Err(format!("`{}` is listed twice", reference.slug)),
+            Some(reference) => look_up(tx, tenant, client, reference, draft.pin_tools)?,
+        };
+        match tool {
+            Ok(tool) => listed.push(tool),
+            Err(message) => findings.refuse(format!("tools[{index}]"), message),
+        }
+    }
+    for (index, route) in Routing::read(&draft.routing).routes.iter().enumerate() {
+        for slug in route.tools.iter().flatten().filter(|slug| !slugs.contains(slug.as_str())) {
+            let message = format!("`{slug}` is not the slug of one of the version's tools");
+            findings.refuse(format!("routing.routes[{index}].tools"), message);
+        }
+    }
+    findings.into_result().map_err(StoreError::Invalid)?;
+    Ok(listed)
+}
+
+/// The inner error says why the tool cannot be listed.
+fn look_up<'a>(
+    tx: &Tx,
+    tenant: &str,
+    agent_client: Option<&str>,
+    reference: ToolReference<'a>,
+    pin: bool,
+) -> Result<std::result::Result<Listed<'a>, String>> {
+    let ToolReference { slug, revision } = reference;
+    if built_in::tool(slug).is_some() {
+        let unpinned = revision.is_none().then_some(Listed { reference, tool_id: None });
+        return Ok(unpinned.ok_or_else(|| format!("`{slug}` is built in, and has no revisions to pin")));
+    }
+    let found: Option<(String, Option<String>, u32, Option<String>)> = tx.first(
+        "SELECT t.id, t.client, t.revision, r.connection_ids
+         FROM tools t LEFT JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = COALESCE(?3, t.revision)
+         WHERE t.tenant_id = ?1 AND t.slug = ?2",
+        params![tenant, slug, revision],
+        |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
+    )?;
+    Ok(match found {
+        None => Err(format!("no tool has the slug `{slug}`")),
+        Some((_, Some(client), ..)) if agent_client != Some(&client) => {
+            Err(format!("`{slug}` belongs to the client `{client}`, and this agent does not"))
+        }
+        Some((_, _, latest, None)) => Err(format!("`{slug}` has revisions 1 to {latest}")),
+        Some((.., Some(connection_ids))) if revision.is_some() && !connections_exist(tx, tenant, &connection_ids)? => {
+            Err(format!("`{reference}` uses a connection that has been deleted"))
+        }
+        Some((id, _, latest, _)) => {
+            let revision = revision.or(pin.then_some(latest));
+            Ok(Listed { reference: ToolReference { slug, revision }, tool_id: Some(id) })
+        }
+    })
+}
+
+/// An old revision does not keep its connections from being deleted until a version pins it.
+fn connections_exist(tx: &Tx, tenant: &str, ids_json: &str) -> Result<bool> {
+    let ids: BTreeSet<String> = serde_json::from_str(ids_json).unwrap_or_default();
+    if ids.is_empty() {
+        return Ok(true);
+    }
+    let mut params = params![tenant];
+    let listed = placeholders(&mut params, &ids);
+    let sql = format!("SELECT COUNT(*) FROM connections WHERE tenant_id = ?1 AND id IN ({listed})");
+    Ok(tx.value(&sql, params)? == Some(ids.len() as u64))
+}

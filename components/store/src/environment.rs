@@ -1,0 +1,73 @@
+//! The operator's variables, read once per instance.
+
+use std::sync::OnceLock;
+
+use recado_cipher::Cipher;
+use recado_types::common::StoreError;
+use recado_types::plan::{Provider, ProviderKind};
+
+use crate::db::Result;
+
+pub struct Environment {
+    pub cipher: Cipher,
+    pub admin_key: String,
+    /// `None` for SQLite.
+    pub database_url: Option<String>,
+    /// The providers on the operator's keys. A key that is not set is empty.
+    pub platform_providers: [Provider; 3],
+}
+
+const OPENAI_BASE_URL: &str = "https://api.openai.com/v1";
+
+static ENVIRONMENT: OnceLock<Environment> = OnceLock::new();
+
+pub async fn load() -> Result<&'static Environment> {
+    if let Some(environment) = ENVIRONMENT.get() {
+        return Ok(environment);
+    }
+    let environment = Environment {
+        cipher: Cipher::new(&variable("encryption_key").await?)
+            .ok_or_else(|| StoreError::Unavailable("the variable encryption_key is empty".into()))?,
+        admin_key: variable("admin_key").await?.trim().to_owned(),
+        database_url: database_url(variable("database_url").await?.trim())?,
+        platform_providers: [
+            platform_provider("openai", ProviderKind::Openai, OPENAI_BASE_URL).await?,
+            platform_provider("anthropic", ProviderKind::Anthropic, "https://api.anthropic.com").await?,
+            platform_provider("gemini", ProviderKind::Gemini, "https://generativelanguage.googleapis.com").await?,
+        ],
+    };
+    Ok(ENVIRONMENT.get_or_init(|| environment))
+}
+
+/// A URL that the driver would cut in the wrong place puts part of the password in its errors, so it never gets one.
+fn database_url(url: &str) -> Result<Option<String>> {
+    if url.is_empty() {
+        return Ok(None);
+    }
+    let is_postgres = url.starts_with("postgres://") || url.starts_with("postgresql://");
+    if !is_postgres || url.rsplit_once('@').is_some_and(|(login, _)| login.contains(['@', '?'])) {
+        let cause = "database_url must be postgres://user:password@host/database, with any other @ written as %40 \
+                     and any ? in the password as %3F";
+        return Err(StoreError::Unavailable(cause.into()));
+    }
+    Ok(Some(url.to_owned()))
+}
+
+async fn platform_provider(name: &str, kind: ProviderKind, default_base_url: &str) -> Result<Provider> {
+    let base_url = variable(&format!("{name}_base_url")).await?;
+    let base_url = Some(base_url.trim()).filter(|url| !url.is_empty()).unwrap_or(default_base_url);
+    // Servers that copy OpenAI's API mostly copy only Chat Completions.
+    let at_openai = kind == ProviderKind::Openai && recado_domain::origin::same(base_url, OPENAI_BASE_URL);
+    Ok(Provider {
+        name: name.to_owned(),
+        kind: if at_openai { ProviderKind::OpenaiResponses } else { kind },
+        base_url: base_url.to_owned(),
+        api_key: variable(&format!("{name}_api_key")).await?.trim().to_owned(),
+        prices: "{}".to_owned(),
+        platform_managed: true,
+    })
+}
+
+async fn variable(name: &str) -> Result<String> {
+    spin_sdk::variables::get(name).await.map_err(|error| StoreError::Unavailable(format!("variable {name}: {error}")))
+}

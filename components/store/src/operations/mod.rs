@@ -1,0 +1,4 @@
+//! What the operator watches and limits.
+
+mod metrics;
+mod rates;

@@ -1,0 +1,18 @@
+//! The `recado:domain` imports. A built component imports only the functions that it calls.
+
+mod bindings {
+    wit_bindgen::generate!({
+        path: ["../../wit/types", "../../wit/domain"],
+        world: "recado:domain/client",
+        with: {
+            "recado:types/common@0.1.0": recado_types::common,
+            "recado:types/plan@0.1.0": recado_types::plan,
+            "recado:types/conversation@0.1.0": recado_types::conversation,
+            "recado:types/history@0.1.0": recado_types::history,
+            "recado:types/run@0.1.0": recado_types::run,
+            "recado:types/sandbox@0.1.0": recado_types::sandbox,
+        },
+    });
+}
+
+pub use bindings::recado::domain::*;
