@@ -1,0 +1,97 @@
+//! Following redirects without leaking a credential or repeating a write.
+
+use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
+use http::{Method, Request, Response, StatusCode};
+use recado_address::Url;
+
+use crate::exchange::exchange;
+use crate::{Guard, Limits, SendError};
+
+const MAX_REDIRECTS: usize = 5;
+
+pub async fn follow(
+    guard: &Guard,
+    mut request: Request<Vec<u8>>,
+    limits: Limits,
+) -> Result<Response<Vec<u8>>, SendError> {
+    let is_write = !request.method().is_safe();
+    let mut response = exchange(guard, request.clone(), limits).await?;
+    for _ in 0..MAX_REDIRECTS {
+        let Some(next) = next_request(&request, &response) else { break };
+        request = next;
+        response = exchange(guard, request.clone(), limits).await.map_err(|error| match error {
+            // The write itself did reach the server, so the caller must not hear that nothing was sent.
+            SendError::Refused(cause) | SendError::NotSent(cause) if is_write => {
+                SendError::Broken(format!("its redirect could not be followed: {cause}"))
+            }
+            SendError::Refused(cause) => SendError::Refused(format!("after a redirect, {cause}")),
+            other => other,
+        })?;
+    }
+    if is_write && request.method().is_safe() && !response.status().is_success() {
+        // This status is that of the page with the result, so it does not mean that the write failed.
+        return Err(SendError::Broken(format!("its redirect answered {}", response.status().as_u16())));
+    }
+    Ok(response)
+}
+
+fn next_request(request: &Request<Vec<u8>>, response: &Response<Vec<u8>>) -> Option<Request<Vec<u8>>> {
+    let status = response.status();
+    if !matches!(status.as_u16(), 301 | 302 | 303 | 307 | 308) {
+        return None;
+    }
+    let from = Url::parse(&request.uri().to_string()).ok()?;
+    let to = from.join(std::str::from_utf8(response.headers().get(LOCATION)?.as_bytes()).ok()?).ok()?;
+    let same_origin = from.origin() == to.origin();
+
+    let may_resend_write = same_origin && matches!(status.as_u16(), 307 | 308);
+
+    let mut next = request.clone();
+    *next.uri_mut() = to.as_str().parse().ok()?;
+    if status == StatusCode::SEE_OTHER {
+        *next.method_mut() = Method::GET;
+        next.body_mut().clear();
+        next.headers_mut().remove(CONTENT_TYPE);
+    } else if !request.method().is_safe() && !may_resend_write {
+        return None;
+    }
+    if !same_origin {
+        // Any header may be a tenant's credential.
+        *next.headers_mut() =
+            request.headers().get(ACCEPT).map(|accept| (ACCEPT, accept.clone())).into_iter().collect();
+        next.body_mut().clear();
+    }
+    Some(next)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(method: &str, status: u16, location: &str) -> Option<String> {
+        let body = if method == "GET" { Vec::new() } else { b"{}".to_vec() };
+        let request = Request::builder().method(method).uri("https://erp.example/a").header("x-key", "k").body(body);
+        let response = Response::builder().status(status).header(LOCATION, location).body(Vec::new());
+        let next = next_request(&request.unwrap(), &response.unwrap())?;
+        Some(format!("{} {} headers={} body={}", next.method(), next.uri(), next.headers().len(), next.body().len()))
+    }
+
+    #[test]
+    fn credentials_stay_on_their_origin() {
+        assert_eq!(after("GET", 302, "/b").unwrap(), "GET https://erp.example/b headers=1 body=0");
+        assert_eq!(after("GET", 307, "//cdn.example/b").unwrap(), "GET https://cdn.example/b headers=0 body=0");
+        assert_eq!(
+            after("POST", 303, "https://erp.example:444/").unwrap(),
+            "GET https://erp.example:444/ headers=0 body=0"
+        );
+    }
+
+    #[test]
+    fn a_write_is_repeated_only_when_its_own_origin_asks() {
+        assert_eq!(after("POST", 308, "/b").unwrap(), "POST https://erp.example/b headers=1 body=2");
+        assert_eq!(after("POST", 307, "https://other.example/"), None);
+        assert_eq!(after("POST", 301, "/b"), None);
+        assert_eq!(after("POST", 302, "/login"), None);
+        assert_eq!(after("POST", 201, "/b"), None);
+    }
+}

@@ -1,0 +1,208 @@
+//! The five blocks that every format lowers to.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use http::Method;
+use recado_domain::reading;
+use recado_types::common::{Action, FieldError};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::request::style::Style;
+use crate::{confirms, mcp, template};
+
+const CONNECTION_PREFIX: &str = "con_";
+const DEFAULT_TIMEOUT_MS: u64 = 10_000;
+pub const MAX_TIMEOUT_MS: u64 = 30_000;
+
+#[derive(Debug, Clone)]
+pub struct Declaration {
+    pub(crate) input: Value,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) response: Response,
+    pub(crate) errors: BTreeMap<String, String>,
+    pub(crate) behavior: Behavior,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Source {
+    pub key: String,
+    /// Where the declaration has it: `request`, or `sources.KEY`.
+    pub field: String,
+    pub method: Method,
+    pub request: Request,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct Blocks {
+    input: Option<Map<String, Value>>,
+    request: Option<Value>,
+    sources: Option<Value>,
+    response: Option<Response>,
+    errors: Option<BTreeMap<String, String>>,
+    behavior: Option<Behavior>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub(crate) struct Request {
+    method: Option<String>,
+    pub url: String,
+    pub connection_id: Option<String>,
+    pub headers: Option<Map<String, Value>>,
+    pub query: Option<Map<String, Value>>,
+    pub cookies: Option<Map<String, Value>>,
+    pub body: Option<Value>,
+    pub encoding: Option<Encoding>,
+    /// By argument.
+    #[serde(default)]
+    pub styles: BTreeMap<String, Style>,
+    pub send_token: Option<bool>,
+    /// Makes `body` the arguments of an MCP server's tool.
+    pub mcp: Option<mcp::Target>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Encoding {
+    Json,
+    Form,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub(crate) struct Response {
+    pub pick: Option<Vec<String>>,
+    pub limit: Option<u32>,
+    pub remember: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object")]
+pub(crate) struct Behavior {
+    pub timeout_ms: Option<u64>,
+    pub idempotent: bool,
+    pub confirms: Option<Vec<Action>>,
+    pub announce: Option<String>,
+    pub terminates_thread: bool,
+    pub restrict: BTreeMap<String, String>,
+}
+
+impl Declaration {
+    /// Reads a declaration that was checked when it was saved.
+    pub fn read(document: &str) -> Result<Self, String> {
+        let document = serde_json::from_str(document).map_err(|error| error.to_string())?;
+        Self::from_value(&document).map_err(|errors| {
+            errors.iter().map(|error| format!("{}: {}", error.field, error.message)).collect::<Vec<_>>().join("; ")
+        })
+    }
+
+    pub(crate) fn from_value(document: &Value) -> Result<Self, Vec<FieldError>> {
+        let blocks: Blocks = reading::read("", document)?;
+        let sources = match (&blocks.request, &blocks.sources) {
+            (Some(Value::Object(request)), None) if request.len() == 1 && request.contains_key("sources") => {
+                Source::read_all("request.sources", request.get("sources"))?
+            }
+            (Some(request), None) => vec![Source::read("", "request".into(), request)?],
+            (None, Some(sources)) => Source::read_all("sources", Some(sources))?,
+            (None, None) => return Err(fault("request", "is required")),
+            (Some(_), Some(_)) => return Err(fault("sources", "stands in place of request: give only one")),
+        };
+        let mut input = blocks.input.unwrap_or_default();
+        input.entry("type").or_insert("object".into());
+        input.entry("properties").or_insert(Map::new().into());
+        Ok(Self {
+            input: input.into(),
+            sources,
+            response: blocks.response.unwrap_or_default(),
+            errors: blocks.errors.unwrap_or_default(),
+            behavior: blocks.behavior.unwrap_or_default(),
+        })
+    }
+
+    /// The JSON Schema that the model fills.
+    pub fn parameters(&self) -> &Value {
+        &self.input
+    }
+
+    /// Whether there are several sources, so that each result sits under its key.
+    pub fn is_keyed(&self) -> bool {
+        self.sources.len() > 1
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.sources.iter().any(|source| self.writes(source))
+    }
+
+    /// Whether making the call twice is safe.
+    pub fn is_idempotent(&self) -> bool {
+        self.behavior.idempotent || !self.is_write()
+    }
+
+    /// What a success proves, as declared or else as the method and slug suggest.
+    pub fn confirms(&self, slug: &str) -> Vec<Action> {
+        let inferred = || confirms::infer(&self.sources.iter().find(|source| !source.is_safe())?.method, slug);
+        self.behavior.confirms.clone().unwrap_or_else(|| inferred().into_iter().collect())
+    }
+
+    pub fn announcement(&self) -> Option<&str> {
+        self.behavior.announce.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
+    pub fn terminates_thread(&self) -> bool {
+        self.behavior.terminates_thread
+    }
+
+    /// For the whole call, with all its sources and retries.
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.behavior.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS))
+    }
+
+    /// Some endpoints book by GET. A tool that says it confirms something must not be repeated, whatever its method.
+    pub(crate) fn writes(&self, source: &Source) -> bool {
+        let confirms = self.behavior.confirms.as_ref().is_some_and(|actions| !actions.is_empty());
+        !source.is_safe() || (confirms && self.sources.iter().all(Source::is_safe))
+    }
+}
+
+impl Source {
+    /// Every MCP call is a POST, so there the method says nothing.
+    fn is_safe(&self) -> bool {
+        self.request.mcp.as_ref().map_or(self.method.is_safe(), |target| target.read_only)
+    }
+
+    fn read_all(field: &str, sources: Option<&Value>) -> Result<Vec<Self>, Vec<FieldError>> {
+        let sources = sources.and_then(Value::as_object).filter(|sources| !sources.is_empty());
+        let sources = sources.ok_or_else(|| fault(field, "must be an object with at least one request"))?;
+        sources.iter().map(|(key, request)| Self::read(key, format!("{field}.{key}"), request)).collect()
+    }
+
+    fn read(key: &str, field: String, request: &Value) -> Result<Self, Vec<FieldError>> {
+        let mut request: Request = reading::read(&field, request)?;
+        let methods = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+        let named = request.method.as_deref().unwrap_or(if request.mcp.is_some() { "POST" } else { "GET" });
+        let method = methods
+            .into_iter()
+            .find(|method| named.eq_ignore_ascii_case(method.as_str()))
+            .ok_or_else(|| fault(format!("{field}.method"), "must be GET, HEAD, POST, PUT, PATCH or DELETE"))?;
+        request.body = match request.body {
+            Some(Value::String(text)) if text.trim().is_empty() => None,
+            Some(Value::String(text)) => {
+                Some(template::parse_json(&text).map_err(|cause| fault(format!("{field}.body"), cause))?)
+            }
+            body => body,
+        };
+        // Under `/api/v1` an id has no prefix.
+        if let Some(id) = request.connection_id.as_mut().filter(|id| !id.starts_with(CONNECTION_PREFIX)) {
+            id.insert_str(0, CONNECTION_PREFIX);
+        }
+        request.body.take_if(|body| method.is_safe() && body.as_object().is_some_and(Map::is_empty));
+        Ok(Self { key: key.to_owned(), field, method, request })
+    }
+}
+
+fn fault(field: impl Into<String>, message: impl Into<String>) -> Vec<FieldError> {
+    vec![FieldError::new(field, message)]
+}

@@ -1,0 +1,22 @@
+//! Tools without the I/O: checking a draft, building a call's requests, and reading their answers.
+//!
+//! Every format lowers to one [`Declaration`] (see [`draft`]). A call then goes through
+//! [`Declaration::check_arguments`], [`Declaration::prepare`] and [`Declaration::conclude`].
+
+mod answer;
+mod arguments;
+mod confirms;
+pub mod connection;
+mod declaration;
+pub mod draft;
+pub mod mcp;
+mod path;
+mod redact;
+mod request;
+mod schema;
+mod template;
+
+pub use answer::{Answer, MAX_READ_BYTES, MAX_SHOWN_BYTES, Outcome, Status, decode_body};
+pub use declaration::Declaration;
+pub use redact::Redactor;
+pub use request::{Inputs, Prepared};
