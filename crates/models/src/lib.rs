@@ -1,0 +1,143 @@
+//! One vendor-neutral conversation, translated to and from each vendor's HTTP API. No I/O and no clock.
+
+pub mod advice;
+mod conversation;
+mod endpoint;
+mod failure;
+mod names;
+mod notes;
+pub mod prices;
+mod reply;
+mod schema;
+mod settings;
+pub mod transcription;
+mod vendors;
+
+use recado_types::common::{NanoUsd, Tokens};
+use recado_types::history::{AgentMessage, Message};
+use recado_types::plan::Provider;
+use serde_json::Value;
+
+use crate::conversation::Conversation;
+pub use crate::failure::{Failure, FailureKind};
+pub use crate::names::wire_name;
+pub use crate::notes::NOTE_EXPLANATION;
+pub use crate::prices::Price;
+pub use crate::settings::{Settings, ThinkingBudget};
+pub use crate::vendors::list_models;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub tools: &'a [ToolSpec<'a>],
+    /// Finished turns. Any vendor state in them is ignored.
+    pub history: &'a [Message],
+    /// This turn. It may only grow between calls, because vendors sign its prefix.
+    pub turn: &'a [Message],
+    /// Each goes with the customer message whose `image_id` names it.
+    pub images: &'a [Image],
+    /// Equal for requests that share a prefix, so that the vendor routes them to one cache.
+    pub cache_key: &'a str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ToolSpec<'a> {
+    pub slug: &'a str,
+    pub description: &'a str,
+    pub parameters: &'a Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Image {
+    pub id: String,
+    pub mime: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// Its calls carry slugs and empty ids. It has calls only when `finish` is `Done`.
+    pub message: AgentMessage,
+    pub finish: Finish,
+    /// `None` if the vendor reported no usage.
+    pub tokens: Option<Tokens>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    Done,
+    CutOff,
+    Refused,
+}
+
+#[derive(Clone)]
+pub struct Model<'a> {
+    pub provider: &'a Provider,
+    pub name: &'a str,
+    pub settings: Settings,
+}
+
+/// Leaves out the provider's key.
+impl std::fmt::Debug for Model<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}/{} {:?}", self.provider.name, self.name, self.settings)
+    }
+}
+
+/// Parts of the names of models that refuse pictures.
+const TEXT_ONLY: &[&str] =
+    &["deepseek", "gpt-3.5", "gpt-oss", "o1-mini", "o3-mini", "llama-3.1", "llama3.1", "llama-3.3", "llama3.3"];
+/// Anthropic's limit, the lowest of the four, is 5 MiB once encoded.
+const MAX_IMAGE_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
+
+impl Model<'_> {
+    /// The error names what is wrong with the provider's address or key.
+    pub fn request(&self, request: &Request) -> Result<http::Request<Vec<u8>>, String> {
+        vendors::of(self.provider.kind).request(self, &Conversation::new(self, request))
+    }
+
+    /// `now_ms` turns a `Retry-After` date into a wait.
+    pub fn answer(
+        &self,
+        request: &Request,
+        response: &http::Response<Vec<u8>>,
+        now_ms: i64,
+    ) -> Result<Answer, Failure> {
+        reply::read(self, request.tools, response, Some(now_ms))
+    }
+
+    /// The `vision` setting, else true unless the name is that of a text-only model.
+    pub fn takes_images(&self) -> bool {
+        self.settings.vision.unwrap_or_else(|| !self.name_has(TEXT_ONLY))
+    }
+
+    /// Whether this picture would be sent. If not, only its message's text is.
+    pub fn can_see(&self, image: &Image) -> bool {
+        self.takes_images() && image.media_type().is_some() && (1..=MAX_IMAGE_BYTES).contains(&image.bytes.len())
+    }
+
+    pub fn price(&self) -> Price {
+        prices::of(&self.provider.prices, self.name)
+    }
+
+    /// The most that this request can cost: no token is shorter than a byte, and output is capped.
+    pub fn worst_case(&self, request: &Request) -> NanoUsd {
+        // This model's pictures are counted at 33 times the usual tokens.
+        let per_image = if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
+        let input = Conversation::new(self, request).most_tokens(per_image);
+        self.price().worst_case(input, self.settings.output_cap())
+    }
+
+    fn name_has(&self, parts: &[&str]) -> bool {
+        let name = self.name.to_ascii_lowercase();
+        parts.iter().any(|part| name.contains(part))
+    }
+}
+
+impl Image {
+    /// The types that every vendor takes.
+    fn media_type(&self) -> Option<&'static str> {
+        let essence = endpoint::media_essence(&self.mime);
+        ["image/jpeg", "image/png", "image/webp"].into_iter().find(|known| *known == essence)
+    }
+}
