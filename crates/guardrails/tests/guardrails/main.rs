@@ -1,0 +1,4 @@
+mod detectors;
+mod labelled;
+mod properties;
+mod replies;
