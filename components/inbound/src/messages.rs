@@ -1,0 +1,87 @@
+//! What people and the business's systems say, and giving a thread back to its agent.
+
+use recado_api::messages::{SendBusinessMessage, SendHumanReply};
+use recado_api::threads::{ReactivateThread, Thread, TranscriptEntry};
+use recado_runtime::Runtime;
+use recado_store_client::inbox::{self, Queued};
+use recado_store_client::threads;
+use recado_types::conversation::{EntryKind, RichContent, Source, Utterance};
+use recado_web::{Call, Checks, Problem, RequestId, Result};
+use recado_whatsapp::contact::Contact;
+use recado_whatsapp::{format, template};
+use serde_json::Value;
+
+use crate::updates;
+
+const LONGEST_TEXT: usize = 16 * format::MAX_TEXT;
+const LONGEST_CONTEXT: usize = 4000;
+
+pub fn check_text(checks: &mut Checks, text: &String) {
+    if text.trim().is_empty() {
+        checks.refuse("text", "must not be empty");
+    }
+    checks.length("text", text, LONGEST_TEXT);
+}
+
+/// People and systems write in WhatsApp's own markup, so their text is only split.
+fn parts(checks: &mut Checks, text: &String) -> Vec<Utterance> {
+    check_text(checks, text);
+    format::split(text)
+        .into_iter()
+        .map(|text| Utterance { kind: EntryKind::Text, text, rich: None, for_model: true })
+        .collect()
+}
+
+pub async fn reply(call: Call<SendHumanReply>) -> Result<TranscriptEntry> {
+    let mut checks = Checks::default();
+    let source = call.body.source.unwrap_or(Source::HumanApi);
+    if !matches!(source, Source::HumanApi | Source::HumanPortal) {
+        checks.refuse("source", "must be HUMAN_API or HUMAN_PORTAL");
+    }
+    let parts = parts(&mut checks, &call.body.text);
+    checks.finish()?;
+    let queued = inbox::queue_human_reply(call.tenant.clone(), call.id, source, parts).await?;
+    send(queued, call.tenant, call.request_id).await
+}
+
+pub async fn write_first(call: Call<SendBusinessMessage>) -> Result<TranscriptEntry> {
+    let (body, mut checks) = (call.body, Checks::default());
+    let parts = match (&body.text, body.template.map(|template| template::check(&Value::Object(template)))) {
+        (Some(text), None) => parts(&mut checks, text),
+        (None, Some(Ok(template))) => {
+            let rich = Some(RichContent::Template(template.document));
+            vec![Utterance { kind: EntryKind::Template, text: template.summary, rich, for_model: true }]
+        }
+        (None, Some(Err(errors))) => {
+            checks.extend(errors);
+            Vec::new()
+        }
+        _ => return Err(Problem::invalid("text", "give either text or template")),
+    };
+    let context = body.context.map(|context| context.as_str().map_or_else(|| context.to_string(), str::to_owned));
+    checks.length("context", &context, LONGEST_CONTEXT);
+    checks.finish()?;
+    let not_a_contact =
+        || Problem::invalid("contact", "must be a phone number with its country code, or a business-scoped user id");
+    let contact = updates::contact(Contact::typed(&body.contact).ok_or_else(not_a_contact)?);
+    let queued = inbox::queue_business_message(call.tenant.clone(), call.id, contact, parts, context).await?;
+    send(queued, call.tenant, call.request_id).await
+}
+
+async fn send(Queued { thread_id, entries }: Queued, tenant: String, request_id: RequestId) -> Result<TranscriptEntry> {
+    let first = entries.into_iter().next().ok_or_else(|| Problem::invalid("text", "must not be empty"))?;
+    let (shown, runtime) = (recado_views::entry(&thread_id, first), Runtime::new(request_id).await?);
+    runtime.launch(async move { runtime.flush(&tenant, &thread_id).await }).await;
+    Ok(shown)
+}
+
+pub async fn reactivate(call: Call<ReactivateThread>) -> Result<Thread> {
+    let actor = recado_views::actor(call.key_id, call.body.reason)?;
+    let (tenant, answer_pending) = (call.tenant, call.body.answer_pending.unwrap_or(false));
+    let thread = threads::reactivate_thread(tenant.clone(), call.id.clone(), actor, answer_pending).await?;
+    if thread.busy {
+        let runtime = Runtime::new(call.request_id).await?;
+        runtime.launch(async move { runtime.work(&tenant, &call.id, 0).await }).await;
+    }
+    Ok(recado_views::thread(thread))
+}
