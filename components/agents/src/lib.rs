@@ -1,0 +1,90 @@
+//! `/v1/agents`.
+
+mod price;
+
+use recado_api::agents::*;
+use recado_api::{Document, List, Time};
+use recado_models::Settings;
+use recado_store_client::agents as store;
+use recado_web::{Call, Checks, Result, Router};
+
+const LONGEST_DESCRIPTION: usize = 4000;
+
+recado_web::component!(Router::new().serve(create).serve(list).serve(get).serve(update).serve(delete).serve(rotate));
+
+async fn create(call: Call<CreateAgent>) -> Result<Agent> {
+    let NewAgent { name, description, provider, model, model_settings, client } = call.body;
+    let settings = model_settings.unwrap_or_default();
+    check([Some(&name), Some(&provider), Some(&model), client.as_ref()], description.as_ref(), Some(&settings))?;
+    let draft = store::AgentDraft { name, description, provider, model, model_settings: settings.to_string(), client };
+    let store::CreatedAgent { agent, tool_token, mut warnings } = store::create(call.tenant.clone(), draft).await?;
+    warnings.extend(price::warning(&call.tenant, &agent).await);
+    Ok(Agent { tool_token: Some(tool_token), warnings, ..show(agent) })
+}
+
+async fn list(call: Call<ListAgents>) -> Result<List<Agent>> {
+    let page = store::list(call.tenant, call.page).await?;
+    Ok(List::of(page.items, page.next_cursor, show))
+}
+
+async fn get(call: Call<GetAgent>) -> Result<Agent> {
+    Ok(show(store::get(call.tenant, call.id).await?))
+}
+
+async fn update(call: Call<UpdateAgent>) -> Result<Agent> {
+    let settings = call.body.model_settings.given().map(Option::unwrap_or_default);
+    let patch = store::AgentPatch {
+        name: call.body.name.given(),
+        description: call.body.description.given(),
+        provider: call.body.provider.given(),
+        model: call.body.model.given(),
+        model_settings: settings.as_ref().map(Document::to_string),
+        client: call.body.client.given(),
+    };
+    let client = patch.client.as_ref().and_then(Option::as_ref);
+    let names = [patch.name.as_ref(), patch.provider.as_ref(), patch.model.as_ref(), client];
+    check(names, patch.description.as_ref().and_then(Option::as_ref), settings.as_ref())?;
+    let store::UpdatedAgent { agent, mut warnings } = store::update(call.tenant.clone(), call.id, patch).await?;
+    warnings.extend(price::warning(&call.tenant, &agent).await);
+    Ok(Agent { warnings, ..show(agent) })
+}
+
+async fn delete(call: Call<DeleteAgent>) -> Result<()> {
+    Ok(store::delete(call.tenant, call.id).await?)
+}
+
+async fn rotate(call: Call<RotateToolToken>) -> Result<ToolToken> {
+    Ok(ToolToken { tool_token: store::rotate_tool_token(call.tenant, call.id).await? })
+}
+
+fn check(
+    [name, provider, model, client]: [Option<&String>; 4],
+    description: Option<&String>,
+    settings: Option<&Document>,
+) -> Result<()> {
+    let mut checks = Checks::default();
+    checks.name("name", name);
+    checks.name("provider", provider);
+    checks.name("model", model);
+    checks.name("client", client);
+    checks.length("description", description, LONGEST_DESCRIPTION);
+    checks.extend(settings.map(|settings| Settings::check(&settings.0)).unwrap_or_default());
+    checks.finish()
+}
+
+fn show(agent: store::Agent) -> Agent {
+    Agent {
+        id: agent.id,
+        name: agent.name,
+        description: agent.description,
+        provider: agent.provider,
+        model: agent.model,
+        model_settings: Document::read(&agent.model_settings),
+        client: agent.client,
+        last_version: agent.last_version,
+        tool_token: None,
+        created_at: Time(agent.created_at),
+        updated_at: Time(agent.updated_at),
+        warnings: Vec::new(),
+    }
+}

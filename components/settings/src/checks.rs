@@ -1,0 +1,78 @@
+//! Trying stored credentials. A refusal may quote the credential, so the other side's words are never passed on.
+
+use std::time::Duration;
+
+use recado_api::checks::*;
+use recado_outbound::{Guard, Limits, SendError};
+use recado_store_client::credentials;
+use recado_web::{Call, Checks, Result, Router, variables};
+use recado_whatsapp::errors::Remedy;
+use recado_whatsapp::number;
+
+const LIMITS: Limits = Limits { timeout: Duration::from_secs(10), max_bytes: 256 << 10 };
+/// What Meta answers for an id that does not exist or that the token may not see.
+const UNKNOWN_OBJECT: i64 = 100;
+
+pub fn routes(router: Router) -> Router {
+    router.serve(provider).serve(phone_number)
+}
+
+async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
+    let mut checks = Checks::default();
+    checks.name("provider", &call.body.provider);
+    checks.finish()?;
+    let provider = match credentials::open_model(call.tenant, call.body.provider, String::new()).await?.provider {
+        Ok(provider) => provider,
+        Err(cause) => return found(CheckOutcome::Missing, cause),
+    };
+    let guard = if provider.platform_managed { Guard::unrestricted() } else { tenants_guard().await? };
+    let (status, body) = match send(&guard, recado_models::list_models(&provider)).await {
+        Ok(answer) => answer,
+        Err(error) => return found(CheckOutcome::Unreachable, error),
+    };
+    let outcome = match status {
+        200..=299 => CheckOutcome::Accepted,
+        401 => CheckOutcome::Refused,
+        // Gemini's way of refusing a key.
+        400 if String::from_utf8_lossy(&body).contains("API_KEY_INVALID") => CheckOutcome::Refused,
+        // A 403 too: a key may be allowed to call models but not to list them.
+        _ => CheckOutcome::Unclear,
+    };
+    found(outcome, format!("asked for its models, the provider answered {status}"))
+}
+
+async fn phone_number(call: Call<CheckPhoneNumber>) -> Result<CredentialCheck> {
+    let access = credentials::open_number(call.tenant, call.id).await?;
+    let (status, body) = match send(&tenants_guard().await?, number::lookup(&access)).await {
+        Ok((200..=299, _)) => return found(CheckOutcome::Accepted, "the token can read the number"),
+        Ok(answer) => answer,
+        Err(error) => return found(CheckOutcome::Unreachable, error),
+    };
+    let refusal = number::refusal(status, &body);
+    let (outcome, meaning) = match (refusal.remedy, refusal.code) {
+        (Remedy::HoldNumber, _) => (CheckOutcome::Refused, "the token is expired, invalid or lacks a permission"),
+        (_, Some(UNKNOWN_OBJECT)) => (CheckOutcome::Refused, "the token knows no such phone_number_id"),
+        _ => (CheckOutcome::Unclear, "the number could not be read"),
+    };
+    let code = refusal.code.map(|code| format!(", error {code}")).unwrap_or_default();
+    found(outcome, format!("{meaning} (HTTP {status}{code})"))
+}
+
+async fn tenants_guard() -> Result<Guard> {
+    Ok(Guard::new(variables::allow_private_hosts().await?))
+}
+
+async fn send(
+    guard: &Guard,
+    request: std::result::Result<http::Request<Vec<u8>>, String>,
+) -> std::result::Result<(u16, Vec<u8>), SendError> {
+    match recado_outbound::send(guard, request.map_err(SendError::Refused)?, LIMITS).await {
+        Ok(response) => Ok((response.status().as_u16(), response.into_body())),
+        Err(SendError::TooLarge { status }) => Ok((status, Vec::new())),
+        Err(error) => Err(error),
+    }
+}
+
+fn found(outcome: CheckOutcome, detail: impl ToString) -> Result<CredentialCheck> {
+    Ok(CredentialCheck { outcome, detail: detail.to_string() })
+}

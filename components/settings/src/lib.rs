@@ -1,0 +1,30 @@
+//! The outside services that a tenant declares: model providers, numbers, connections and webhook endpoints.
+
+mod checks;
+mod connections;
+mod phone_numbers;
+mod providers;
+mod spaces;
+mod url;
+mod webhook_endpoints;
+
+use recado_web::Router;
+
+recado_web::component!(router());
+
+fn router() -> Router {
+    let subjects = [
+        checks::routes,
+        connections::routes,
+        phone_numbers::routes,
+        providers::routes,
+        spaces::routes,
+        webhook_endpoints::routes,
+    ];
+    subjects.into_iter().fold(Router::new(), |router, add| add(router))
+}
+
+/// Pasted URLs and credentials often bring a space or a line end with them.
+fn trimmed(text: String) -> String {
+    text.trim().to_owned()
+}

@@ -1,0 +1,32 @@
+//! Threads, their runs, events and usage.
+
+mod events;
+mod threads;
+mod usage;
+
+use recado_api::channel::GetBacklog;
+use recado_api::events::{GetEvent, ListEvents};
+use recado_api::runs::{GetRun, ListRuns};
+use recado_api::threads::{
+    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, UpdateThread,
+};
+use recado_api::usage::{GetAllUsage, GetUsage};
+use recado_web::Router;
+
+recado_web::component!(
+    Router::new()
+        .serve::<ListThreads>(threads::list)
+        .serve::<GetThread>(threads::get)
+        .serve::<UpdateThread>(threads::update)
+        .serve::<DeleteThread>(threads::erase)
+        .serve::<ListTranscript>(threads::transcript)
+        .serve::<MuteThread>(threads::mute)
+        .serve::<ResetMessages>(threads::reset)
+        .serve::<ListRuns>(threads::runs)
+        .serve::<GetRun>(threads::run)
+        .serve::<GetBacklog>(threads::backlog)
+        .serve::<ListEvents>(events::list)
+        .serve::<GetEvent>(events::get)
+        .serve::<GetUsage>(usage::of_tenant)
+        .serve::<GetAllUsage>(usage::of_all)
+);

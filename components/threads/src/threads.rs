@@ -1,0 +1,78 @@
+use recado_api::channel::{Backlog, GetBacklog};
+use recado_api::runs::{GetRun, ListRuns, Run};
+use recado_api::threads::{
+    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, Thread, TranscriptEntry,
+    UpdateThread,
+};
+use recado_api::{List, Order, Time};
+use recado_store_client::backlog;
+use recado_store_client::threads::{self, ThreadFilter};
+use recado_views as views;
+use recado_web::{Call, Problem, Result};
+
+pub async fn list(call: Call<ListThreads>) -> Result<List<Thread>> {
+    let query = call.query;
+    let filter = ThreadFilter {
+        muted: query.muted,
+        needs_attention: query.needs_attention,
+        attention: query.attention_reason,
+        binding_id: query.binding_id,
+        // An unescaped `+` arrives as a space.
+        contact: query.contact.map(|contact| contact.trim().to_owned()),
+        chat: query.chat,
+    };
+    let page = threads::list_threads(call.tenant, filter, call.page).await?;
+    Ok(List::of(page.threads, page.next_cursor, views::thread))
+}
+
+pub async fn get(call: Call<GetThread>) -> Result<Thread> {
+    Ok(views::thread(threads::get_thread(call.tenant, call.id).await?))
+}
+
+pub async fn update(call: Call<UpdateThread>) -> Result<Thread> {
+    let thread = match call.body.needs_attention.given() {
+        Some(false) => threads::clear_attention(call.tenant, call.id).await?,
+        wanted => {
+            let thread = threads::get_thread(call.tenant, call.id).await?;
+            if wanted.is_some() && thread.attention.is_none() {
+                return Err(Problem::invalid("needs_attention", "can be cleared, but only the runtime sets it"));
+            }
+            thread
+        }
+    };
+    Ok(views::thread(thread))
+}
+
+pub async fn erase(call: Call<DeleteThread>) -> Result<()> {
+    Ok(threads::erase_thread(call.tenant, call.id).await?)
+}
+
+pub async fn transcript(call: Call<ListTranscript>) -> Result<List<TranscriptEntry>> {
+    let page = threads::list_transcript(call.tenant, call.id.clone(), call.query.order == Some(Order::Desc), call.page)
+        .await?;
+    Ok(List::of(page.entries, page.next_cursor, |entry| views::entry(&call.id, entry)))
+}
+
+pub async fn mute(call: Call<MuteThread>) -> Result<Thread> {
+    Ok(views::thread(threads::mute_thread(call.tenant, call.id, views::actor(call.key_id, call.body.reason)?).await?))
+}
+
+pub async fn reset(call: Call<ResetMessages>) -> Result<Thread> {
+    Ok(views::thread(
+        threads::reset_messages(call.tenant, call.id, views::actor(call.key_id, call.body.reason)?).await?,
+    ))
+}
+
+pub async fn runs(call: Call<ListRuns>) -> Result<List<Run>> {
+    let page = threads::list_runs(call.tenant, call.id, call.page).await?;
+    Ok(List::of(page.runs, page.next_cursor, views::run))
+}
+
+pub async fn run(call: Call<GetRun>) -> Result<Run> {
+    Ok(views::run(threads::get_run(call.tenant, call.id, call.path.get("run_id").to_owned()).await?))
+}
+
+pub async fn backlog(call: Call<GetBacklog>) -> Result<Backlog> {
+    let standing = backlog::get_standing(call.tenant).await?;
+    Ok(Backlog { last_tick_at: standing.last_tick_at.map(Time), oldest_due_at: standing.oldest_due_at.map(Time) })
+}

@@ -1,0 +1,70 @@
+//! Reviews a draft and saves nothing.
+
+use recado_api::tools::{CheckTool, ToolCheck};
+use recado_api::{FieldProblem, Object};
+use recado_store_client::{connections, tools as store};
+use recado_tools::draft::{self, Format};
+use recado_types::common::{FieldError, Page, StoreError};
+use recado_web::{Call, Problem, Result, input};
+
+use crate::{records, suggestions};
+
+pub async fn check(call: Call<CheckTool>) -> Result<ToolCheck> {
+    let mut draft = call.body.0;
+    let reviewer = match (take(&mut draft, "provider")?, take(&mut draft, "model")?) {
+        (Some(provider), Some(model)) => Some((provider, model)),
+        (Some(_), None) => return Err(Problem::invalid("model", "is required with provider")),
+        (None, Some(_)) => return Err(Problem::invalid("provider", "is required with model")),
+        (None, None) => None,
+    };
+    let (format, guard) = (Format::of(&draft), crate::guard().await?);
+    let mut review = draft::review(draft, format, &guard);
+    if let Ok(tool) = &review.tool {
+        review.warnings.extend(obstacles(&call.tenant, tool).await?);
+    }
+    let problems = review.tool.err().unwrap_or_default();
+    let mut checked = ToolCheck {
+        valid: problems.is_empty(),
+        format: format.name().into(),
+        schema: review.schema.as_object().cloned().unwrap_or_default(),
+        confirms: review.confirms,
+        problems: problems.into_iter().map(|FieldError { field, message }| FieldProblem { field, message }).collect(),
+        warnings: records::sentences(review.warnings),
+        suggestions: Vec::new(),
+    };
+    if let Some((provider, model)) = reviewer {
+        let suggested = match &review.masked {
+            Some(masked) => suggestions::ask(&call.tenant, provider, model, masked, guard).await?,
+            None => Err("the draft cannot be read yet".into()),
+        };
+        match suggested {
+            Ok(suggestions) => checked.suggestions = suggestions,
+            Err(cause) => checked.warnings.push(format!("suggestions: there are none, because {cause}")),
+        }
+    }
+    Ok(checked)
+}
+
+/// What would stop a sound draft from being created. They are warnings, since it may be an edit or wait for its connection.
+async fn obstacles(tenant: &str, tool: &draft::Tool) -> Result<Vec<FieldError>> {
+    let mut found = Vec::new();
+    let same_slug = store::ToolFilter { slug: Some(tool.slug.clone()), client: None };
+    for other in store::list(tenant.into(), same_slug, Page { limit: 1, cursor: None }).await?.items {
+        let advice = format!("is already the slug of {}: edit that tool, or choose another", other.id);
+        found.push(FieldError::new(tool.format.slug_field(), advice));
+    }
+    for id in &tool.connection_ids {
+        match connections::get(tenant.into(), id.clone()).await {
+            Ok(_) => {}
+            Err(StoreError::NotFound(_)) => {
+                found.push(FieldError::new("connection_id", "is not one of your connections"))
+            }
+            Err(other) => return Err(other.into()),
+        }
+    }
+    Ok(found)
+}
+
+fn take(draft: &mut Object, field: &str) -> Result<Option<String>> {
+    input::decode_at(field, draft.shift_remove(field).unwrap_or_default())
+}

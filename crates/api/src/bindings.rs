@@ -1,0 +1,108 @@
+//! Which version answers whom.
+
+use std::collections::BTreeMap;
+
+use crate::{Document, List, Time};
+
+operations! {
+    /// Bind a version to a conversation, a number or the whole tenant
+    CreateBinding: POST "/v1/agent-bindings" Full, body NewBinding => 201 Binding;
+    /// List bindings
+    ListBindings: GET "/v1/agent-bindings" Full, paged, query BindingFilter => 200 List<Binding>;
+    /// Get a binding
+    GetBinding: GET "/v1/agent-bindings/{id}" Full => 200 Binding;
+    /// Edit a binding
+    ///
+    /// A new `agent_version_id` takes effect on the next turn.
+    UpdateBinding: PATCH "/v1/agent-bindings/{id}" Full, body BindingPatch => 200 Binding;
+    /// Delete a binding, keeping its threads
+    DeleteBinding: DELETE "/v1/agent-bindings/{id}" Full => 204 ();
+    /// Set or remove a binding's secrets
+    SetSecrets: POST "/v1/agent-bindings/{id}/secrets" Full, body SecretChanges => 200 Binding;
+    /// Set or remove a binding's secrets, as the operator
+    SetSecretsAsOperator: POST "/v1/admin/agent-bindings/{id}/secrets" Admin, body SecretChanges => 200 Binding;
+}
+
+dto! {
+    /// The narrowest active binding wins. `conversation` takes `phone_number_id` and `contact`, `phone_number` takes
+    /// `phone_number_id`, and `tenant` takes neither.
+    #[derive(Copy, PartialEq, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Scope {
+        Conversation,
+        PhoneNumber,
+        Tenant,
+    }
+
+    /// Sends a stable share of contacts to a second version.
+    #[serde(deny_unknown_fields)]
+    pub struct Rollout {
+        pub agent_version_id: String,
+        #[cfg_attr(feature = "openapi", schemars(range(max = 100)))]
+        pub percent: u8,
+    }
+
+    pub struct Binding {
+        pub id: String,
+        pub name: String,
+        pub agent_id: String,
+        pub agent_version_id: String,
+        /// What `agent_version_id` was before it last changed.
+        pub previous_agent_version_id: Option<String>,
+        pub scope: Scope,
+        pub phone_number_id: Option<String>,
+        pub contact: Option<String>,
+        pub active: bool,
+        pub rollout: Option<Rollout>,
+        pub params: Document,
+        pub reglas: Document,
+        pub has_secrets: bool,
+        pub secret_names: Vec<String>,
+        pub created_at: Time,
+        pub updated_at: Time,
+        pub warnings: Vec<String>,
+    }
+
+    pub struct NewBinding {
+        pub name: String,
+        pub agent_version_id: String,
+        pub scope: Scope,
+        /// The `id` of one of the tenant's phone numbers.
+        pub phone_number_id: Option<String>,
+        /// A phone number in any usual spelling, or a business-scoped user id.
+        pub contact: Option<String>,
+        /// Default true.
+        pub active: Option<bool>,
+        pub rollout: Option<Rollout>,
+        /// Read by the runtime: `catchAllAction`, `capConversacion`, `inactiveResetDays`, `wizardEnabled`,
+        /// `debounceMs`, `turnsPerMinute`, `modelRetrySeconds`, `transcription`, `timezone`, `language` and `notices`.
+        pub params: Option<Document>,
+        /// Goes into the prompt and changes nothing else.
+        pub reglas: Option<Document>,
+    }
+
+    #[derive(Default)]
+    pub struct BindingFilter {
+        pub agent_id: Option<String>,
+        pub phone_number_id: Option<String>,
+    }
+
+    pub struct SecretChanges {
+        /// Null removes a secret. Those not named stay as they are.
+        pub secrets: BTreeMap<String, Option<String>>,
+    }
+}
+
+patch! {
+    pub struct BindingPatch {
+        pub name: String,
+        pub agent_version_id: String,
+        pub scope: Scope,
+        pub phone_number_id: Option<String>,
+        pub contact: Option<String>,
+        pub active: bool,
+        pub rollout: Option<Rollout>,
+        pub params: Option<Document>,
+        pub reglas: Option<Document>,
+    }
+}

@@ -1,0 +1,42 @@
+//! What drives the runtime from outside: Meta's webhook, and the operator's timer.
+
+use crate::{Nothing, Object, Time};
+
+operations! {
+    /// Answer Meta's webhook handshake
+    VerifyWebhook: GET "/webhooks/whatsapp/{tenant_id}" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a WhatsApp webhook
+    ///
+    /// `X-Hub-Signature-256` must sign the body. A 200 means that every message in it is stored.
+    ReceiveWebhook: POST "/webhooks/whatsapp/{tenant_id}" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Take up overdue turns, sends, event deliveries and housekeeping
+    Tick: POST "/v1/admin/tick" Admin => 200 Ticked;
+    /// See whether work is being taken up in time
+    GetBacklog: GET "/v1/backlog" Full => 200 Backlog;
+}
+
+dto! {
+    pub struct Handshake {
+        #[serde(rename = "hub.mode")]
+        pub mode: Option<String>,
+        /// That of any of the tenant's numbers.
+        #[serde(rename = "hub.verify_token")]
+        pub verify_token: Option<String>,
+        #[serde(rename = "hub.challenge")]
+        pub challenge: Option<String>,
+    }
+
+    pub struct Ticked {
+        /// Threads with an overdue turn.
+        pub turns: u32,
+        /// Threads with an overdue send.
+        pub sends: u32,
+    }
+
+    pub struct Backlog {
+        /// When the tick last ran, to within a minute. Null if it never has.
+        pub last_tick_at: Option<Time>,
+        /// When this tenant's oldest overdue turn came due.
+        pub oldest_due_at: Option<Time>,
+    }
+}

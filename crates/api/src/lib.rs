@@ -1,0 +1,35 @@
+//! Recado's public contract: every route, with the types of its request and reply. No I/O.
+//!
+//! Components can serve a route only through its [`Operation`], so none can be missing from the OpenAPI document.
+
+#[macro_use]
+mod operation;
+#[cfg(feature = "openapi")]
+pub mod openapi;
+mod shared;
+
+pub use operation::{Access, BODY_LIMIT, Operation, Refusals, Route};
+pub use shared::*;
+
+resources! {
+    agents,
+    versions,
+    bindings,
+    messages,
+    threads,
+    runs,
+    events,
+    usage,
+    channel,
+    llm_providers,
+    phone_numbers,
+    checks,
+    connections,
+    webhook_endpoints,
+    import,
+    keys,
+    tenants,
+    service,
+    tools,
+    sandbox,
+}

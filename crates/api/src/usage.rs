@@ -1,0 +1,66 @@
+//! What was done and spent. Days are UTC.
+
+use crate::Usd;
+
+operations! {
+    /// Get the tenant's usage, by day, agent, version and binding
+    GetUsage: GET "/v1/usage" Full, paged, query UsageFilter => 200 Usage;
+    /// Get every tenant's usage
+    GetAllUsage: GET "/v1/admin/usage" Admin, paged, query UsageFilter => 200 Usage;
+}
+
+dto! {
+    #[derive(Default)]
+    pub struct UsageFilter {
+        /// The first day, as yyyy-MM-dd. By default, 30 days before `to`.
+        pub from: Option<String>,
+        /// The last day. By default, today.
+        pub to: Option<String>,
+        /// Any of `tenant`, `day`, `agent`, `version` and `binding`, with commas. By default the last four, or for
+        /// the operator `tenant`.
+        pub group_by: Option<String>,
+        pub agent_id: Option<String>,
+        pub agent_version_id: Option<String>,
+        pub binding_id: Option<String>,
+    }
+
+    pub struct Usage {
+        pub data: Vec<UsageRow>,
+        pub next_cursor: Option<String>,
+        /// Of all pages.
+        pub totals: UsageRow,
+        /// Null for the operator.
+        pub budget: Option<Budget>,
+    }
+
+    /// What it is not grouped by is null.
+    pub struct UsageRow {
+        pub tenant_id: Option<String>,
+        pub day: Option<String>,
+        pub agent_id: Option<String>,
+        pub agent_version_id: Option<String>,
+        pub binding_id: Option<String>,
+        pub conversations: u64,
+        pub turns: u64,
+        pub replies: u64,
+        pub receipts: u64,
+        pub handoffs: u64,
+        pub blocked_replies: u64,
+        pub failed_runs: u64,
+        pub tokens: UsedTokens,
+        pub cost_usd: Usd,
+    }
+
+    pub struct UsedTokens {
+        pub input: u64,
+        pub cached_input: u64,
+        pub output: u64,
+    }
+
+    pub struct Budget {
+        pub day_spent_usd: Usd,
+        pub day_limit_usd: Usd,
+        pub month_spent_usd: Usd,
+        pub month_limit_usd: Usd,
+    }
+}

@@ -1,0 +1,62 @@
+//! Where a tenant's events are delivered.
+
+use crate::{List, Time};
+
+pub const EVENT_TYPES: &[&str] = &[
+    "binding.version_changed",
+    "message.failed",
+    "message.received",
+    "message.sent",
+    "reply.blocked",
+    "run.failed",
+    "thread.auto_unmuted",
+    "thread.messages_auto_reset",
+    "thread.messages_inactivity_reset",
+    "thread.messages_reset",
+    "thread.muted",
+    "thread.needs_attention",
+    "thread.reactivated",
+    "tool.failed",
+];
+
+operations! {
+    /// Add an endpoint that receives events as Standard Webhooks
+    CreateWebhookEndpoint: POST "/v1/webhook-endpoints" Full, body NewWebhookEndpoint => 201 WebhookEndpoint;
+    /// List webhook endpoints
+    ListWebhookEndpoints: GET "/v1/webhook-endpoints" Full, paged => 200 List<WebhookEndpoint>;
+    /// Get a webhook endpoint
+    GetWebhookEndpoint: GET "/v1/webhook-endpoints/{id}" Full => 200 WebhookEndpoint;
+    /// Edit a webhook endpoint
+    UpdateWebhookEndpoint: PATCH "/v1/webhook-endpoints/{id}" Full, body WebhookEndpointPatch => 200 WebhookEndpoint;
+    /// Delete a webhook endpoint
+    DeleteWebhookEndpoint: DELETE "/v1/webhook-endpoints/{id}" Full => 204 ();
+}
+
+dto! {
+    pub struct WebhookEndpoint {
+        pub id: String,
+        pub url: String,
+        /// Empty for every type.
+        pub event_types: Vec<String>,
+        /// Verifies deliveries. Only the answer that creates the endpoint has it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub secret: Option<String>,
+        pub created_at: Time,
+        pub updated_at: Time,
+    }
+
+    pub struct NewWebhookEndpoint {
+        pub url: String,
+        /// Default: every type.
+        #[cfg_attr(feature = "openapi", schemars(extend("items" = { "type": "string", "enum": EVENT_TYPES })))]
+        pub event_types: Option<Vec<String>>,
+    }
+}
+
+patch! {
+    pub struct WebhookEndpointPatch {
+        pub url: String,
+        #[cfg_attr(feature = "openapi", schemars(extend("items" = { "type": "string", "enum": EVENT_TYPES })))]
+        pub event_types: Option<Vec<String>>,
+    }
+}

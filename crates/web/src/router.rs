@@ -1,0 +1,218 @@
+//! Takes a request through the shared checks, in order: route, key, rate, method, size, body, `Idempotency-Key`.
+
+use std::pin::Pin;
+use std::time::Instant;
+
+use bytes::Bytes;
+use http::header::{ALLOW, CACHE_CONTROL, HeaderValue, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderMap, Method};
+use percent_encoding::percent_decode_str;
+use recado_api::{Operation, Route};
+use serde_json::json;
+use spin_sdk::http::Request;
+
+use crate::auth::{self, Caller};
+use crate::input::{self, Query, field_names};
+use crate::{Call, PathParams, Problem, RawCall, RequestId, Response, Result, body, idempotency, log, respond_json};
+
+/// A handler's work, which does nothing until it is awaited.
+pub(crate) type Work = Pin<Box<dyn Future<Output = Result<Response>>>>;
+
+struct Endpoint {
+    route: Route,
+    prepare: Box<dyn Fn(Incoming) -> Result<Work>>,
+}
+
+#[derive(Default)]
+pub struct Router {
+    endpoints: Vec<Endpoint>,
+    paths: matchit::Router<&'static str>,
+}
+
+impl Router {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Serves an operation whose body and reply are JSON.
+    pub fn serve<O: Operation>(self, handler: impl AsyncFn(Call<O>) -> Result<O::Reply> + Copy + 'static) -> Self {
+        self.add(
+            O::ROUTE,
+            Box::new(move |incoming| {
+                let read_only = read_only(field_names::<O::Reply>());
+                let body = input::decode(input::object(&incoming.body)?, read_only)?;
+                let call = incoming.into_call(body)?;
+                Ok(Box::pin(async move { respond_json(O::ROUTE.status, &handler(call).await?) }))
+            }),
+        )
+    }
+
+    /// Serves an operation that reads its own bytes or makes its own response.
+    pub fn serve_raw<O: Operation>(
+        self,
+        handler: impl AsyncFn(RawCall<O>) -> Result<Response> + Copy + 'static,
+    ) -> Self {
+        self.add(
+            O::ROUTE,
+            Box::new(move |incoming| {
+                let body = incoming.body.clone();
+                let call = incoming.into_call(body)?;
+                Ok(Box::pin(async move { handler(call).await }))
+            }),
+        )
+    }
+
+    fn add(mut self, route: Route, prepare: Box<dyn Fn(Incoming) -> Result<Work>>) -> Self {
+        if self.endpoints.iter().all(|endpoint| endpoint.route.path != route.path)
+            && let Err(conflict) = self.paths.insert(route.path, route.path)
+        {
+            log::error("route.conflict", json!({ "path": route.path, "cause": conflict.to_string() }));
+        }
+        self.endpoints.push(Endpoint { route, prepare });
+        self
+    }
+
+    pub async fn handle(&self, mut request: Request) -> Response {
+        let started = Instant::now();
+        let mut entry = LogEntry { request_id: RequestId::generate(), ..LogEntry::default() };
+        let request_id = entry.request_id.to_string();
+        let mut response = self.dispatch(&mut request, &mut entry).await.unwrap_or_else(|mut problem| {
+            (entry.code, entry.cause) = (Some(problem.code.to_string()), problem.cause.take());
+            problem.into_response(&request_id)
+        });
+        let headers = response.headers_mut();
+        headers.extend(HeaderValue::from_str(&request_id).map(|id| (REQUEST_ID, id)));
+        headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        if request.method() == Method::HEAD {
+            response.body_mut().clear();
+        }
+        entry.write(request.method(), response.status().as_u16(), started);
+        if matches!(response.status().as_u16(), 401 | 403 | 413 | 429) && !entry.body_is_read {
+            crate::spawn(body::discard(request));
+        }
+        response
+    }
+
+    async fn dispatch(&self, request: &mut Request, entry: &mut LogEntry) -> Result<Response> {
+        let (template, path) = self.find(request.uri().path())?;
+        entry.route = Some(template);
+        let method = if request.method() == Method::HEAD { "GET" } else { request.method().as_str() };
+        let siblings: Vec<_> = self.endpoints.iter().filter(|endpoint| endpoint.route.path == template).collect();
+        let endpoint = siblings.iter().find(|endpoint| endpoint.route.method == method);
+        let access = endpoint.or(siblings.first()).ok_or_else(no_route)?.route.access;
+        let caller = auth::authenticate(access, request.headers()).await?;
+        entry.tenant = Some(caller.tenant.clone()).filter(|tenant| !tenant.is_empty());
+        caller.admit().await?;
+        let Endpoint { route, prepare } = endpoint.ok_or_else(|| wrong_method(method, &siblings))?;
+        check_path(&path, &caller)?;
+
+        let mut body = Bytes::new();
+        if route.has_body {
+            body = body::read(request, route.body_limit).await?;
+            entry.body_is_read = true;
+        }
+        let attempt = idempotency::Attempt::of(route, &caller, request, &path, &body)?;
+        let work = prepare(Incoming {
+            caller,
+            path,
+            query: Query::parse(request.uri().query().unwrap_or_default())?,
+            body,
+            headers: std::mem::take(request.headers_mut()),
+            request_id: entry.request_id,
+        })?;
+        match attempt {
+            Some(attempt) => attempt.run_once(work).await,
+            None => work.await,
+        }
+    }
+
+    fn find(&self, path: &str) -> Result<(&'static str, PathParams)> {
+        let found = self.paths.at(path.strip_suffix('/').unwrap_or(path)).map_err(|_| no_route())?;
+        let decode = |(name, value): (&str, &str)| (name.into(), percent_decode_str(value).decode_utf8_lossy().into());
+        Ok((*found.value, PathParams(found.params.iter().map(decode).collect())))
+    }
+}
+
+const REQUEST_ID: http::HeaderName = http::HeaderName::from_static("x-request-id");
+
+/// A body may repeat the fields of the reply, so that GET, edit, POST works.
+fn read_only(reply_fields: Option<&'static [&'static str]>) -> &'static [&'static str] {
+    match reply_fields {
+        // A wrapped reply hides its record's fields.
+        Some(["data"]) => &["id", "created_at", "updated_at"],
+        fields => fields.unwrap_or_default(),
+    }
+}
+
+fn no_route() -> Problem {
+    Problem::new(404, "unknown_route", "No such route. GET /v1/openapi.json lists them all.")
+}
+
+fn wrong_method(method: &str, siblings: &[&Endpoint]) -> Problem {
+    let allowed = siblings.iter().map(|endpoint| endpoint.route.method).collect::<Vec<_>>().join(", ");
+    let detail = format!("This route takes {allowed}, not {method}.");
+    Problem::new(405, "method_not_allowed", detail).with_header(ALLOW, &allowed)
+}
+
+fn check_path(path: &PathParams, caller: &Caller) -> Result<()> {
+    match path.0.iter().find(|(name, value)| value.contains('\0') || (name == "space" && *value != caller.slug)) {
+        Some((name, _)) => Err(Problem::not_found(name)),
+        None => Ok(()),
+    }
+}
+
+struct Incoming {
+    caller: Caller,
+    path: PathParams,
+    query: Query,
+    body: Bytes,
+    headers: HeaderMap,
+    request_id: RequestId,
+}
+
+impl Incoming {
+    fn into_call<O: Operation, Body>(self, body: Body) -> Result<Call<O, Body>> {
+        self.query.refuse_unknown(&O::ROUTE, field_names::<O::Query>().unwrap_or_default())?;
+        Ok(Call {
+            tenant: self.caller.tenant,
+            key_id: self.caller.key_id,
+            role: self.caller.role,
+            id: self.path.get("id").to_owned(),
+            path: self.path,
+            page: self.query.page(&O::ROUTE)?,
+            query: self.query.decode()?,
+            body,
+            headers: self.headers,
+            request_id: self.request_id,
+        })
+    }
+}
+
+/// Names the route by its template, since a path or query can hold a phone number or a token.
+#[derive(Default)]
+struct LogEntry {
+    request_id: RequestId,
+    route: Option<&'static str>,
+    tenant: Option<String>,
+    code: Option<String>,
+    cause: Option<Box<str>>,
+    body_is_read: bool,
+}
+
+impl LogEntry {
+    fn write(&self, method: &Method, status: u16, started: Instant) {
+        // Timers call these every second or so.
+        if status < 400 && matches!(self.route, Some("/healthz" | "/v1/admin/tick" | "/v1/admin/metrics")) {
+            return;
+        }
+        let write = if status >= 500 { log::error } else { log::info };
+        write(
+            "request",
+            json!({
+                "request_id": self.request_id, "method": method.as_str(), "route": self.route, "status": status,
+                "ms": started.elapsed().as_millis(), "tenant_id": self.tenant, "code": self.code, "cause": self.cause,
+            }),
+        );
+    }
+}

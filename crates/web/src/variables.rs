@@ -1,0 +1,44 @@
+//! The operator's variables, read once per instance.
+
+use std::sync::OnceLock;
+
+use crate::Problem;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TurnMode {
+    Background,
+    /// For hosts that stop work at the response.
+    Inline,
+}
+
+/// Without a trailing slash.
+pub async fn public_url() -> Result<&'static str, Problem> {
+    static VALUE: OnceLock<String> = OnceLock::new();
+    Ok(cached(&VALUE, "public_url").await?.trim_end_matches('/'))
+}
+
+pub async fn allow_private_hosts() -> Result<&'static str, Problem> {
+    static VALUE: OnceLock<String> = OnceLock::new();
+    cached(&VALUE, "allow_private_hosts").await
+}
+
+pub async fn turn_mode() -> Result<TurnMode, Problem> {
+    static VALUE: OnceLock<String> = OnceLock::new();
+    match cached(&VALUE, "turn_mode").await? {
+        "" | "background" => Ok(TurnMode::Background),
+        "inline" => Ok(TurnMode::Inline),
+        other => {
+            Err(Problem::unavailable(format_args!("variable turn_mode must be background or inline, not {other}")))
+        }
+    }
+}
+
+async fn cached(cell: &'static OnceLock<String>, name: &str) -> Result<&'static str, Problem> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    match spin_sdk::variables::get(name).await {
+        Ok(value) => Ok(cell.get_or_init(|| value.trim().to_owned())),
+        Err(error) => Err(Problem::unavailable(format_args!("variable {name}: {error}"))),
+    }
+}
