@@ -1,0 +1,150 @@
+//! Calls the public API with the signed-in key, by Spin's internal chaining.
+
+use std::fmt::Display;
+
+use bytes::Bytes;
+use http_body_util::{BodyExt, Full};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::Result;
+
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// Pairs with an empty value are left out.
+pub type Query<'a> = &'a [(&'a str, &'a str)];
+
+#[derive(Debug, Deserialize)]
+pub struct Problem {
+    pub status: u16,
+    pub detail: String,
+    pub errors: Vec<FieldProblem>,
+}
+
+impl Problem {
+    pub fn new(status: u16, detail: impl Display) -> Self {
+        Self { status, detail: detail.to_string(), errors: Vec::new() }
+    }
+
+    pub fn invalid(errors: Vec<FieldProblem>) -> Self {
+        Self { status: 422, detail: String::new(), errors }
+    }
+
+    /// One to show beside what was typed. A revoked key is passed on instead, to end the sign-in.
+    pub fn in_place(self) -> Result<Self> {
+        if self.status == 401 { Err(self) } else { Ok(self) }
+    }
+}
+
+impl From<askama::Error> for Problem {
+    fn from(error: askama::Error) -> Self {
+        Self::new(500, error)
+    }
+}
+
+pub struct Api {
+    pub key: String,
+    /// Of the form being posted, so that sending it twice acts once.
+    pub idempotency_key: String,
+}
+
+impl Api {
+    pub async fn get<Op: Operation>(&self, ids: &[&str], query: Query<'_>) -> Result<Op::Reply> {
+        self.call(&Op::ROUTE, ids, query, &Value::Null).await
+    }
+
+    /// The body is untyped because it is what a person typed, and judging that is the API's job.
+    pub async fn send<Op: Operation>(&self, ids: &[&str], body: &Value) -> Result<Op::Reply> {
+        self.call(&Op::ROUTE, ids, &[], body).await
+    }
+
+    /// Every page of a list.
+    pub async fn all<Op, T>(&self, ids: &[&str], query: Query<'_>) -> Result<Vec<T>>
+    where
+        Op: Operation<Reply = List<T>>,
+    {
+        let (mut items, mut cursor, limit) = (Vec::new(), String::new(), MAX_PAGE_SIZE.to_string());
+        loop {
+            let page = self.get::<Op>(ids, &[query, &[("limit", &limit), ("cursor", &cursor)]].concat()).await?;
+            items.extend(page.data);
+            match page.next_cursor {
+                Some(next) => cursor = next,
+                None => return Ok(items),
+            }
+        }
+    }
+
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        route: &Route,
+        ids: &[&str],
+        query: Query<'_>,
+        body: &Value,
+    ) -> Result<T> {
+        let answer = self.exchange(route, ids, query, body).await?;
+        serde_json::from_slice(if answer.is_empty() { b"null" } else { &answer }).map_err(unavailable)
+    }
+
+    async fn exchange(&self, route: &Route, ids: &[&str], query: Query<'_>, body: &Value) -> Result<Bytes> {
+        let url = link(&format!("http://{}.spin.internal{}", component(route), fill(route.path, ids)), query);
+        let mut request = http::Request::builder().method(route.method).uri(url).header("x-api-key", &self.key);
+        if route.takes_idempotency_key() && !self.idempotency_key.is_empty() {
+            request = request.header("idempotency-key", &self.idempotency_key);
+        }
+        let body = if route.has_body { body.to_string() } else { String::new() };
+        let request = request.header("content-type", "application/json").body(Full::new(Bytes::from(body)));
+        let request = request.map_err(|error| Problem::new(400, error))?;
+        let (head, body) = spin_sdk::http::send(request).await.map_err(unavailable)?.into_parts();
+        let body = body.collect().await.map_err(unavailable)?.to_bytes();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        Err(serde_json::from_slice(&body).unwrap_or_else(|_| unavailable(head.status)))
+    }
+}
+
+fn unavailable(cause: impl Display) -> Problem {
+    Problem::new(502, format_args!("The API did not answer properly: {cause}"))
+}
+
+/// Chaining names a component, so this follows the routes of spin.toml.
+fn component(route: &Route) -> &'static str {
+    match route.path.split('/').skip(2).collect::<Vec<_>>().as_slice() {
+        ["agents", _, "versions", ..] | ["agent-versions", ..] => "versions",
+        ["agents", ..] => "agents",
+        ["agent-tools", ..] => "tools",
+        ["agent-bindings" | "agent-threads", _, "chat" | "messages" | "reactivate"] => "inbound",
+        ["agent-bindings", ..] => "bindings",
+        ["agent-threads" | "agent-events" | "usage", ..] => "threads",
+        ["llm-providers" | "phone-numbers" | "connections" | "webhook-endpoints", ..] => "settings",
+        ["sandbox", ..] => "sandbox",
+        _ => "admin",
+    }
+}
+
+fn fill(path: &str, ids: &[&str]) -> String {
+    let mut ids = ids.iter().map(|id| utf8_percent_encode(id, SEGMENT).to_string());
+    let segments =
+        path.split('/').map(|part| if part.starts_with('{') { ids.next().unwrap_or_default() } else { part.into() });
+    segments.collect::<Vec<_>>().join("/")
+}
+
+pub fn link(path: &str, query: Query) -> String {
+    let given = query.iter().filter(|(_, value)| !value.is_empty());
+    let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_stays_one_segment_and_a_filter_one_value() {
+        let path = fill("/v1/agents/{id}/versions/{version}", &["../keys?x", "2"]);
+        assert_eq!(link(&path, &[("a", "1&b=2"), ("c", "")]), "/v1/agents/..%2Fkeys%3Fx/versions/2?a=1%26b%3D2");
+    }
+}

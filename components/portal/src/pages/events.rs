@@ -1,0 +1,68 @@
+//! The event log, the newest first.
+
+use askama::Template;
+use recado_api::events::{Event, ListEvents};
+use recado_api::webhook_endpoints::EVENT_TYPES;
+
+use crate::form::text;
+use crate::lang::Lang;
+use crate::session::Visit;
+use crate::view::{Cell, Page, Table};
+use crate::{Result, words};
+
+#[derive(Template)]
+#[template(path = "event_filter.html")]
+struct Filter<'a> {
+    l: Lang,
+    kind: &'a str,
+    thread: &'a str,
+}
+
+impl Filter<'_> {
+    /// Each with its words, and whether it is the chosen one.
+    fn kinds(&self) -> Vec<(&'static str, &'static str, bool)> {
+        EVENT_TYPES.iter().map(|kind| (*kind, words::event(self.l, kind), *kind == self.kind)).collect()
+    }
+}
+
+pub async fn list(v: &Visit) -> Result {
+    let (l, kind, thread) = (v.l, v.query.get("type"), v.query.get("thread_id"));
+    let filter = [("type", kind), ("thread_id", thread)];
+    let query = [&filter[..], &[("order", "desc"), ("cursor", v.query.get("cursor"))]].concat();
+    let events = v.api.get::<ListEvents>(&[], &query).await?;
+    let table = Table {
+        heads: vec![l.t("Event", "Evento"), l.t("When", "Cuándo"), l.t("Details", "Detalles"), ""],
+        rows: events.data.into_iter().map(|event| row(l, event)).collect(),
+        empty: l.t(
+            "Messages, handoffs and failures are logged here.",
+            "Aquí se registran mensajes, derivaciones y fallos.",
+        ),
+        ..Table::default()
+    };
+    Page::new(v, l.t("Events", "Eventos"))
+        .intro(l.t("What happened, the newest first.", "Lo que pasó, desde lo más reciente."))
+        .with(&Filter { l, kind, thread })?
+        .with(&table.next_page(v, events.next_cursor, &filter))?
+        .respond()
+}
+
+fn row(l: Lang, event: Event) -> Vec<Cell> {
+    let tone = match event.kind.rsplit('.').next() {
+        Some("failed" | "blocked") => "bad",
+        Some("muted" | "needs_attention") => "warn",
+        _ => "",
+    };
+    let details = event
+        .properties
+        .iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| format!("{name}: {}", text(value)));
+    let thread =
+        event.thread_id.map(|id| Cell::Link(l.t("Conversation", "Conversación").into(), format!("/portal/inbox/{id}")));
+    vec![
+        Cell::Badge(words::event(l, &event.kind).into(), tone),
+        Cell::When(event.created_at),
+        Cell::Folded(event.kind, details.collect::<Vec<_>>().join("\n")),
+        thread.unwrap_or(Cell::Text(String::new())),
+    ]
+}

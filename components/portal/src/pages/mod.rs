@@ -1,0 +1,12 @@
+pub mod agent;
+pub mod events;
+pub mod import;
+pub mod inbox;
+pub mod playground;
+pub mod start;
+mod timeline;
+pub mod tool;
+pub mod tool_editor;
+pub mod trace;
+pub mod usage;
+pub mod version;

@@ -1,0 +1,107 @@
+//! Chatting with a version, as a customer would.
+
+use askama::Template;
+use recado_api::bindings::{Binding, CreateBinding, ListBindings};
+use recado_api::messages::Chat;
+use recado_api::threads::{DeleteThread, ListThreads, Thread};
+use serde_json::json;
+
+use super::timeline::Timeline;
+use crate::api::{Problem, link};
+use crate::lang::Lang;
+use crate::resources::version_labels;
+use crate::session::Visit;
+use crate::view::{self, Button, Page, Table, redirect};
+use crate::{Result, words};
+
+/// In a range kept for fiction.
+const CONTACT: &str = "+12025550100";
+
+#[derive(Template)]
+#[template(path = "playground.html")]
+struct Playground<'a> {
+    v: &'a Visit,
+    l: Lang,
+    bindings: &'a [Binding],
+    binding: &'a Binding,
+    versions: Vec<(String, String)>,
+    version: &'a str,
+    contact: &'a str,
+    open: Option<(Thread, Timeline)>,
+    refusal: Option<Problem>,
+}
+
+/// Chat needs a binding, so an agent with none gets an inactive one, which answers no customer.
+pub async fn open(v: &Visit, agent_id: &str) -> Result {
+    let version = v.form.get("version");
+    let binding = match v.api.get::<ListBindings>(&[], &[("agent_id", agent_id), ("limit", "1")]).await?.data.pop() {
+        Some(binding) => binding,
+        None => {
+            let name = format!(
+                "{} {}",
+                v.l.t("Playground", "Pruebas"),
+                agent_id.get(agent_id.len().saturating_sub(4)..).unwrap_or_default()
+            );
+            let new = json!({"name": name, "agent_version_id": version, "scope": "tenant", "active": false});
+            v.api.send::<CreateBinding>(&[], &new).await?
+        }
+    };
+    Ok(redirect(&link("/portal/playground", &[("binding", &binding.id), ("version", version)])))
+}
+
+pub async fn show(v: &Visit) -> Result {
+    let l = v.l;
+    let mut page = Page::new(v, l.t("Playground", "Pruebas"));
+    let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
+    let Some(binding) = bindings.iter().find(|binding| binding.id == v.query.get("binding")).or(bindings.first())
+    else {
+        let empty = l.t(
+            "Open an agent and press Try on one of its versions.",
+            "Abre un agente y pulsa Probar en una de sus versiones.",
+        );
+        let buttons = vec![Button::link(l.t("Go to agents", "Ir a los agentes"), "/portal/agents").primary()];
+        return page.with(&Table { empty, icon: "playground".into(), buttons, ..Table::default() })?.respond();
+    };
+    let versions = version_labels(v, &binding.agent_id, "").await?;
+    let version = Some(v.query.get("version")).filter(|id| versions.iter().any(|version| version.0 == *id));
+    let contact = Some(v.query.get("contact").trim()).filter(|contact| !contact.is_empty()).unwrap_or(CONTACT);
+    let query = [("chat", "true"), ("binding_id", &binding.id), ("contact", contact), ("limit", "1")];
+    let thread = v.api.get::<ListThreads>(&[], &query).await?.data.pop();
+    let mut refusal = None;
+    if v.posted {
+        let done = match (v.form.get("do"), &thread) {
+            ("restart", Some(thread)) => v.api.get::<DeleteThread>(&[&thread.id], &[]).await,
+            ("restart", None) => Ok(()),
+            _ => {
+                let message = json!({"contact": contact, "text": v.form.get("text"), "agent_version_id": version});
+                v.api.send::<Chat>(&[&binding.id], &message).await.map(drop)
+            }
+        };
+        match done {
+            Ok(()) => return Ok(redirect(&v.address)),
+            Err(problem) => refusal = Some(problem.in_place()?),
+        }
+    }
+    let mut open = None;
+    if let Some(thread) = thread {
+        let timeline = Timeline::load(v, &thread, "").await?.with_tool_calls(v, &thread).await?;
+        open = Some((thread, timeline));
+    }
+    page.status = refusal.as_ref().map_or(200, |problem| problem.status);
+    page.full = true;
+    let version = version.unwrap_or_default();
+    let playground = Playground { v, l, bindings: &bindings, binding, versions, version, contact, open, refusal };
+    if v.query.get("live").is_empty() { page.with(&playground)?.respond() } else { view::html(200, &playground) }
+}
+
+impl Playground<'_> {
+    fn address(&self, live: &str) -> String {
+        let query = [
+            ("binding", self.binding.id.as_str()),
+            ("version", self.version),
+            ("contact", self.contact),
+            ("live", live),
+        ];
+        link("/portal/playground", &query)
+    }
+}

@@ -1,0 +1,70 @@
+//! A conversation as a chat.
+
+use askama::Template;
+use recado_api::Time;
+use recado_api::runs::{ListRuns, ToolCall};
+use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
+use recado_types::Named;
+use recado_types::conversation::Source;
+
+use crate::lang::Lang;
+use crate::session::Visit;
+use crate::{Result, view, words};
+
+#[derive(Template)]
+#[template(path = "timeline.html")]
+pub struct Timeline {
+    l: Lang,
+    items: Vec<Item>,
+    busy: bool,
+    /// A chat's replies go nowhere, so they have no delivery marks.
+    is_chat: bool,
+    pub older: Option<String>,
+}
+
+impl askama::filters::HtmlSafe for Timeline {}
+
+enum Item {
+    Said(TranscriptEntry),
+    Called(ToolCall),
+}
+
+impl Item {
+    /// Within one millisecond, a call comes after the question and before the answer.
+    fn place(&self) -> (Time, u8) {
+        match self {
+            Self::Said(entry) => (entry.recorded_at, if entry.source == Source::Customer { 0 } else { 2 }),
+            Self::Called(call) => (call.started_at, 1),
+        }
+    }
+}
+
+impl Timeline {
+    pub async fn load(v: &Visit, thread: &Thread, before: &str) -> Result<Self> {
+        let query = [("order", "desc"), ("limit", "100"), ("cursor", before)];
+        let page = v.api.get::<ListTranscript>(&[&thread.id], &query).await?;
+        let items = page.data.into_iter().rev().map(Item::Said).collect();
+        Ok(Self {
+            l: v.l,
+            items,
+            busy: thread.busy,
+            is_chat: thread.phone_number_id.is_none(),
+            older: page.next_cursor,
+        })
+    }
+
+    pub async fn with_tool_calls(mut self, v: &Visit, thread: &Thread) -> Result<Self> {
+        let runs = v.api.get::<ListRuns>(&[&thread.id], &[]).await?.data;
+        self.items.extend(runs.into_iter().rev().flat_map(|run| run.tool_calls).map(Item::Called));
+        self.items.sort_by_key(Item::place);
+        Ok(self)
+    }
+}
+
+fn side(source: &Source) -> &'static str {
+    match source {
+        Source::Customer => "customer",
+        Source::Agent => "agent",
+        _ => "person",
+    }
+}

@@ -1,0 +1,112 @@
+use recado_api::Operation;
+use recado_api::agents::ListAgents;
+use recado_api::bindings::{CreateBinding, DeleteBinding, GetBinding, ListBindings, UpdateBinding};
+use recado_api::phone_numbers::ListPhoneNumbers;
+use recado_api::versions::ListVersions;
+use serde_json::{Value, json};
+
+use super::{Column, Resource};
+use crate::Result;
+use crate::form::Kind::{Json, Number, Select, Switch, Text};
+use crate::form::{Field, text};
+use crate::lang::Lang;
+use crate::session::Visit;
+use crate::view::Cell;
+
+/// An agent's versions by id, the newest first.
+pub async fn version_labels(v: &Visit, agent_id: &str, agent: &str) -> Result<Vec<(String, String)>> {
+    let versions = v.api.all::<ListVersions, _>(&[agent_id], &[]).await?;
+    Ok(versions.into_iter().rev().map(|version| (version.id, format!("{agent}v{}", version.version))).collect())
+}
+
+pub async fn resource(v: &Visit) -> Result<Resource> {
+    let l = v.l;
+    let mut versions = Vec::new();
+    for agent in v.api.all::<ListAgents, _>(&[], &[]).await? {
+        versions.extend(version_labels(v, &agent.id, &format!("{} · ", agent.name)).await?);
+    }
+    let numbers = v.api.all::<ListPhoneNumbers, _>(&[], &[]).await?;
+    let numbers: Vec<_> = numbers.into_iter().map(|number| (number.id, number.number)).collect();
+    Ok(Resource {
+        title: l.t("Bindings", "Asignaciones"),
+        intro: l.t(
+            "Which version answers whom. The narrowest active binding wins.",
+            "Qué versión responde a quién. Gana la asignación activa más específica.",
+        ),
+        new: l.t("New binding", "Nueva asignación"),
+        empty: l.t("No agent answers until a version is bound.", "Ningún agente responde hasta asignar una versión."),
+        list: ListBindings::ROUTE,
+        create: CreateBinding::ROUTE,
+        edit: Some((GetBinding::ROUTE, UpdateBinding::ROUTE)),
+        delete: DeleteBinding::ROUTE,
+        columns: vec![
+            (l.t("Name", "Nombre"), Column::Text("/name")),
+            (l.t("Answers", "Responde a"), Column::Made(scope)),
+            (l.t("Number", "Número"), Column::among("/phone_number_id", numbers.clone())),
+            (l.t("Runs", "Usa"), Column::among("/agent_version_id", versions.clone())),
+            (l.t("State", "Estado"), Column::Made(state)),
+            ("", Column::Made(agent)),
+        ],
+        fields: fields(l, versions, numbers),
+        defaults: json!({"active": true, "scope": "phone_number"}),
+        shown_once: None,
+        subpage: Some(("/secrets", l.t("Secrets", "Secretos"))),
+    })
+}
+
+fn scopes(l: Lang) -> [(&'static str, &'static str); 3] {
+    [
+        ("phone_number", l.t("One number", "Un número")),
+        ("conversation", l.t("One contact", "Un contacto")),
+        ("tenant", l.t("All numbers", "Todos los números")),
+    ]
+}
+
+fn scope(v: &Visit, binding: &Value) -> Cell {
+    let label = scopes(v.l).into_iter().find(|scope| binding["scope"] == scope.0).map_or("", |scope| scope.1);
+    Cell::Text(format!("{label} {}", text(&binding["contact"])))
+}
+
+fn state(v: &Visit, binding: &Value) -> Cell {
+    match binding["active"].as_bool() {
+        Some(true) => Cell::Badge(v.l.t("Active", "Activa").into(), "good"),
+        _ => Cell::Badge(v.l.t("Inactive", "Inactiva").into(), ""),
+    }
+}
+
+fn agent(v: &Visit, binding: &Value) -> Cell {
+    Cell::Link(v.l.t("Versions", "Versiones").into(), format!("/portal/agents/{}", text(&binding["agent_id"])))
+}
+
+fn fields(l: Lang, versions: Vec<(String, String)>, numbers: Vec<(String, String)>) -> Vec<Field> {
+    vec![
+        Text.field("name", l.t("Name", "Nombre")).required().example(l.t("Front desk", "Mostrador")),
+        Select.field("agent_version_id", l.t("Version", "Versión")).required().options(versions.clone()),
+        Select.field("scope", l.t("Answers", "Responde a")).required().options(scopes(l)),
+        Select.field("phone_number_id", l.t("Number", "Número"))
+            .required()
+            .when("scope", "phone_number conversation")
+            .options(numbers),
+        Text.field("contact", l.t("Contact", "Contacto")).required().when("scope", "conversation").example("+54 9 11 5555-0100"),
+        Switch.field("active", l.t("Active", "Activa")),
+        Json.field("reglas", "Reglas")
+            .section(l.t("What the model reads", "Lo que lee el modelo"))
+            .hint(l.t("Goes into the prompt and changes nothing else.", "Se añade a las instrucciones y no cambia nada más."))
+            .example(r#"{"horario": "9 a 18"}"#),
+        Text.field("params.timezone", l.t("Time zone", "Zona horaria"))
+            .section(l.t("What the runtime reads", "Lo que lee Recado"))
+            .example("America/Argentina/Buenos_Aires"),
+        Select.field("params.catchAllAction", l.t("When it cannot answer", "Cuando no puede responder")).options([
+            ("escalate", l.t("Hand over to a person", "Derivar a una persona")),
+            ("reply", l.t("Send a fallback text", "Enviar un texto de reserva")),
+            ("ignore", l.t("Say nothing", "No decir nada")),
+        ]),
+        Json.field("params", l.t("Other params", "Otros params"))
+            .hint("capConversacion, inactiveResetDays, wizardEnabled, debounceMs, turnsPerMinute, modelRetrySeconds, transcription, language, notices")
+            .example(r#"{"inactiveResetDays": 7}"#),
+        Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
+            .section(l.t("Gradual rollout", "Despliegue gradual"))
+            .options(versions),
+        Number.field("rollout.percent", l.t("Percent of contacts", "Porcentaje de contactos")).example("10"),
+    ]
+}

@@ -1,0 +1,187 @@
+//! The resources that need only a list and a form.
+
+mod agents;
+mod bindings;
+mod credentials;
+pub mod secrets;
+mod settings;
+
+use recado_api::{List, Route};
+use serde_json::{Value, json};
+
+use crate::Result;
+use crate::form::{Field, Form, text};
+use crate::routes::no_such_page;
+use crate::session::Visit;
+use crate::view::{Button, Cell, Notice, Page, Table, redirect};
+
+pub use bindings::version_labels;
+
+pub struct Resource {
+    title: &'static str,
+    intro: &'static str,
+    new: &'static str,
+    empty: &'static str,
+    list: Route,
+    create: Route,
+    /// Get and update.
+    edit: Option<(Route, Route)>,
+    delete: Route,
+    /// The first names the resource.
+    columns: Vec<(&'static str, Column)>,
+    fields: Vec<Field>,
+    defaults: Value,
+    /// The field that only creating returns, and what to say of it.
+    shown_once: Option<(&'static str, &'static str)>,
+    /// A page of its own, below the resource's address, and its label.
+    subpage: Option<(&'static str, &'static str)>,
+}
+
+enum Column {
+    Text(&'static str),
+    Code(&'static str),
+    Copy(&'static str),
+    /// With each value's words.
+    Among(&'static str, Vec<(String, String)>),
+    Created,
+    Made(fn(&Visit, &Value) -> Cell),
+}
+
+impl Column {
+    fn among(pointer: &'static str, options: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        Self::Among(pointer, options.into_iter().map(|(value, label)| (value.into(), label.into())).collect())
+    }
+}
+
+pub async fn page(v: &Visit, path: &[&str]) -> Result {
+    let [section, rest @ ..] = path else { return Err(no_such_page(v.l)) };
+    let resource = match *section {
+        "agents" => agents::resource(v).await?,
+        "bindings" => bindings::resource(v).await?,
+        "numbers" => settings::numbers(v.l),
+        "providers" => settings::providers(v.l),
+        "connections" => settings::connections(v.l),
+        "webhooks" => settings::webhooks(v.l),
+        "keys" => settings::keys(v.l),
+        _ => return Err(no_such_page(v.l)),
+    };
+    let base = format!("/portal/{section}");
+    match (v.posted, rest) {
+        (false, []) => resource.list(v, &base).await,
+        (_, ["new"]) => resource.edit(v, &base, None).await,
+        (_, [id, "edit"]) => resource.edit(v, &base, Some(id)).await,
+        (true, [id, "check"]) => credentials::check(v, section, id, resource.title).await,
+        (true, [id, "delete"]) => {
+            v.api.call::<()>(&resource.delete, &[id], &[], &Value::Null).await?;
+            Ok(redirect(&base))
+        }
+        _ => Err(no_such_page(v.l)),
+    }
+}
+
+impl Resource {
+    async fn list(self, v: &Visit, base: &str) -> Result {
+        let found: List<Value> =
+            v.api.call(&self.list, &[], &[("cursor", v.query.get("cursor"))], &Value::Null).await?;
+        let add = || Button::link(self.new, format!("{base}/new")).primary();
+        let table = Table {
+            heads: self.columns.iter().map(|column| column.0).chain([""]).collect(),
+            rows: found.data.iter().map(|item| self.row(v, base, item)).collect(),
+            empty: self.empty,
+            icon: base.trim_start_matches("/portal/").into(),
+            buttons: found.data.is_empty().then(add).into_iter().collect(),
+            ..Table::default()
+        };
+        let page = Page::new(v, self.title).intro(self.intro);
+        let page = if found.data.is_empty() { page } else { page.action(add())? };
+        page.with(&table.next_page(v, found.next_cursor, &[]))?.respond()
+    }
+
+    fn row(&self, v: &Visit, base: &str, item: &Value) -> Vec<Cell> {
+        let at = |pointer: &str| item.pointer(pointer).map(text).unwrap_or_default();
+        let address = format!("{base}/{}", at("/id"));
+        let cells = self.columns.iter().map(|(_, column)| match column {
+            Column::Text(pointer) => Cell::Text(at(pointer)),
+            Column::Code(pointer) => Cell::Code(at(pointer)),
+            Column::Copy(pointer) => Cell::Copy(at(pointer), v.l),
+            Column::Among(pointer, options) => {
+                let value = at(pointer);
+                Cell::Text(
+                    options.iter().find(|option| option.0 == value).map_or(value.as_str(), |option| &option.1).into(),
+                )
+            }
+            Column::Created => {
+                serde_json::from_value(item["created_at"].clone()).map_or(Cell::Text(String::new()), Cell::When)
+            }
+            Column::Made(make) => make(v, item),
+        });
+        let mut buttons: Vec<_> =
+            self.subpage.iter().map(|(path, label)| Button::link(*label, format!("{address}{path}"))).collect();
+        buttons.extend(credentials::button(v.l, base, &address));
+        buttons.push(match self.edit {
+            Some(_) => Button::link(v.l.t("Edit", "Editar"), format!("{address}/edit")),
+            None => Button::delete(v.l, format!("{address}/delete")),
+        });
+        cells.chain([Cell::Buttons(buttons)]).collect()
+    }
+
+    async fn edit(mut self, v: &Visit, base: &str, id: Option<&str>) -> Result {
+        let mut form = Form::new(v.l, &v.path, std::mem::take(&mut self.fields));
+        let mut page = Page::new(v, self.new).under(self.title, base);
+        let (route, mut shown) = match (id, self.edit) {
+            (None, _) => (self.create, self.defaults.take()),
+            (Some(id), Some((get, update))) => {
+                page = page.action(Button::delete(v.l, format!("{base}/{id}/delete")))?;
+                (update, v.api.call(&get, &[id], &[], &Value::Null).await?)
+            }
+            (Some(_), None) => return Err(no_such_page(v.l)),
+        };
+        if id.is_some() {
+            page.title =
+                ["name", "number", "url"].iter().find_map(|name| shown.get(name)).map(text).unwrap_or_default();
+        }
+        if !v.posted {
+            if let Some(version) = Some(v.query.get("version")).filter(|version| !version.is_empty()) {
+                shown["agent_version_id"] = json!(version);
+            }
+            let warnings = warnings(&shown);
+            if !warnings.is_empty() {
+                page = page.with(&Notice::new("warn", v.l.t("Warnings", "Advertencias"), &warnings))?;
+            }
+            form.show(shown);
+            return page.with(&form)?.respond();
+        }
+        let saving = async { v.api.call(&route, id.as_slice(), &[], &form.read(&v.form, id.is_some())?).await };
+        match saving.await {
+            Ok(saved) => self.saved(v, base, form, saved),
+            Err(problem) => {
+                page.status = form.refuse(problem)?;
+                page.with(&form)?.respond()
+            }
+        }
+    }
+
+    /// Stays on a page only if there is something to read.
+    fn saved(&self, v: &Visit, base: &str, mut form: Form, saved: Value) -> Result {
+        let (address, warnings) = (format!("{base}/{}", text(&saved["id"])), warnings(&saved));
+        let onward = if matches!(self.subpage, Some(("", _))) { &address } else { base };
+        let secret = self.shown_once.and_then(|(field, title)| Some((saved.get(field)?.as_str()?, title)));
+        if secret.is_none() && warnings.is_empty() {
+            return Ok(redirect(onward));
+        }
+        let mut page = Page::new(v, self.title).under(self.title, base).with(&Notice::saved(v.l, &warnings))?;
+        page = page.action(Button::link(v.l.t("Continue", "Continuar"), onward).primary())?;
+        if let Some((secret, title)) = secret {
+            page.address = Some(onward.into());
+            return page.with(&Notice::secret(v.l, title, secret))?.respond();
+        }
+        form.action = format!("{address}/edit");
+        page.address = Some(form.action.clone());
+        form.show(saved);
+        page.with(&form)?.respond()
+    }
+}
+
+fn warnings(resource: &Value) -> Vec<String> {
+    resource["warnings"].as_array().into_iter().flatten().map(text).collect()
+}

@@ -1,0 +1,109 @@
+//! From a request to its page.
+
+use http::Method;
+use http::request::Parts;
+use http_body_util::{BodyExt, Limited};
+use recado_api::tenants::GetMe;
+use spin_sdk::http::Request;
+
+use crate::api::{Api, Problem};
+use crate::input::Input;
+use crate::lang::Lang;
+use crate::pages::{agent, events, import, inbox, playground, start, tool, tool_editor, trace, usage, version};
+use crate::session::{self, Visit};
+use crate::view::{self, redirect};
+use crate::{Response, Result, assets, resources};
+
+/// The API's largest body, an OpenAPI document, once percent-encoded.
+const FORM_LIMIT: usize = 24 << 20;
+
+pub async fn answer(request: Request) -> Response {
+    let l = session::language(request.headers());
+    match admit(l, request).await {
+        Ok(response) => response,
+        Err(problem) if problem.status == 401 => session::sign_out().await,
+        Err(problem) => view::failure(l, &problem),
+    }
+}
+
+async fn admit(l: Lang, request: Request) -> Result {
+    let (head, body) = request.into_parts();
+    let posted = match head.method {
+        Method::GET | Method::HEAD => false,
+        Method::POST => true,
+        _ => return Err(Problem::new(405, l.t("The portal takes GET and POST.", "El portal acepta GET y POST."))),
+    };
+    let mut form = Input::default();
+    if posted {
+        if !session::is_same_origin(&head, &session::public_url().await) {
+            return Err(Problem::new(
+                403,
+                l.t("That form came from another site.", "Ese formulario vino de otro sitio."),
+            ));
+        }
+        let too_large = l.t("The form was cut off or is over 24 MiB.", "El formulario se cortó o supera los 24 MiB.");
+        let body = Limited::new(body, FORM_LIMIT).collect().await.map_err(|_| Problem::new(413, too_large))?;
+        form = Input::parse(&body.to_bytes());
+    }
+    let segments: Vec<_> = head.uri.path().split('/').filter(|segment| !segment.is_empty()).collect();
+    match (posted, segments.as_slice()) {
+        (false, ["v1", "docs"]) => view::api_reference(),
+        (false, ["portal", "assets", _, name]) => assets::serve(name).ok_or_else(|| no_such_page(l)),
+        (false, ["portal", "sign-in"]) => session::sign_in_page(l),
+        (true, ["portal", "sign-in"]) => session::sign_in(l, &form).await,
+        (true, ["portal", "sign-out"]) => Ok(session::sign_out().await),
+        (true, ["portal", "language"]) => Ok(session::set_language(&form).await),
+        (_, ["portal", rest @ ..]) => page(&identify(l, &head, form).await?, rest).await,
+        _ => Err(no_such_page(l)),
+    }
+}
+
+async fn identify(l: Lang, head: &Parts, form: Input) -> Result<Visit> {
+    let key = session::key(&head.headers).ok_or_else(|| Problem::new(401, ""))?;
+    let api = Api { key: key.into(), idempotency_key: form.get("once").into() };
+    Ok(Visit {
+        me: api.get::<GetMe>(&[], &[]).await?,
+        api,
+        l,
+        path: head.uri.path().into(),
+        address: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+        query: Input::parse(head.uri.query().unwrap_or_default().as_bytes()),
+        form,
+        posted: head.method == Method::POST,
+    })
+}
+
+async fn page(v: &Visit, path: &[&str]) -> Result {
+    match (v.posted, path) {
+        (false, ["inbox"]) => inbox::show(v, None).await,
+        (false, ["inbox", id]) => inbox::show(v, Some(id)).await,
+        (true, ["inbox", id]) => inbox::act(v, id).await,
+        (false, ["inbox", id, "runs", run]) => trace::show(v, id, run).await,
+        _ if !v.is_builder() => Ok(redirect("/portal/inbox")),
+        (false, []) => start::home(v).await,
+        (false, ["start"]) => start::show(v).await,
+        (false, ["agents", id]) if *id != "new" => agent::show(v, id).await,
+        (true, ["agents", id, "rotate-token"]) => agent::rotate_token(v, id).await,
+        (true, ["agents", id, "bind"]) => agent::bind(v, id).await,
+        (true, ["agents", id, "try"]) => playground::open(v, id).await,
+        (_, ["agents", id, "versions", "new"]) => version::create(v, id).await,
+        (false, ["agents", id, "versions", number]) => version::show(v, id, number).await,
+        (true, ["agents", id, "versions", number, "delete"]) => version::delete(v, id, number).await,
+        (_, ["playground"]) => playground::show(v).await,
+        (false, ["tools"]) => tool::list(v).await,
+        (_, ["tools", "new"]) => tool_editor::edit(v, None).await,
+        (_, ["tools", "import"]) => import::show(v).await,
+        (true, ["tools", "reset-sandbox"]) => tool::reset_sandbox(v).await,
+        (_, ["tools", id]) => tool::show(v, id).await,
+        (_, ["tools", id, "edit"]) => tool_editor::edit(v, Some(id)).await,
+        (true, ["tools", id, "delete"]) => tool::delete(v, id).await,
+        (_, ["bindings", id, "secrets"]) => resources::secrets::edit(v, id).await,
+        (false, ["usage"]) => usage::show(v).await,
+        (false, ["events"]) => events::list(v).await,
+        _ => resources::page(v, path).await,
+    }
+}
+
+pub fn no_such_page(l: Lang) -> Problem {
+    Problem::new(404, l.t("There is no such page.", "Esa página no existe."))
+}

@@ -1,0 +1,209 @@
+//! The API's enums, in a receptionist's words.
+
+use recado_api::checks::CheckOutcome;
+use recado_api::threads::Thread;
+use recado_types::common::Action;
+use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source};
+use recado_types::run::{CallStatus, RunStatus};
+
+use crate::lang::Lang;
+
+pub struct Label {
+    pub text: &'static str,
+    pub tone: &'static str,
+}
+
+pub fn attention(l: &Lang, thread: &Thread) -> Option<Label> {
+    let (text, tone) = match thread.attention_reason.filter(|_| thread.needs_attention)? {
+        Attention::Urgency => (l.t("Possible emergency", "Posible urgencia"), "bad"),
+        Attention::Handoff => (l.t("Handed to a person", "Derivada a una persona"), "warn"),
+        Attention::LimitReached => (l.t("Limit reached", "Límite alcanzado"), "warn"),
+        Attention::WriteUnknown => (l.t("Check if the action happened", "Comprobar si la acción se hizo"), "warn"),
+        Attention::SendUnknown => (l.t("Delivery unconfirmed", "Envío sin confirmar"), "warn"),
+        Attention::SendFailed => (l.t("Message not delivered", "Mensaje no entregado"), "warn"),
+        Attention::WindowClosed => (l.t("24-hour window closed", "Ventana de 24 h cerrada"), "warn"),
+        Attention::MessageWithheld => (l.t("Message withheld", "Mensaje retenido"), "warn"),
+        Attention::NoBinding => (l.t("No agent on this number", "Número sin agente"), "warn"),
+        Attention::TurnFailed => (l.t("The agent could not answer", "El agente no pudo responder"), "warn"),
+        Attention::Unanswered => (l.t("Waiting for an answer", "Espera una respuesta"), "warn"),
+        Attention::SendDelayed => (l.t("Message delayed", "Mensaje demorado"), "warn"),
+    };
+    Some(Label { text, tone })
+}
+
+pub fn mute(l: &Lang, thread: &Thread) -> Option<&'static str> {
+    Some(match (thread.muted_reason?, thread.muted_cause) {
+        (MutedReason::Handoff, Some(MutedCause::Urgency)) => l.t("urgent message", "mensaje urgente"),
+        (MutedReason::Handoff, Some(MutedCause::Failure)) => l.t("it could not answer", "no pudo responder"),
+        (MutedReason::Handoff, _) => l.t("a person was asked for", "se pidió una persona"),
+        (MutedReason::HumanDetected, _) => l.t("a person is answering", "responde una persona"),
+        (MutedReason::ConversationCap, _) => l.t("too many replies", "demasiadas respuestas"),
+        (MutedReason::CostThread, _) => l.t("conversation cost limit", "límite de costo de la conversación"),
+        (MutedReason::CostTenantDay, _) => l.t("daily cost limit", "límite de costo diario"),
+        (MutedReason::CostTenantMonth, _) => l.t("monthly cost limit", "límite de costo mensual"),
+        (MutedReason::Manual, _) => l.t("by hand", "a mano"),
+    })
+}
+
+pub fn speaker(l: &Lang, source: &Source) -> &'static str {
+    match source {
+        Source::Customer => l.t("Customer", "Cliente"),
+        Source::Agent => l.t("Agent", "Agente"),
+        Source::HumanCoexistence => l.t("Person, in WhatsApp", "Persona, en WhatsApp"),
+        Source::HumanPortal => l.t("Person, in the portal", "Persona, en el portal"),
+        Source::HumanApi => l.t("Person, by API", "Persona, por API"),
+        Source::BusinessApi => l.t("Business", "Negocio"),
+    }
+}
+
+pub fn delivery(l: &Lang, status: &DeliveryStatus) -> &'static str {
+    match status {
+        DeliveryStatus::Queued => l.t("Queued", "En cola"),
+        DeliveryStatus::Sending => l.t("Sending", "Enviando"),
+        DeliveryStatus::Unknown => l.t("Unconfirmed", "Sin confirmar"),
+        DeliveryStatus::Sent => l.t("✓ Sent", "✓ Enviado"),
+        DeliveryStatus::Delivered => l.t("✓✓ Delivered", "✓✓ Entregado"),
+        DeliveryStatus::Read => l.t("✓✓ Read", "✓✓ Leído"),
+        DeliveryStatus::Failed => l.t("✕ Not delivered", "✕ No entregado"),
+    }
+}
+
+pub fn call(l: &Lang, status: &CallStatus) -> Label {
+    let (text, tone) = match status {
+        CallStatus::Running => (l.t("Running", "En curso"), "info"),
+        CallStatus::Succeeded => (l.t("Succeeded", "Correcta"), "good"),
+        CallStatus::Failed => (l.t("Failed", "Falló"), "bad"),
+        CallStatus::Unknown => (l.t("Outcome unknown", "Resultado desconocido"), "warn"),
+        CallStatus::Refused => (l.t("Refused", "Rechazada"), "warn"),
+        CallStatus::Repeated => (l.t("Repeated", "Repetida"), ""),
+    };
+    Label { text, tone }
+}
+
+/// `None` for plain text.
+pub fn kind(l: &Lang, kind: &EntryKind) -> Option<&'static str> {
+    Some(match kind {
+        EntryKind::Text => return None,
+        EntryKind::Image => l.t("Picture", "Imagen"),
+        EntryKind::Voice => l.t("Voice note", "Nota de voz"),
+        EntryKind::VoiceTranscribed => l.t("Voice note, transcribed", "Nota de voz transcrita"),
+        EntryKind::VoiceUntranscribed => l.t("Voice note, not transcribed", "Nota de voz sin transcribir"),
+        EntryKind::Unreadable => l.t("Could not be read", "No se pudo leer"),
+        EntryKind::Silent => l.t("Needs no answer", "No necesita respuesta"),
+        EntryKind::Archive => l.t("From the phone's history", "Del historial del teléfono"),
+        EntryKind::Revoked => l.t("Deleted", "Eliminado"),
+        EntryKind::Notice => l.t("Fixed notice", "Aviso fijo"),
+        EntryKind::Template => l.t("Template", "Plantilla"),
+        EntryKind::Menu => l.t("Menu", "Menú"),
+    })
+}
+
+pub fn run(l: &Lang, status: &RunStatus) -> Label {
+    let (text, tone) = match status {
+        RunStatus::Running => (l.t("Running", "En curso"), "info"),
+        RunStatus::Interrupted => (l.t("Interrupted", "Interrumpido"), "warn"),
+        RunStatus::Replied => (l.t("Replied", "Respondió"), "good"),
+        RunStatus::Muted => (l.t("Muted", "Silenciado"), "warn"),
+        RunStatus::Failed => (l.t("Failed", "Falló"), "bad"),
+    };
+    Label { text, tone }
+}
+
+pub fn action(l: &Lang, action: &Action) -> &'static str {
+    match action {
+        Action::Booked => l.t("Booking", "Reserva"),
+        Action::Cancelled => l.t("Cancellation", "Cancelación"),
+        Action::Rescheduled => l.t("Rescheduling", "Cambio de fecha"),
+        Action::Paid => l.t("Payment", "Pago"),
+        Action::Refunded => l.t("Refund", "Reembolso"),
+        Action::Sent => l.t("Sending", "Envío"),
+        Action::Registered => l.t("Registration", "Registro"),
+    }
+}
+
+pub fn actions(l: Lang, actions: &[Action]) -> String {
+    actions.iter().map(|one| action(&l, one)).collect::<Vec<_>>().join(", ")
+}
+
+pub fn credential(l: Lang, outcome: CheckOutcome) -> Label {
+    let (text, tone) = match outcome {
+        CheckOutcome::Accepted => (l.t("The credential works.", "La credencial funciona."), "good"),
+        CheckOutcome::Refused => (l.t("The credential was refused.", "La credencial fue rechazada."), "bad"),
+        CheckOutcome::Missing => (l.t("There is no credential.", "No hay credencial."), "bad"),
+        CheckOutcome::Unreachable => {
+            (l.t("The service could not be reached.", "No se pudo llegar al servicio."), "warn")
+        }
+        CheckOutcome::Unclear => (l.t("The answer was unclear.", "La respuesta no fue clara."), "warn"),
+    };
+    Label { text, tone }
+}
+
+/// The API gives this and the next two as text. One that has no words here keeps its name.
+pub fn guardrail<'a>(l: &Lang, check: &'a str) -> &'a str {
+    match check {
+        "urgency" => l.t("Urgency", "Urgencia"),
+        "conversation_cap" => l.t("Replies per conversation", "Respuestas por conversación"),
+        "execution_cap" => l.t("Model calls per turn", "Llamadas al modelo por turno"),
+        "cost_breaker" => l.t("Cost limit", "Límite de costo"),
+        "output_safety" => l.t("Claims need a receipt", "Lo afirmado exige un comprobante"),
+        "usable_reply" => l.t("Usable reply", "Respuesta utilizable"),
+        "freshness" => l.t("No newer message", "Sin mensajes más nuevos"),
+        other => other,
+    }
+}
+
+pub fn imported(l: Lang, status: &str) -> &str {
+    match status {
+        "created" => l.t("New", "Nueva"),
+        "updated" => l.t("Updated", "Actualizada"),
+        "unchanged" => l.t("Unchanged", "Sin cambios"),
+        other => other,
+    }
+}
+
+pub fn event(l: Lang, kind: &str) -> &str {
+    match kind {
+        "binding.version_changed" => l.t("Version changed", "Cambio de versión"),
+        "message.failed" => l.t("Message not delivered", "Mensaje no entregado"),
+        "message.received" => l.t("Message received", "Mensaje recibido"),
+        "message.sent" => l.t("Message sent", "Mensaje enviado"),
+        "reply.blocked" => l.t("Reply blocked", "Respuesta bloqueada"),
+        "run.failed" => l.t("Turn failed", "Turno fallido"),
+        "thread.auto_unmuted" => l.t("Mute ended", "Fin del silencio"),
+        "thread.messages_auto_reset" => l.t("Reset after an action", "Reinicio tras una acción"),
+        "thread.messages_inactivity_reset" => l.t("Reset after idle days", "Reinicio por inactividad"),
+        "thread.messages_reset" => l.t("Reset by hand", "Reinicio a mano"),
+        "thread.muted" => l.t("Agent muted", "Agente silenciado"),
+        "thread.needs_attention" => l.t("Needs a person", "Necesita a una persona"),
+        "thread.reactivated" => l.t("Agent reactivated", "Agente reactivado"),
+        "tool.failed" => l.t("Tool failed", "Falló una herramienta"),
+        other => other,
+    }
+}
+
+pub fn name(thread: &Thread) -> String {
+    thread.contact.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| address(thread))
+}
+
+pub fn address(thread: &Thread) -> String {
+    let phone = thread.contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')));
+    phone.or_else(|| thread.contact.id.clone()).unwrap_or_default()
+}
+
+pub fn initials(thread: &Thread) -> String {
+    let name = name(thread);
+    let letters = name.split_whitespace().filter_map(|word| word.chars().next().filter(|first| first.is_alphabetic()));
+    Some(letters.take(2).collect::<String>().to_uppercase()).filter(|found| !found.is_empty()).unwrap_or("#".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_of_event_has_words_in_both_languages() {
+        for kind in recado_api::webhook_endpoints::EVENT_TYPES {
+            assert_ne!(event(Lang::En, kind), event(Lang::Es, kind));
+        }
+    }
+}
