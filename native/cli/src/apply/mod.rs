@@ -1,0 +1,168 @@
+//! `recado apply`. Each step compares a declaration with what the server holds, so running it again finishes an
+//! interrupted run. Nothing is ever deleted.
+
+pub mod agents;
+mod bindings;
+mod resource;
+mod sent_secrets;
+mod settings;
+mod tools;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use console::style;
+use recado_api::versions::Version;
+use serde::Serialize;
+use serde_json::json;
+
+pub use self::resource::expand;
+use self::sent_secrets::SentSecrets;
+use crate::output;
+use crate::project::{Project, Tenant};
+use crate::remote::{Account, Remote};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The project's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Make the new versions, and leave all that is live as it is
+    #[arg(long, conflicts_with = "rollout")]
+    stage: bool,
+    /// Give the new versions to only this share of contacts
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(0..=100))]
+    rollout: Option<u8>,
+    /// Only this one of the project's tenants; may be repeated
+    #[arg(long = "tenant", value_name = "NAME")]
+    tenants: Vec<String>,
+    #[command(flatten)]
+    remote: Remote,
+}
+
+/// Who gets a new version.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Nobody,
+    Share(u8),
+    Everyone,
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    tenant: Option<String>,
+    action: Action,
+    kind: &'static str,
+    name: String,
+    diff: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Create,
+    Update,
+}
+
+/// One walk over a project for one tenant.
+pub struct Pass<'a> {
+    project: &'a Project,
+    account: &'a Account,
+    reach: Reach,
+    writes: bool,
+    sent: SentSecrets,
+    pub changes: Vec<Change>,
+    pub warnings: Vec<String>,
+    /// What the server shows only once, or what the user must pass on.
+    notes: Vec<String>,
+    /// By agent's name. In a pass that does not write, a version that is yet to be made is absent.
+    pub versions: HashMap<String, Version>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(project: &'a Project, account: &'a Account, reach: Reach, writes: bool) -> Self {
+        let sent = SentSecrets::new(&project.folder, &account.key);
+        let (changes, warnings, notes, versions) = Default::default();
+        Self { project, account, reach, writes, sent, changes, warnings, notes, versions }
+    }
+
+    pub async fn converge(&mut self, tenant: &Tenant) -> Result<()> {
+        let walk = async {
+            let live = crate::remote::bindings(&self.account.client).await?;
+            self.providers(&tenant.providers).await?;
+            let connections = self.connections(&tenant.connections).await?;
+            let tools = self.tools(&connections, &live).await?;
+            self.agents(&tools, &live).await?;
+            if self.reach != Reach::Nobody {
+                let numbers = self.numbers(&tenant.numbers).await?;
+                self.bindings(&tenant.bindings, &numbers, live).await?;
+            }
+            Ok(())
+        };
+        walk.await.map_err(|error| self.account.blame(error))
+    }
+
+    fn record(&mut self, action: Action, kind: &'static str, name: &str, diff: Vec<String>) {
+        self.changes.push(Change { tenant: self.account.name.clone(), action, kind, name: name.to_owned(), diff });
+    }
+
+    fn show(&self) {
+        for change in &self.changes {
+            let sign = if change.action == Action::Create { style("+").green() } else { style("~").yellow() };
+            say!("{sign} {} {}", change.kind, style(output::one_line(self.account.label(&change.name))).bold());
+            output::show_diff(&change.diff);
+        }
+        self.notes.iter().for_each(|note| say!("{}", output::plain(note)));
+    }
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let project = Project::read(&options.dir)?;
+    let accounts = options.remote.accounts(&project, &options.tenants)?;
+    let reach = if options.stage { Reach::Nobody } else { options.rollout.map_or(Reach::Everyone, Reach::Share) };
+
+    // A fault that can be found without writing stops the run before any tenant is touched.
+    if !options.dry_run {
+        let progress = output::progress(accounts.len(), "Checking");
+        for (account, tenant) in &accounts {
+            Pass::new(&project, account, reach, false).converge(tenant).await?;
+            progress.inc(1);
+        }
+    }
+
+    let progress = output::progress(accounts.len(), if options.dry_run { "Comparing" } else { "Applying" });
+    let (mut changes, mut warnings, mut notes, mut outcome) = (Vec::new(), Vec::new(), Vec::new(), Ok(()));
+    for (account, tenant) in &accounts {
+        let mut pass = Pass::new(&project, account, reach, !options.dry_run);
+        outcome = pass.converge(tenant).await;
+        if !options.remote.json {
+            progress.suspend(|| {
+                pass.show();
+                pass.warnings.iter().for_each(output::warn);
+            });
+        }
+        changes.extend(pass.changes);
+        warnings.extend(pass.warnings);
+        notes.extend(pass.notes);
+        if outcome.is_err() {
+            break;
+        }
+        progress.inc(1);
+    }
+    drop(progress);
+
+    if options.remote.json {
+        output::json(&json!({"dry_run": options.dry_run, "changes": changes, "warnings": warnings, "notes": notes}))?;
+    } else if outcome.is_ok() {
+        match (changes.len(), options.dry_run) {
+            (0, _) => say!("Nothing to change."),
+            (count, true) => say!("Would make {}.", output::count(count, "change")),
+            (count, false) => say!("Made {}.", output::count(count, "change")),
+        }
+    }
+    outcome
+}

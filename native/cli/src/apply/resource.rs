@@ -1,0 +1,138 @@
+//! What all kinds of resource share: comparing a declaration with the stored record, and writing it.
+
+use anyhow::{Result, anyhow};
+use recado_api::{FieldProblem, Operation};
+use recado_client::Error;
+use serde_json::{Value, json};
+
+use super::{Action, Pass};
+use crate::project::{Item, MASK, environment, is_mask};
+use crate::yaml::{self, Place};
+use crate::{json, output};
+
+/// A declaration beside what is stored.
+pub struct Comparison {
+    /// With the environment's values. A secret that is stored and has no variable set is the mask.
+    pub body: Value,
+    /// Empty if all that the server shows is as declared.
+    pub diff: Vec<String>,
+    /// The values given for what the server masks, by path.
+    pub secrets: Vec<(String, String)>,
+}
+
+/// `stored` is null for a resource that does not exist yet.
+pub fn compare(declared: &Value, stored: &Value, place: &Place) -> Result<Comparison> {
+    let (mut body, mut secrets) = (declared.clone(), Vec::new());
+    json::visit_strings(&mut body, stored, "", &mut |text, stored, path| {
+        let is_secret = stored.as_str().is_some_and(is_mask);
+        *text = match environment::expand(text) {
+            Ok(expanded) => expanded,
+            Err(_) if is_secret => MASK.to_owned(),
+            Err(name) => return Err(place.field(path).error(format!("{name} is not set"))),
+        };
+        secrets.extend((is_secret && !is_mask(text)).then(|| (path.to_owned(), text.clone())));
+        Ok(())
+    })?;
+
+    // A value from the environment is shown by its variable's name, as it may be a secret.
+    let mut shown = declared.clone();
+    json::visit_strings(&mut shown, stored, "", &mut |text, stored, _| {
+        if let Some(stored) = stored.as_str()
+            && (is_mask(stored) || environment::expand(text).is_ok_and(|text| text.trim() == stored.trim()))
+        {
+            stored.clone_into(text);
+        }
+        anyhow::Ok(())
+    })?;
+    let diff = if stored.is_null() { Vec::new() } else { diff(stored, &shown) };
+    Ok(Comparison { body, diff, secrets })
+}
+
+/// With the environment's values.
+pub fn expand(declared: &Value, place: &Place) -> Result<Value> {
+    Ok(compare(declared, &Value::Null, place)?.body)
+}
+
+/// Of the top-level fields that differ.
+pub fn diff(old: &Value, new: &Value) -> Vec<String> {
+    let added = new.as_object().into_iter().flatten().filter(|(key, _)| old.get(key).is_none());
+    let mut lines = Vec::new();
+    for (key, _) in old.as_object().into_iter().flatten().chain(added) {
+        if !json::same(&old[key], &new[key]) {
+            let text =
+                |side: &Value| side.get(key).map(|field| yaml::to_text(&json!({key: field}))).unwrap_or_default();
+            lines.extend(output::diff(&text(old), &text(new)).into_iter().filter(|line| line.trim().len() > 1));
+        }
+    }
+    lines
+}
+
+/// A PATCH body that also clears the fields that are no longer declared.
+pub fn replacing(stored: &Value, body: &Value) -> Value {
+    let cleared = stored.as_object().into_iter().flatten().map(|(key, _)| (key.clone(), Value::Null));
+    cleared.chain(body.as_object().cloned().into_iter().flatten()).collect()
+}
+
+pub fn problems(place: &Place, problems: &[FieldProblem]) -> anyhow::Error {
+    let lines = problems.iter().map(|problem| place.field(&problem.field).error(&problem.message).to_string());
+    anyhow!(lines.collect::<Vec<_>>().join("\n"))
+}
+
+impl Pass<'_> {
+    /// Calls the server if this pass writes. A refusal names the line of the file that caused it.
+    pub(super) async fn write<Op: Operation>(
+        &mut self,
+        ids: &[&str],
+        body: &Value,
+        place: &Place,
+    ) -> Result<Option<Op::Reply>> {
+        let body = place.decode(body)?;
+        if !self.writes {
+            return Ok(None);
+        }
+        let reply = self.account.client.call::<Op>().at(ids).body(&body).send().await.map_err(|error| match error {
+            Error::Refused(problem) if problem.status == 422 && !problem.errors.is_empty() => {
+                problems(place, &problem.errors)
+            }
+            Error::Refused(problem) => place.error(&problem.detail),
+            other => other.into(),
+        })?;
+        let warnings = json!(reply).get("warnings").and_then(Value::as_array).cloned().unwrap_or_default();
+        self.warnings.extend(warnings.iter().filter_map(Value::as_str).map(|warning| format!("{place}: {warning}")));
+        Ok(Some(reply))
+    }
+
+    /// Creates or edits a record whose `fields` are declared just as the API takes them. Returns the record if it
+    /// exists by now.
+    pub(super) async fn upsert<Create: Operation, Update: Operation<Reply = Create::Reply>>(
+        &mut self,
+        kind: &'static str,
+        item: &Item,
+        fields: &[&str],
+        old: Option<Create::Reply>,
+    ) -> Result<Option<Create::Reply>> {
+        let (declared, record) = (json::only(&item.fields, fields), json!(old));
+        let stored = if old.is_some() { json::only(&record, fields) } else { Value::Null };
+        let Comparison { body, mut diff, secrets } = compare(&declared, &stored, &item.place)?;
+        let saved = match record["id"].as_str() {
+            None => self.write::<Create>(&[], &body, &item.place).await?,
+            Some(id) => {
+                diff.extend(self.sent.unconfirmed(&record, &secrets));
+                if diff.is_empty() {
+                    return Ok(old);
+                }
+                // An agent's edits reach customers only through a version.
+                if self.reach == super::Reach::Nobody && kind != "agent" {
+                    self.warnings.push(format!("{}: {kind} {} is used as the server has it", item.place, item.name));
+                    return Ok(old);
+                }
+                self.write::<Update>(&[id], &replacing(&stored, &body), &item.place).await?
+            }
+        };
+        self.record(if old.is_some() { Action::Update } else { Action::Create }, kind, &item.name, diff);
+        if let Some(saved) = saved.as_ref().map(|saved| json!(saved)) {
+            self.sent.note(&saved, &compare(&declared, &saved, &item.place)?.secrets)?;
+        }
+        Ok(saved.or(old))
+    }
+}

@@ -1,0 +1,102 @@
+//! Tools. Versions made here pin their tools' revisions, so an edited tool is tested, rolled out and rolled back with
+//! its version.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use recado_api::bindings::Binding;
+use recado_api::connections::Connection;
+use recado_api::tools::{CheckTool, CreateTool, ListTools, Tool, UpdateTool};
+use recado_api::versions::FindVersion;
+use serde_json::{Value, json};
+
+use super::resource::{Comparison, compare, problems, replacing};
+use super::settings::{Known, UNMADE_ID};
+use super::{Action, Pass, Reach};
+use crate::project::{Item, tools};
+
+impl Pass<'_> {
+    /// Returns the latest revision of each of the tenant's tools, by slug.
+    pub(super) async fn tools(
+        &mut self,
+        connections: &Known<Connection>,
+        bindings: &[Binding],
+    ) -> Result<HashMap<String, u32>> {
+        let stored = self.account.client.call::<ListTools>().all().await?;
+        let stored: HashMap<_, _> = stored.into_iter().map(|tool| (tool.slug.clone(), tool)).collect();
+        let mut revisions: HashMap<_, _> = stored.values().map(|tool| (tool.slug.clone(), tool.revision)).collect();
+        for item in &self.project.tools {
+            if let Some(number) = self.tool(item, stored.get(&item.name), connections, bindings).await? {
+                revisions.insert(item.name.clone(), number);
+            }
+        }
+        Ok(revisions)
+    }
+
+    /// Returns the new revision, if one was needed.
+    async fn tool(
+        &mut self,
+        item: &Item,
+        old: Option<&Tool>,
+        connections: &Known<Connection>,
+        bindings: &[Binding],
+    ) -> Result<Option<u32>> {
+        let mut stored = old.map_or(Value::Null, |old| tools::as_file(old, &connections.stored));
+        let Comparison { mut body, mut diff, secrets } = compare(&item.fields, &stored, &item.place)?;
+        link(item, &mut body, connections)?;
+        if let Some(record) = old.map(|old| json!(old)) {
+            // With no fingerprint they are taken to be the same, or each fresh checkout would make a version.
+            diff.extend(self.sent.unconfirmed(&record, &secrets).filter(|_| self.sent.knows(&record)));
+            if diff.is_empty() {
+                return if self.writes { self.sent.note(&record, &secrets).map(|()| None) } else { Ok(None) };
+            }
+            self.require_pinned(item, bindings).await?;
+            link(item, &mut stored, connections)?;
+        }
+        if !self.writes {
+            let check = self.account.client.call::<CheckTool>().body(&item.place.decode(&body)?).send().await?;
+            if !check.valid {
+                return Err(problems(&item.place, &check.problems));
+            }
+        }
+        let saved = match old {
+            Some(old) => self.write::<UpdateTool>(&[&old.id], &replacing(&stored, &body), &item.place).await?,
+            None => self.write::<CreateTool>(&[], &body, &item.place).await?,
+        };
+        self.record(if old.is_some() { Action::Update } else { Action::Create }, "tool", &item.name, diff);
+        let Some(saved) = saved else { return Ok(Some(old.map_or(1, |old| old.revision.saturating_add(1)))) };
+        let secrets = compare(&item.fields, &tools::as_file(&saved, &connections.stored), &item.place)?.secrets;
+        self.sent.note(&json!(saved), &secrets)?;
+        Ok(Some(saved.revision))
+    }
+
+    /// A version made elsewhere may follow the tool's latest revision, and would pass an edit on to every customer.
+    async fn require_pinned(&self, tool: &Item, bindings: &[Binding]) -> Result<()> {
+        for binding in bindings.iter().filter(|binding| binding.active && self.reach != Reach::Everyone) {
+            let rolled_out = binding.rollout.iter().map(|rollout| &rollout.agent_version_id);
+            for id in rolled_out.chain([&binding.agent_version_id]) {
+                if self.account.client.call::<FindVersion>().at([id]).send().await?.tools.contains(&tool.name) {
+                    return Err(tool.place.error(format!(
+                        "this edit would go live at once, because the version bound to {} does not pin {}. \
+                         Run `recado apply` without the edit first: it makes a version that does.",
+                        binding.name, tool.name
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn link(item: &Item, tool: &mut Value, connections: &Known<Connection>) -> Result<()> {
+    let mut unknown = None;
+    tools::link(tool, &mut |name| match connections.stored.iter().find(|connection| connection.name == name) {
+        Some(connection) => connection.id.clone(),
+        None => {
+            unknown =
+                unknown.take().or((!connections.unmade.iter().any(|unmade| unmade == name)).then(|| name.to_owned()));
+            UNMADE_ID.to_owned()
+        }
+    });
+    unknown.map_or(Ok(()), |name| Err(item.place.error(format!("no connection is named `{name}`"))))
+}

@@ -1,0 +1,10 @@
+//! The commands that fit in one file each.
+
+pub mod chat;
+pub mod doctor;
+pub mod events;
+pub mod export;
+pub mod init;
+pub mod release;
+pub mod tenants;
+pub mod threads;

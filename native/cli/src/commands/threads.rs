@@ -1,0 +1,100 @@
+//! `recado threads`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use console::style;
+use recado_api::threads::{GetThread, ListThreads, ListTranscript, Thread, ThreadFilter};
+use recado_client::Client;
+use recado_types::Named;
+use serde_json::json;
+
+use crate::remote::{self, Remote};
+use crate::{output, scenario, yaml};
+
+const PREVIEW_CHARS: usize = 50;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Show this thread's transcript
+    #[arg(conflicts_with_all = ["muted", "needs_attention", "binding", "contact"])]
+    id: Option<String>,
+    /// Write the thread's last conversation to this file, as a scenario
+    #[arg(long, value_name = "FILE", requires = "id")]
+    save: Option<PathBuf>,
+    /// Only those where the agent is silent
+    #[arg(long)]
+    muted: bool,
+    /// Only those that need a person
+    #[arg(long)]
+    needs_attention: bool,
+    /// Only this binding's, by name or id
+    #[arg(long)]
+    binding: Option<String>,
+    /// Only this contact's, in any usual spelling
+    #[arg(long)]
+    contact: Option<String>,
+    /// How many of the most recently active to list
+    #[arg(long, default_value_t = 20)]
+    limit: usize,
+    #[command(flatten)]
+    remote: Remote,
+}
+
+pub async fn run(options: Options) -> Result<()> {
+    let client = options.remote.client()?;
+    let Some(id) = &options.id else { return list(&client, options).await };
+    let thread = client.call::<GetThread>().at([id]).send().await?;
+    if let Some(path) = &options.save {
+        yaml::write_new(path, &scenario::save::text_of(&client, &thread).await?)?;
+        if options.remote.json {
+            return output::json(&json!({"files": [path.to_string_lossy()]}));
+        }
+        say!("Wrote {}. It holds the customer's words: read it before you commit it.", path.display());
+        return Ok(());
+    }
+    let transcript = client.call::<ListTranscript>().at([id]).all().await?;
+    if options.remote.json {
+        return output::json(&json!({"thread": thread, "transcript": transcript}));
+    }
+    say!("{}: {}, {}", style(output::one_line(contact(&thread))).bold(), state(&thread), output::usd(thread.cost_usd));
+    for entry in transcript {
+        let status = entry.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
+        say!("\n{}", style(format!("{} {}{status}", output::time(entry.created_at), entry.source.name())).dim());
+        say!("  {}", output::plain(&entry.text).replace('\n', "\n  "));
+    }
+    Ok(())
+}
+
+async fn list(client: &Client, options: Options) -> Result<()> {
+    let mut filter = ThreadFilter {
+        muted: options.muted.then_some(true),
+        needs_attention: options.needs_attention.then_some(true),
+        contact: options.contact,
+        ..ThreadFilter::default()
+    };
+    if let Some(binding) = &options.binding {
+        filter.binding_id = Some(remote::binding(client, Some(binding)).await?.id);
+    }
+    let threads = client.call::<ListThreads>().query(&filter).first(options.limit).await?;
+    if options.remote.json {
+        return output::json(&threads);
+    }
+    let rows = threads.iter().map(|thread| {
+        let preview = thread.preview.chars().take(PREVIEW_CHARS).collect();
+        [thread.id.clone(), contact(thread), state(thread), output::time(thread.last_activity_at), preview]
+    });
+    output::table(["THREAD", "CONTACT", "STATE", "LAST ACTIVE", "LAST SAID"], rows);
+    Ok(())
+}
+
+fn contact(thread: &Thread) -> String {
+    let address = thread.contact.phone.as_ref().or(thread.contact.id.as_ref());
+    thread.contact.name.iter().chain(address).map(String::as_str).collect::<Vec<_>>().join(" ")
+}
+
+fn state(thread: &Thread) -> String {
+    let muted = thread.muted_cause.map(Named::name).or(thread.muted_reason.map(Named::name));
+    let attention = if thread.needs_attention { ", needs attention" } else { "" };
+    format!("{}{attention}", muted.map_or("active".to_owned(), |why| format!("muted ({why})")))
+}

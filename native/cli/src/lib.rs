@@ -1,0 +1,109 @@
+//! The commands that manage agents. All they know of a server is its public API.
+
+#[macro_use]
+mod output;
+mod apply;
+mod commands;
+mod history;
+mod json;
+mod project;
+mod rehearsal;
+mod remote;
+mod replay;
+mod scenario;
+mod yaml;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::commands::{chat, doctor, events, export, init, release, tenants, threads};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Start a project with one working agent
+    #[command(after_help = "Example:\n  recado init clinic && recado apply clinic && recado test clinic")]
+    Init(init::Options),
+    /// Make the server match a project, showing what changes
+    #[command(after_help = "Examples:\n  recado apply clinic --dry-run\n  recado apply clinic --stage\n  \
+        recado apply clinic --rollout 10\n  recado apply clinics --tenant north")]
+    Apply(apply::Options),
+    /// Write a tenant's agents out as a project
+    #[command(after_help = "Example:\n  recado export clinic")]
+    Export(export::Options),
+    /// Run a project's scenarios, away from its live bindings
+    #[command(after_help = "Examples:\n  recado test clinic/scenarios/booking.yaml\n  \
+        recado test clinic --repeat 10 --pass-rate 90 --junit report.xml")]
+    Test(scenario::Options),
+    /// Run past conversations against another version, with their recorded tool results
+    #[command(after_help = "Examples:\n  recado replay --version 4 --dry-run\n  \
+        recado replay --version 4 --limit 100 --max-cost 2\n  recado replay --version latest --project clinics --all --check")]
+    Replay(replay::Options),
+    /// Send a share of contacts to another version, and compare outcomes by version
+    #[command(after_help = "Examples:\n  recado rollout --version 4 --percent 10\n  recado rollout --percent 50\n  \
+        recado rollout")]
+    Rollout(release::RolloutOptions),
+    /// Give every contact the version being rolled out, or the one named
+    #[command(after_help = "Examples:\n  recado promote\n  recado promote --project clinics --all")]
+    Promote(release::MoveOptions),
+    /// End a rollout, or go back to the version before
+    #[command(after_help = "Examples:\n  recado rollback\n  recado rollback --binding front-desk --version 2")]
+    Rollback(release::MoveOptions),
+    /// Talk to an agent, with its real tools and no channel
+    #[command(after_help = "Examples:\n  recado chat\n  recado chat --version 4 'Is there a slot on Monday?'")]
+    Chat(chat::Options),
+    /// List threads, read one, or save one as a scenario
+    #[command(after_help = "Examples:\n  recado threads --needs-attention\n  recado threads thr_01…\n  \
+        recado threads thr_01… --save clinic/scenarios/double-booking.yaml")]
+    Threads(threads::Options),
+    /// Show the latest events
+    #[command(after_help = "Example:\n  recado events --follow --type reply.blocked")]
+    Events(events::Options),
+    /// List, create and delete tenants, as the operator
+    #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
+    Tenants(tenants::Options),
+    /// Check model keys, WhatsApp tokens, secrets and the tick, and say how to mend each
+    #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]
+    Doctor(doctor::Options),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  recado completions bash > ~/.local/share/bash-completion/completions/recado")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Exits with 1 when a check failed, and with 2 when the command could not do its job.
+pub fn run(command: Command, program: clap::Command) -> ExitCode {
+    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    match outcome.map_err(Into::into).and_then(|runtime| runtime.block_on(dispatch(command, program))) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            output::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether every check passed.
+async fn dispatch(command: Command, mut program: clap::Command) -> Result<bool> {
+    match command {
+        Command::Test(options) => return scenario::run(options).await,
+        Command::Replay(options) => return replay::run(options).await,
+        Command::Doctor(options) => return doctor::run(options).await,
+        Command::Init(options) => init::run(&options)?,
+        Command::Apply(options) => apply::run(options).await?,
+        Command::Export(options) => export::run(options).await?,
+        Command::Rollout(options) => release::rollout(options).await?,
+        Command::Promote(options) => release::promote(options).await?,
+        Command::Rollback(options) => release::rollback(options).await?,
+        Command::Chat(options) => chat::run(options).await?,
+        Command::Threads(options) => threads::run(options).await?,
+        Command::Events(options) => events::run(options).await?,
+        Command::Tenants(options) => tenants::run(options).await?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut program, "recado", &mut script);
+            say!("{}", String::from_utf8_lossy(&script));
+        }
+    }
+    Ok(true)
+}

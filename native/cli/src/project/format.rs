@@ -1,0 +1,108 @@
+//! The fields of `recado.yaml`. Where the API has the same field, it has the same name and meaning.
+
+use std::collections::BTreeMap;
+
+use recado_api::Document;
+use recado_api::versions::Fallback;
+use recado_types::plan::ProviderKind;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::yaml::Text;
+
+/// Its entries are read one by one, so that each knows its place.
+type Entries = Option<Vec<IgnoredAny>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "it is here to refuse other fields")]
+pub struct Manifest {
+    agents: Entries,
+    providers: Entries,
+    connections: Entries,
+    numbers: Entries,
+    bindings: Entries,
+    pub tenants: Entries,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[expect(dead_code, reason = "it is here to refuse other fields")]
+pub struct Tenant {
+    pub name: Text,
+    pub key: String,
+    providers: Entries,
+    connections: Entries,
+    numbers: Entries,
+    bindings: Entries,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Agent {
+    pub name: Text,
+    pub description: Option<Text>,
+    pub client: Option<Text>,
+    pub provider: Text,
+    pub model: Text,
+    pub model_settings: Option<Document>,
+    pub fallback: Option<Fallback>,
+    pub prompt: String,
+    pub tools: Option<Vec<String>>,
+    pub guardrails_config: Option<Document>,
+    pub routing: Option<Document>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Binding {
+    pub name: Text,
+    pub agent: Option<Text>,
+    pub number: Option<Text>,
+    pub contact: Option<Text>,
+    pub active: Option<bool>,
+    pub params: Option<Document>,
+    pub reglas: Option<Document>,
+    pub secrets: Option<BTreeMap<String, Text>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub name: Text,
+    kind: ProviderKind,
+    base_url: Option<String>,
+    api_key: Option<Text>,
+    prices: Option<Document>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Connection {
+    pub name: Text,
+    base_url: String,
+    auth: Option<Document>,
+    headers: Option<Document>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Number {
+    pub number: Text,
+    config: NumberConfig,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct NumberConfig {
+    phone_number_id: Text,
+    access_token: Text,
+    app_secret: Text,
+    verify_token: Text,
+    #[serde(default = "metas_api")]
+    api_base_url: String,
+}
+
+fn metas_api() -> String {
+    recado_api::phone_numbers::DEFAULT_API_BASE_URL.to_owned()
+}

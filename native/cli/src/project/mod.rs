@@ -1,0 +1,160 @@
+//! A project's folder: `recado.yaml`, the prompts it names, and `tools/`.
+
+pub mod environment;
+mod format;
+pub mod tools;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub use self::format::{Agent, Binding};
+use crate::yaml::{self, Place, Text};
+
+pub const MANIFEST: &str = "recado.yaml";
+/// What the API shows in place of a secret.
+pub const MASK: &str = "********";
+
+pub fn is_mask(text: &str) -> bool {
+    text == MASK
+}
+
+/// One declared resource.
+#[derive(Clone)]
+pub struct Item<T = Value> {
+    pub name: String,
+    pub fields: T,
+    pub place: Place,
+}
+
+pub struct Project {
+    pub folder: PathBuf,
+    /// In each, `prompt` is the text and no longer the file's name.
+    pub agents: Vec<Item<Agent>>,
+    pub tools: Vec<Item>,
+    pub tenants: Vec<Tenant>,
+}
+
+/// What one tenant gets besides the project's agents and tools.
+#[derive(Clone, Default)]
+pub struct Tenant {
+    /// Absent when the project lists no tenants, and so serves whichever key it is given.
+    pub key: Option<Item<String>>,
+    pub providers: Vec<Item>,
+    pub connections: Vec<Item>,
+    pub numbers: Vec<Item>,
+    pub bindings: Vec<Item<Binding>>,
+}
+
+impl Project {
+    /// From its folder, or from any file in it.
+    pub fn read(given: &Path) -> Result<Self> {
+        let path = manifest_for(given)?;
+        let folder = path.parent().unwrap_or(given);
+        let (root, place) = yaml::read(&path)?;
+        let manifest: format::Manifest = place.decode(&root)?;
+
+        let mut agents = items(&root, &place, "agents", |agent: &Agent| &agent.name)?;
+        if agents.is_empty() {
+            return Err(place.field("agents").error("must list at least one agent"));
+        }
+        for agent in &mut agents {
+            let place = agent.place.field("prompt");
+            let text = yaml::read_text(&folder.join(agent.fields.prompt.replace('\\', "/")));
+            agent.fields.prompt = text.map_err(|error| place.error(format!("{error:#}")))?.trim().to_owned();
+            if agent.fields.prompt.is_empty() {
+                return Err(place.error("the file is empty"));
+            }
+        }
+
+        let shared = Tenant::default().with(&root, &place)?;
+        let mut tenants = Vec::new();
+        for (at, own) in
+            items(&root, &place, "tenants", |tenant: &format::Tenant| &tenant.name)?.into_iter().enumerate()
+        {
+            let tenant = shared.clone().with(&root["tenants"][at], &own.place)?;
+            let key = Item { name: own.name, fields: own.fields.key, place: own.place.field("key") };
+            tenants.push(Tenant { key: Some(key), ..tenant });
+        }
+        if manifest.tenants.is_none_or(|listed| listed.is_empty()) {
+            tenants.push(shared);
+        }
+        let project = Self { folder: folder.to_owned(), agents, tools: tools::read(folder)?, tenants };
+        for binding in project.tenants.iter().flat_map(|tenant| &tenant.bindings) {
+            project.agent_of(binding)?;
+        }
+        Ok(project)
+    }
+
+    pub fn agent_of(&self, binding: &Item<Binding>) -> Result<&Item<Agent>> {
+        let found = match (&binding.fields.agent, self.agents.as_slice()) {
+            (None, [only]) => Some(only),
+            (None, _) => None,
+            (Some(Text(name)), agents) => agents.iter().find(|agent| agent.name == name.trim()),
+        };
+        found.ok_or_else(|| binding.place.field("agent").error(format!("must be one of: {}", names(&self.agents))))
+    }
+}
+
+impl Tenant {
+    /// Adds what is declared here. An entry with a name that is already taken replaces that one.
+    fn with(mut self, value: &Value, place: &Place) -> Result<Self> {
+        let providers = items(value, place, "providers", |provider: &format::Provider| &provider.name)?;
+        let connections = items(value, place, "connections", |connection: &format::Connection| &connection.name)?;
+        let numbers = items(value, place, "numbers", |number: &format::Number| &number.number)?;
+        overlay(&mut self.providers, providers.into_iter().map(untyped));
+        overlay(&mut self.connections, connections.into_iter().map(untyped));
+        overlay(&mut self.numbers, numbers.into_iter().map(untyped));
+        overlay(&mut self.bindings, items(value, place, "bindings", |binding: &Binding| &binding.name)?);
+        Ok(self)
+    }
+}
+
+fn manifest_for(given: &Path) -> Result<PathBuf> {
+    let within =
+        |folder: &Path| [MANIFEST, "recado.yml"].map(|name| folder.join(name)).into_iter().find(|path| path.is_file());
+    let found = if given.is_file() { std::path::absolute(given)?.ancestors().find_map(within) } else { within(given) };
+    found.with_context(|| format!("there is no {MANIFEST} at {}. `recado init` starts a project.", given.display()))
+}
+
+pub fn names<T>(items: &[Item<T>]) -> String {
+    items.iter().map(|item| item.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn items<T: DeserializeOwned>(owner: &Value, place: &Place, list: &str, name: fn(&T) -> &Text) -> Result<Vec<Item<T>>> {
+    let listed: Option<Vec<Value>> = place.field(list).decode(&owner[list])?;
+    let read = listed.iter().flatten().enumerate().map(|(at, value)| {
+        let place = place.item(list, at);
+        let fields = place.decode(value)?;
+        let name = name(&fields).0.trim().to_owned();
+        // Records are matched by name, so another value would silently make a second one.
+        if list != "numbers" && environment::expand(&name).as_ref() != Ok(&name) {
+            return Err(place.field("name").error("cannot come from the environment"));
+        }
+        Ok(Item { name, fields, place })
+    });
+    unique(read.collect::<Result<_>>()?)
+}
+
+fn unique<T>(items: Vec<Item<T>>) -> Result<Vec<Item<T>>> {
+    let mut seen = HashSet::new();
+    match items.iter().find(|item| !seen.insert(&item.name)) {
+        Some(repeat) => Err(repeat.place.error(format!("`{}` is declared twice", repeat.name))),
+        None => Ok(items),
+    }
+}
+
+fn untyped(Item { name, fields, place }: Item<impl Serialize>) -> Item {
+    Item { name, fields: json!(fields), place }
+}
+
+fn overlay<T>(items: &mut Vec<Item<T>>, own: impl IntoIterator<Item = Item<T>>) {
+    for item in own {
+        items.retain(|shared| shared.name != item.name);
+        items.push(item);
+    }
+}

@@ -1,0 +1,107 @@
+//! The stand-in for a model: a script that reads a Chat Completions request by keywords. It keeps no state.
+
+mod agenda;
+mod tables;
+mod wish;
+
+use jiff::civil::Date;
+use serde_json::{Value, json};
+
+use self::wish::Wish;
+
+const NOTE: &str = "<recado_note>";
+
+#[derive(Debug, PartialEq)]
+pub enum Move {
+    Say(String),
+    /// A tool's name on the wire, and its arguments.
+    Call(String, Value),
+}
+
+struct Talk {
+    wish: Wish,
+    is_spanish: bool,
+    /// This turn's tool results, by the name of the tool.
+    results: Vec<(String, Value)>,
+    /// The free slots that were last looked up, in any turn.
+    offer: Option<Value>,
+}
+
+pub fn next(request: &Value) -> Move {
+    let talk = Talk::read(list(&request["messages"]));
+    let mut tools = list(&request["tools"]).iter().map(|tool| &tool["function"]);
+    if tools.clone().any(|tool| text(&tool["name"]).starts_with(agenda::PREFIX)) {
+        return agenda::next(&talk);
+    }
+    if tools.clone().any(|tool| tool["name"] == tables::BOOK) {
+        return tables::next(&talk);
+    }
+    match tools.find(|tool| tool["name"] != "escalate_to_human") {
+        Some(tool) => try_tool(&talk, tool),
+        None => talk.say("I am a scripted stand-in, and I have no tools.", "Soy un guion de prueba, sin herramientas."),
+    }
+}
+
+/// For an agent of somebody's own: calls its first tool with the message's last word, and reads the result out.
+fn try_tool(talk: &Talk, tool: &Value) -> Move {
+    let Some((_, result)) = talk.results.last() else {
+        let required = list(&tool["parameters"]["required"]).iter();
+        return Move::Call(
+            text(&tool["name"]).into(),
+            required.map(|name| (text(name), json!(talk.wish.words.last()))).collect(),
+        );
+    };
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let found = match result.as_object() {
+        Some(_) if result["error"].is_string() => plain(&result["error"]),
+        Some(fields) => {
+            fields.iter().map(|(name, value)| format!("{name}: {}", plain(value))).collect::<Vec<_>>().join(", ")
+        }
+        None => plain(result),
+    };
+    talk.say(format!("Here is what I found. {found}"), format!("Esto es lo que encontré. {found}"))
+}
+
+impl Talk {
+    fn read(messages: &[Value]) -> Self {
+        let mut talk = Self { wish: Wish::default(), is_spanish: false, results: Vec::new(), offer: None };
+        let today = messages.iter().rev().find_map(|message| today(text(&message["content"])));
+        let mut called = "";
+        for message in messages {
+            let content = text(&message["content"]);
+            match text(&message["role"]) {
+                "user" if !content.starts_with(NOTE) => {
+                    talk.wish = Wish::read(content, today);
+                    talk.is_spanish = talk.wish.is_spanish().unwrap_or(talk.is_spanish);
+                    talk.results.clear();
+                }
+                "assistant" => called = text(&message["tool_calls"][0]["function"]["name"]),
+                "tool" => {
+                    let result: Value = content.parse().unwrap_or_else(|_| content.into());
+                    talk.offer = Some(&result).filter(|result| result["slots"].is_array()).cloned().or(talk.offer);
+                    talk.results.push((called.into(), result));
+                }
+                _ => {}
+            }
+        }
+        talk
+    }
+
+    fn say(&self, english: impl Into<String>, spanish: impl Into<String>) -> Move {
+        Move::Say(if self.is_spanish { spanish.into() } else { english.into() })
+    }
+}
+
+/// From the note that tells a model the time: "It is … (2027-03-09, UTC+00:00)".
+fn today(content: &str) -> Option<Date> {
+    let (before, _) = content.strip_prefix(NOTE)?.split_once(", UTC")?;
+    before.rsplit_once('(')?.1.parse().ok()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
