@@ -1,0 +1,50 @@
+import { openClinic } from "./recado.js";
+
+/** Makes a tenant with some traffic. Gives its key, and the path of every page by name. */
+export async function furnish(recado, outside) {
+  const lookup = {
+    name: "find_order",
+    description: "Finds the customer's last order.",
+    url: `${outside.url}/erp/orders`,
+  };
+  const clinic = await openClinic(recado, outside, { tools: [lookup] });
+  const { api, agent, binding, number } = clinic;
+  await clinic.hears("12025550121", "Marta Ejemplo", "Hi, are you open on Saturdays?");
+  await clinic.hears("12025550122", "Tom Sample", "I want a refund");
+  const booked = await clinic.hears("12025550123", "Lena Muster", "The first free time, please");
+  await clinic.hears("12025550124", "Ana Prueba", "Good morning");
+  await clinic.hears("12025550124", "Ana Prueba", "I need a check-up for my son. The first free time, please");
+  const urgent = await clinic.hears(
+    "12025550124",
+    "Ana Prueba",
+    "His face is very swollen now and he can't breathe well",
+  );
+  for (const sent of outside.sent.filter(({ to }) => to.endsWith("0124"))) await clinic.report(sent, "read");
+  await api("POST", `/v1/agent-bindings/${binding.id}/chat`, {
+    contact: "+12025550100",
+    text: "The first free time, please",
+  });
+  await api("POST", `/v1/agents/${agent.id}/versions`, {
+    system_prompt: "You are a receptionist.\nBe warm.",
+    tools: ["sandbox.agenda.book"],
+  });
+  const [run] = (await api("GET", `/v1/agent-threads/${booked.id}/runs`)).data;
+  const [tool] = (await api("GET", "/v1/agent-tools")).data;
+  const plain =
+    "sign-in start inbox usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new";
+  const pages = {
+    ...Object.fromEntries(plain.split(" ").map((path) => [path.replace("/", "-"), path])),
+    docs: "../v1/docs",
+    conversation: `inbox/${urgent.id}`,
+    trace: `inbox/${booked.id}/runs/${run.id}`,
+    agent: `agents/${agent.id}`,
+    diff: `agents/${agent.id}/versions/2`,
+    clone: `agents/${agent.id}/versions/new?from=2`,
+    guide: "tools/sandbox.agenda.book",
+    "tool-edit": `tools/${tool.id}/edit`,
+    binding: `bindings/${binding.id}/edit`,
+    secrets: `bindings/${binding.id}/secrets`,
+    number: `numbers/${number.id}/edit`,
+  };
+  return { key: clinic.key, pages };
+}

@@ -1,0 +1,75 @@
+// Stand-ins for a model vendor, Meta's Cloud API and a business's endpoint, on one loopback port.
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+export const MODEL_KEY = "model-key-for-tests";
+export const ACCESS_TOKEN = "access-token-for-tests";
+export const MARKUP = `</pre></textarea>"'><img src=x class=injected onerror=alert(1)>`;
+
+const say = (content) => ({ role: "assistant", content });
+const call = (name, args) => ({
+  role: "assistant",
+  content: null,
+  tool_calls: [{ id: `call_${randomUUID()}`, type: "function", function: { name, arguments: JSON.stringify(args) } }],
+});
+
+/** Books the first free time when asked to, and otherwise makes small talk. */
+function nextMessage({ messages, tools }) {
+  if (!tools?.length) return say("- Say what an order's number looks like.");
+  const offered = (name) => tools.some((tool) => tool.function.name === name);
+  const turn = messages.slice(
+    messages.findLastIndex((message) => message.role === "assistant" && !message.tool_calls) + 1,
+  );
+  const asked = JSON.stringify(turn.filter((message) => message.role === "user"));
+  const results = turn.filter((message) => message.role === "tool").map((message) => message.content);
+  if (offered("lookup")) return results.length ? say(`Found ${MARKUP}`) : call("lookup", {});
+  if (asked.includes("refund")) {
+    const corrected = JSON.stringify(messages).includes("I have refunded");
+    return say(corrected ? "I can't do that from here, sorry." : "Done, I have refunded your payment.");
+  }
+  if (!asked.includes("first free") || !offered("sandbox__agenda__book"))
+    return say("Hello! How can I help you today?");
+  if (!results.length) return call("sandbox__agenda__find_slots", {});
+  const start = `${results[0].match(/\d{4}-\d\d-\d\d/)[0]} ${results[0].match(/\d\d:\d\d/)[0]}`;
+  return results.length === 1
+    ? call("sandbox__agenda__book", { start })
+    : say(`You are booked for ${start}. See you then!`);
+}
+
+export async function startOutside() {
+  const sent = [];
+  const answer = ({ method, url, headers }, body) => {
+    const bears = (token) => headers.authorization === `Bearer ${token}`;
+    if (method === "POST" && url === "/v1/chat/completions" && bears(MODEL_KEY)) {
+      const message = nextMessage(body);
+      const choice = { index: 0, message, finish_reason: message.tool_calls ? "tool_calls" : "stop" };
+      const usage = { prompt_tokens: 1200, completion_tokens: 40, total_tokens: 1240 };
+      return { id: "chatcmpl-1", object: "chat.completion", model: body.model, choices: [choice], usage };
+    }
+    if (
+      method === "POST" &&
+      /^\/cloud\/\d+\/messages$/.test(url) &&
+      bears(ACCESS_TOKEN) &&
+      body.messaging_product === "whatsapp"
+    ) {
+      if (body.status === "read") return { success: true };
+      const id = `wamid.${randomUUID()}`;
+      sent.push({ id, ...body });
+      return { messaging_product: "whatsapp", contacts: [{ input: body.to, wa_id: body.to }], messages: [{ id }] };
+    }
+    if (method === "GET" && url === "/v1/models" && bears(MODEL_KEY))
+      return { object: "list", data: [{ id: "demo-model", object: "model" }] };
+    if (method === "GET" && /^\/cloud\/\d+(\?|$)/.test(url) && bears(ACCESS_TOKEN)) return { id: url.match(/\d+/)[0] };
+    if (method === "GET" && url.startsWith("/erp/")) return { path: url, note: MARKUP };
+  };
+  const server = createServer(async (request, response) => {
+    const reply = answer(request, JSON.parse((await text(request)) || "{}"));
+    response.writeHead(reply ? 200 : 400, { "content-type": "application/json" });
+    response.end(JSON.stringify(reply ?? { error: { message: "The stand-in does not take that request." } }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const host = `127.0.0.1:${server.address().port}`;
+  return { host, url: `http://${host}`, sent, stop: () => server.close().closeAllConnections() };
+}

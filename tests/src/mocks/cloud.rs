@@ -1,0 +1,180 @@
+//! The WhatsApp Cloud API.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Answer, Gate, Request, cloud_rules, mount};
+use crate::{PHONE_NUMBER_ID, unique};
+
+pub const ACCESS_TOKEN: &str = "EAAG-access-token-for-tests";
+
+#[derive(Clone)]
+pub struct Cloud {
+    /// A number's `api_base_url`.
+    pub url: String,
+    state: Arc<Mutex<State>>,
+}
+
+/// A message that WhatsApp took, and so a customer got.
+#[derive(Debug, Clone)]
+pub struct Sent {
+    pub id: String,
+    pub phone_number_id: String,
+    /// The phone or user id, as it was written.
+    pub to: String,
+    /// A text, the body of a menu, or a template's name.
+    pub text: String,
+    pub body: Value,
+}
+
+/// What becomes of one well-formed send.
+#[derive(Debug, Clone)]
+pub enum Fate {
+    Taken,
+    /// Refused with one of Meta's error codes.
+    Refused(u32),
+    /// Taken, but the caller gets this instead of the usual answer.
+    TakenBut(Answer),
+    /// Taken at once, and answered when the gate opens.
+    Held(Gate),
+    /// Not taken, and the caller gets this.
+    Lost(Answer),
+}
+
+#[derive(Default)]
+struct State {
+    base: String,
+    token: String,
+    numbers: Vec<String>,
+    fates: VecDeque<Fate>,
+    attempts: Vec<Value>,
+    sent: Vec<Sent>,
+    read_receipts: Vec<Value>,
+    media: HashMap<String, (String, Vec<u8>)>,
+    complaints: Vec<String>,
+}
+
+impl Cloud {
+    pub fn start() -> Self {
+        let state = State { token: ACCESS_TOKEN.into(), numbers: vec![PHONE_NUMBER_ID.into()], ..State::default() };
+        let state = Arc::new(Mutex::new(state));
+        let served = state.clone();
+        let base = mount("cloud", move |request| served.lock().unwrap().answer(&request));
+        state.lock().unwrap().base = base.clone();
+        Self { url: format!("{base}/v25.0"), state }
+    }
+
+    pub fn add_number(&self, phone_number_id: &str) {
+        self.state.lock().unwrap().numbers.push(phone_number_id.into());
+    }
+
+    /// From now on the old token is refused as expired.
+    pub fn require_token(&self, token: &str) {
+        self.state.lock().unwrap().token = token.into();
+    }
+
+    /// Scripts the next sends. After them, all are taken.
+    pub fn will(&self, fates: impl IntoIterator<Item = Fate>) {
+        self.state.lock().unwrap().fates.extend(fates);
+    }
+
+    /// Makes a file downloadable and returns its media id.
+    pub fn add_media(&self, mime_type: &str, content: impl Into<Vec<u8>>) -> String {
+        let id = unique("9000");
+        self.state.lock().unwrap().media.insert(id.clone(), (mime_type.into(), content.into()));
+        id
+    }
+
+    pub fn sent(&self) -> Vec<Sent> {
+        self.state.lock().unwrap().sent.clone()
+    }
+
+    /// The body of every well-formed send, taken or not.
+    pub fn attempts(&self) -> Vec<Value> {
+        self.state.lock().unwrap().attempts.clone()
+    }
+
+    pub fn read_receipts(&self) -> Vec<Value> {
+        self.state.lock().unwrap().read_receipts.clone()
+    }
+
+    /// The malformed requests seen since the last call.
+    pub fn take_complaints(&self) -> Vec<String> {
+        std::mem::take(&mut self.state.lock().unwrap().complaints)
+    }
+}
+
+impl State {
+    fn answer(&mut self, request: &Request) -> Answer {
+        if request.bearer() != Some(&self.token) {
+            return refusal(401, 190, "Error validating access token");
+        }
+        let segments: Vec<&str> = request.path.split('/').skip(1).collect();
+        let answer = match (request.method.as_str(), &segments[..]) {
+            ("POST", ["v25.0", number, "messages"]) if self.numbers.iter().any(|known| known == number) => {
+                self.message(number, request)
+            }
+            ("GET", ["v25.0", id]) if self.numbers.iter().any(|known| known == id) => Ok(Answer::ok(json!({"id": id}))),
+            ("GET", ["v25.0", id]) => Ok(self.look_up(id)),
+            ("GET", ["files", id]) if request.header("user-agent").is_some() => Ok(self.download(id)),
+            _ => Err("no such route or number, or no User-Agent".into()),
+        };
+        answer.unwrap_or_else(|problem| {
+            self.complaints.push(format!("{} {}: {problem}: {:.500}", request.method, request.path, request.text()));
+            refusal(400, 100, &problem)
+        })
+    }
+
+    fn message(&mut self, number: &str, request: &Request) -> Result<Answer, String> {
+        let body = request.json();
+        if !request.is_labelled_json() || body["messaging_product"] != "whatsapp" {
+            return Err("expected JSON with messaging_product".into());
+        }
+        if body.get("status").is_some() {
+            cloud_rules::check_read_receipt(&body)?;
+            self.read_receipts.push(body);
+            return Ok(Answer::ok(json!({"success": true})));
+        }
+        let (to, text) = cloud_rules::read_send(&body)?;
+        self.attempts.push(body.clone());
+        let id = unique("wamid.out");
+        let contact = match body.get("to") {
+            Some(_) => json!({"input": to, "wa_id": to.trim_start_matches('+')}),
+            None => json!({"input": to, "user_id": to}),
+        };
+        let usual =
+            Answer::ok(json!({"messaging_product": "whatsapp", "contacts": [contact], "messages": [{"id": id}]}));
+        let answer = match self.fates.pop_front().unwrap_or(Fate::Taken) {
+            Fate::Refused(code) => return Ok(refusal(400, code, "Refused by the test")),
+            Fate::Lost(answer) => return Ok(answer),
+            Fate::Taken => usual,
+            Fate::Held(gate) => usual.after(&gate),
+            Fate::TakenBut(answer) => answer,
+        };
+        self.sent.push(Sent { id, phone_number_id: number.into(), to, text, body });
+        Ok(answer)
+    }
+
+    fn look_up(&self, id: &str) -> Answer {
+        let Some((mime_type, content)) = self.media.get(id) else { return refusal(400, 100, "No such media") };
+        Answer::ok(json!({
+            "id": id, "url": format!("{}/files/{id}?hash=a%2Bb", self.base), "mime_type": mime_type,
+            "sha256": hex::encode(Sha256::digest(content)), "file_size": content.len(), "messaging_product": "whatsapp",
+        }))
+    }
+
+    fn download(&self, id: &str) -> Answer {
+        self.media.get(id).map_or(Answer::status(404), |(kind, content)| Answer::bytes(200, kind, content.clone()))
+    }
+}
+
+fn refusal(status: u16, code: u32, details: &str) -> Answer {
+    let error = json!({
+        "code": code, "message": format!("(#{code}) {details}"), "type": "OAuthException",
+        "error_data": {"messaging_product": "whatsapp", "details": details}, "fbtrace_id": "Atrace",
+    });
+    Answer::json(status, json!({"error": error}))
+}

@@ -1,0 +1,161 @@
+//! Duplicates, bursts and messages that arrive in the middle of a turn.
+
+use futures::future::join_all;
+use recado_tests::*;
+
+use crate::script::*;
+
+#[tokio::test]
+async fn five_messages_in_a_burst_get_one_model_call_and_one_reply() {
+    let clinic = greeting(Clinic::with().params(json!({"debounceMs": 4000}))).await;
+    let ana = clinic.ana();
+    let burst = ["Hola", "quería saber", "si tienen lugar", "esta semana", "por la tarde"];
+    for text in burst {
+        ana.writes(text).await;
+    }
+
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert_eq!(clinic.model.call_count(), 1);
+    let shown = clinic.model.last_prompt().news();
+    assert!(burst.map(|text| shown.find(text).unwrap()).is_sorted());
+}
+
+#[tokio::test]
+async fn a_customer_who_never_pauses_is_still_answered() {
+    let clinic = greeting(Clinic::with().params(json!({"debounceMs": 5000}))).await;
+    let ana = clinic.ana();
+
+    until("a reply", async || {
+        ana.writes("y otra cosa").await;
+        !ana.replies().is_empty()
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_burst_redelivered_all_at_once_is_one_thread_and_one_reply() {
+    let clinic = greeting(Clinic::with().params(json!({"debounceMs": 4000}))).await;
+    let ana = clinic.ana();
+    let texts = ["primero", "segundo", "tercero"];
+    let bodies = texts.map(|text| ana.text_message(text));
+
+    let answers = join_all(bodies.iter().chain(&bodies).map(|body| clinic.webhook(body))).await;
+
+    assert!(answers.iter().all(|answer| answer.status == 200), "{answers:?}");
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert_eq!(ana.entries("CUSTOMER").await.len(), 3);
+    assert!(texts.iter().all(|text| clinic.model.last_prompt().mentions(text)));
+
+    clinic.webhook(&bodies[0]).await.expect(200);
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert_eq!(ana.events("message.received").await.len(), 3);
+}
+
+#[tokio::test]
+async fn messages_that_cross_are_read_in_the_order_they_were_written() {
+    let clinic = greeting(Clinic::with().params(json!({"debounceMs": 4000}))).await;
+    let (ana, now) = (clinic.ana(), clinic.server.now());
+    for (text, age) in [("mejor no", 1), ("quiero turno", 5)] {
+        ana.sends(json!({"type": "text", "text": {"body": text}, "timestamp": (now - age).to_string()})).await;
+    }
+    ana.idle().await;
+
+    let shown = clinic.model.last_prompt().news();
+    assert!(shown.find("quiero turno").unwrap() < shown.find("mejor no").unwrap());
+}
+
+#[tokio::test]
+async fn a_slow_model_holds_up_neither_the_acknowledgement_nor_its_lease() {
+    let clinic = Clinic::open().await;
+    let (ana, gate) = (clinic.ana(), Gate::new());
+    clinic.model.will([says(GREETING).after(&gate)]);
+
+    ana.writes("Hola").await;
+    gate.reached().await;
+    // The slowness is the input here: it has to outlast a lease.
+    tokio::time::sleep(std::time::Duration::from_secs(19)).await;
+    gate.open();
+
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert_eq!(clinic.model.call_count(), 1);
+}
+
+#[tokio::test]
+async fn a_message_in_mid_turn_drops_the_stale_draft_and_keeps_its_tool_results() {
+    let clinic = Clinic::open().await;
+    let (ana, gate) = (clinic.ana(), Gate::new());
+    clinic.model.will([books(), says("Borrador viejo").after(&gate), says("Listo, quedó reservado. Sí, hay cochera.")]);
+    ana.writes("El martes a las 10").await;
+    gate.reached().await;
+
+    ana.writes("¿Tienen cochera?").await;
+    gate.open();
+
+    assert_eq!(ana.replies_once_idle().await, ["Listo, quedó reservado. Sí, hay cochera."]);
+    let prompt = clinic.model.last_prompt();
+    assert!(prompt.mentions("¿Tienen cochera?") && prompt.last_result().contains("B-4417"));
+    assert!(!prompt.mentions("Borrador viejo"));
+    assert_eq!(clinic.erp.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn one_tenants_backlog_does_not_delay_another() {
+    let swamped = Clinic::with().tenant(json!({"limits": {"concurrent_turns": 2}})).open().await;
+    let gate = Gate::new();
+    swamped.model.always(says(GREETING).after(&gate));
+    let waiting = crowd(&swamped, 30);
+    for customer in &waiting {
+        customer.writes("Hola").await;
+    }
+    gate.reached_by(2).await;
+
+    let other = greeting(Clinic::with()).await;
+    assert_eq!(other.ana().asks("Hola").await, [GREETING]);
+    assert_eq!(gate.arrivals(), 2);
+
+    gate.open();
+    for customer in &waiting {
+        assert_eq!(customer.replies_once_idle().await, [GREETING]);
+    }
+}
+
+#[tokio::test]
+async fn in_inline_mode_the_reply_is_sent_before_the_acknowledgement() {
+    let server = Launch::default().variable("turn_mode", "inline").without_tick().start().await;
+    let clinic = Clinic::with().server(server).params(json!({"debounceMs": 10_000})).open().await;
+    clinic.model.will([books(), says(BOOKED)]);
+
+    clinic.ana().writes("El martes a las 10").await;
+
+    assert_eq!(clinic.ana().replies(), [BOOKED]);
+}
+
+#[tokio::test]
+async fn in_inline_mode_a_slow_turn_is_acknowledged_and_finished_later() {
+    let server = Launch::default().variable("turn_mode", "inline").start().await;
+    let clinic = Clinic::with().server(server).open().await;
+    clinic.model.will([books(), Reply::raw(Answer::never()), says(BOOKED)]);
+
+    clinic.ana().writes("El martes a las 10").await;
+
+    assert_eq!(clinic.ana().replies_once_idle().await.last().unwrap(), BOOKED);
+    assert_eq!(clinic.erp.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn stale_drafts_count_neither_as_crashes_nor_toward_the_turns_calls() {
+    let clinic = greeting(Clinic::with().version(json!({"guardrails_config": {"capExecucion": 2}}))).await;
+    let (ana, gates) = (clinic.ana(), [(); 5].map(|()| Gate::new()));
+    clinic.model.will(gates.iter().map(|gate| says("Borrador viejo").after(gate)));
+    ana.writes("Hola").await;
+
+    for gate in &gates {
+        gate.reached().await;
+        ana.writes("y otra cosa").await;
+        gate.open();
+    }
+
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert_eq!(clinic.model.call_count(), 6);
+    assert_active(&ana).await;
+}

@@ -1,0 +1,59 @@
+//! Against `mcp_server.py`, which is built on the official Python SDK.
+
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+use super::*;
+
+#[tokio::test]
+async fn the_tools_of_an_sdk_server_are_imported_and_called_in_a_turn_in_either_revision() {
+    let python = std::env::var_os("RECADO_SDK_PYTHON");
+    let python = python.map_or(repo_root().join("tests/sdk-types/.venv/bin/python"), Into::into);
+    if !has_program(python.to_str().unwrap()) {
+        return;
+    }
+    let (mut command, log) = (Command::new(python), Arc::new(Mutex::new(Vec::<String>::new())));
+    command.arg(repo_root().join("tests/suite/import/mcp_server.py")).arg(TOKEN);
+    let mut process = Process::spawn(command, log.clone());
+    let address = eventually("the MCP server's address", async || {
+        let log = log.lock().unwrap();
+        assert!(!process.has_exited(), "the MCP server stopped; run scripts/python-env\n{}", log.join("\n"));
+        log.iter().find_map(|line| line.strip_prefix("listening on ").map(str::to_owned))
+    })
+    .await;
+    let server =
+        Launch::default().variable("allow_private_hosts", &format!("{},{address}", mocks::address())).start().await;
+
+    for (path, stateless, start) in [("/mcp", true, "10:00"), ("/handshake/mcp", false, "16:30")] {
+        let clinic = Clinic::with().server(server.clone()).open().await;
+        let connection =
+            connect(&clinic, &format!("http://{address}"), json!({"type": "bearer", "token": TOKEN})).await;
+        let body = json!({"mcp": {"url": path}, "connection_id": connection});
+
+        let tools = import(&clinic, body.clone()).await["tools"].take();
+        assert_eq!(each(&tools, "slug"), ["agenda.free_slots", "agenda.book"]);
+        assert_eq!(
+            json!([tools[0]["writes"], tools[1]["writes"], tools[1]["confirms"]]),
+            json!([false, true, ["booked"]])
+        );
+        let saved = clinic.api.get(&path_of(&tools[0])).await.ok();
+        assert_eq!(saved["declaration"]["request"]["mcp"]["stateless"], stateless);
+        assert_eq!(each(&import(&clinic, body).await["tools"], "status"), ["unchanged", "unchanged"]);
+
+        clinic.publish(json!({"tools": ["agenda.free_slots", "agenda.book"]})).await;
+        let booking = json!({"start": start, "patient": {"name": "Íñigo", "guardian": {"name": "Ana"}}});
+        clinic.model.will([
+            calls("agenda.free_slots", json!({"town": "Cañuelas"})),
+            calls("agenda.book", &booking),
+            says(BOOKED),
+        ]);
+        assert_eq!(clinic.chat("ana", "Quiero un turno").await["replies"], json!([BOOKED]));
+
+        let prompt = clinic.model.last_prompt();
+        let results: Vec<Value> = prompt.results().iter().map(|result| serde_json::from_str(result).unwrap()).collect();
+        assert!(results[0]["town"] == "Cañuelas" && results[0]["slots"].items().contains(&json!(start)), "{results:?}");
+        assert_eq!(results[1], json!({"start": start, "name": "Íñigo"}));
+        let again = call(&clinic, &tools[1], booking).await;
+        assert!(again["outcome"] == "failed" && again["model_sees"]["error"].text().contains("is taken"), "{again}");
+    }
+}

@@ -1,0 +1,34 @@
+//! The black-box suite: one module per subject.
+//!
+//! Tests mostly wait, so run them wide: `cargo test -p recado-tests -- --test-threads=16`.
+
+mod api;
+mod bursts;
+mod caps;
+mod chaos;
+mod chat;
+mod claims;
+mod cli;
+mod contacts;
+mod crashes;
+mod demo;
+mod events;
+mod forgetting;
+mod humans;
+mod import;
+mod media;
+mod money;
+mod operations;
+mod outages;
+mod postgres;
+mod references;
+mod routing;
+mod samples;
+mod sandbox;
+mod script;
+mod sending;
+mod tools;
+mod turn;
+mod urgency;
+mod vendors;
+mod webhook;

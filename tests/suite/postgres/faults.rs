@@ -1,0 +1,89 @@
+//! Failed statements, spoiled commits and wrong URLs.
+
+use recado_tests::*;
+
+use super::relay::{Fault, Relay};
+use super::{agent, replica};
+use crate::script::*;
+
+async fn clinic_behind_a_relay() -> (Clinic, Relay) {
+    let database = Cluster::shared().create_database();
+    let relay = Relay::to(&database);
+    let launch = Launch::default().on(Storage::Postgres(database)).variable("database_url", &relay.url);
+    (greeting(Clinic::with().server(launch.start().await)).await, relay)
+}
+
+#[tokio::test]
+async fn a_refused_write_gives_5xx_keeps_nothing_and_logs_none_of_the_row() {
+    let clinic = greeting(Clinic::with().server(replica(&Cluster::shared().create_database()).await)).await;
+    let (body, database) = (clinic.ana().text_message("Me duele la muela"), clinic.server.database());
+    database.rows("ALTER TABLE entries ADD CONSTRAINT no_room CHECK (false)");
+
+    clinic.webhook(&body).await.expect(503);
+
+    assert_eq!(["threads", "seen_messages"].map(|table| database.count(table)), [0, 0]);
+    until("the log to give the cause", async || clinic.server.log().contains("no_room")).await;
+    assert!(!clinic.server.log().contains("muela"));
+    database.rows("ALTER TABLE entries DROP CONSTRAINT no_room");
+    clinic.webhook(&body).await.expect(200);
+    assert_eq!(clinic.ana().replies_once_idle().await, [GREETING]);
+}
+
+#[tokio::test]
+async fn a_transaction_left_open_in_the_pool_is_neither_seen_nor_committed_by_the_next() {
+    let (clinic, relay) = clinic_behind_a_relay().await;
+    relay.spoil_commit_after("Half done", Fault::NeverSent);
+    let abandoned = clinic.api.create("/v1/agents", agent("Half done")).await;
+    assert!(relay.has_struck());
+
+    clinic.api.get(&format!("/v1/agents/{}", abandoned["id"].text())).await.expect(404);
+    clinic.api.create("/v1/agents", agent("Whole")).await;
+
+    assert_eq!(column(&clinic.api.list("/v1/agents").await, "name")[1..], ["Whole"]);
+}
+
+#[tokio::test]
+async fn a_checkpoint_whose_commit_is_never_answered_is_not_saved_again() {
+    const ANNOUNCEMENT: &str = "Un momento, por favor.";
+    let (clinic, relay) = clinic_behind_a_relay().await;
+    clinic.set_behavior("book_visit", json!({"announce": ANNOUNCEMENT})).await;
+    clinic.model.will([books()]);
+    relay.spoil_commit_after(ANNOUNCEMENT, Fault::NeverAnswered);
+
+    let replies = clinic.ana().asks("El martes a las 10").await;
+
+    assert!(relay.has_struck());
+    assert_eq!(replies, [ANNOUNCEMENT, GREETING]);
+    assert!(clinic.erp.requests().is_empty());
+    assert_eq!(clinic.ana().thread().await["needs_attention"], true);
+}
+
+#[tokio::test]
+async fn a_url_that_does_not_work_is_explained_in_the_log_without_its_password() {
+    let database = Cluster::shared().create_database();
+    let place = format!("127.0.0.1:{}{}", database.url.port().unwrap(), database.url.path());
+    let server = Launch::default().on(Storage::Postgres(database)).without_tick().start().await;
+    for (url, cause) in [
+        (format!("postgres://recado:hush-hush@{place}"), "password authentication failed"),
+        (format!("postgres://recado:a@hush-hush@{place}"), "written as %40"),
+        (format!("mysql://recado:hush-hush@{place}"), "must be postgres://"),
+    ] {
+        let earlier = server.log().len();
+        server.restart_with(|launch| *launch = launch.clone().variable("database_url", &url)).await;
+
+        let problem = server.anonymous().get("/healthz").await.expect(503);
+
+        until(cause, async || server.log()[earlier..].contains(cause)).await;
+        assert!(!format!("{problem} {}", server.log()).contains("hush"), "{}", server.log());
+    }
+}
+
+#[tokio::test]
+async fn a_database_on_a_private_address_is_reached_with_no_hole_in_the_block_list() {
+    let launch = Launch::default().on(Storage::Postgres(Cluster::shared().create_database()));
+    let server = launch.variable("allow_private_hosts", "").start().await;
+
+    server.anonymous().get("/healthz").await.expect(200);
+
+    assert_eq!(server.database().count("deployment WHERE probed_at IS NOT NULL"), 1);
+}

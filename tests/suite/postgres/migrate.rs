@@ -1,0 +1,118 @@
+//! `recado migrate`.
+
+use std::process::Command;
+use std::sync::Arc;
+
+use recado_tests::*;
+
+use super::replica;
+use crate::script::*;
+
+async fn clinic_on_sqlite() -> Clinic {
+    greeting(Clinic::with().server(Launch::default().on(Storage::Sqlite).start().await)).await
+}
+
+/// What it printed, as `Err` if it failed.
+async fn migrate(server: &Server, url: &str) -> Result<String, String> {
+    let mut command = Command::new(Server::binary());
+    command.args(["migrate", "--state-dir"]).arg(server.state_dir()).env("SPIN_VARIABLE_DATABASE_URL", url);
+    let output = tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    if output.status.success() { Ok(printed) } else { Err(printed) }
+}
+
+async fn stop(server: &Server) {
+    server.kill();
+    let is_down = async || Response::attempt(server.anonymous().request("GET", "/")).await.is_err();
+    until("the server to stop", is_down).await;
+}
+
+async fn move_to(database: &Arc<Postgres>, server: &Server) {
+    server.restart_with(|launch| launch.storage = Storage::Postgres(database.clone())).await;
+}
+
+#[tokio::test]
+async fn every_row_arrives_and_conversations_go_on_where_they_were() {
+    let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());
+    let (ana, bruno, gate) = (clinic.ana(), clinic.customer("+34 600 000 001"), Gate::new());
+    clinic.model.will([books(), says(BOOKED)]);
+    let first = ana.text_message("El martes a las 10, ¿sí? 🦷\t\\N 'x' \"y\"\n;");
+    clinic.webhook(&first).await.expect(200);
+    assert_eq!(ana.replies_once_idle().await, [BOOKED]);
+    clinic.model.will([says("Never sent").after(&gate)]);
+    bruno.writes("Hola").await;
+    gate.reached().await;
+    let (transcript, events) = (ana.transcript().await, clinic.api.list("/v1/agent-events").await);
+    stop(&clinic.server).await;
+    let before = clinic.server.database().contents();
+
+    let printed = migrate(&clinic.server, target.url.as_str()).await.unwrap();
+
+    assert_eq!(Database::Postgres(target.clone()).contents(), before);
+    assert_eq!(clinic.server.database().contents(), before);
+    let rows: usize = before.iter().map(|(_, rows)| rows.len()).sum();
+    assert!(printed.contains(&format!("Copied {rows} rows")), "{printed}");
+
+    move_to(&target, &clinic.server).await;
+    clinic.webhook(&first).await.expect(200);
+    assert_eq!(ana.transcript().await, transcript);
+    assert_eq!(bruno.replies_once_idle().await, [GREETING], "the turn that was cut off");
+    assert_eq!(ana.asks("Gracias").await, [GREETING]);
+    assert!(clinic.model.last_prompt().mentions(BOOKED));
+    let later = clinic.api.list("/v1/agent-events").await;
+    assert!(later.len() > events.len() && later.starts_with(&events), "new events come after the old");
+}
+
+#[tokio::test]
+async fn a_source_that_is_in_use_is_refused() {
+    let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());
+    // Just started and with no tick, it has no connection open.
+    clinic.server.restart_with(|launch| launch.no_tick = true).await;
+    assert!(migrate(&clinic.server, target.url.as_str()).await.unwrap_err().contains("in use"));
+
+    stop(&clinic.server).await;
+    let _another_program = clinic.server.database().lock();
+    assert!(migrate(&clinic.server, target.url.as_str()).await.unwrap_err().contains("in use"));
+    assert_eq!(Database::Postgres(target).contents(), []);
+}
+
+#[tokio::test]
+async fn a_target_that_is_not_empty_is_refused_and_left_as_it_is() {
+    let clinic = clinic_on_sqlite().await;
+    stop(&clinic.server).await;
+    let [foreign, lived_in] = [(); 2].map(|()| Cluster::shared().create_database());
+    Database::Postgres(foreign.clone()).rows("CREATE TABLE invoices (number BIGINT)");
+    stop(&Clinic::with().server(replica(&lived_in).await).open().await.server).await;
+
+    for (target, cause) in [(foreign, "the table invoices"), (lived_in, "1 of Recado's tenants")] {
+        let before = Database::Postgres(target.clone()).contents();
+        let refusal = migrate(&clinic.server, target.url.as_str()).await.unwrap_err();
+        assert!(refusal.contains("not empty") && refusal.contains(cause), "{refusal}");
+        assert_eq!(Database::Postgres(target).contents(), before);
+    }
+}
+
+#[tokio::test]
+async fn a_failure_names_its_cause_but_no_password_copies_nothing_and_can_be_tried_again() {
+    let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());
+    clinic.ana().asks("Hola").await;
+    stop(&clinic.server).await;
+    let (source, url) = (clinic.server.database(), target.url.as_str());
+    for (password, cause) in [("hush-hush", "password authentication failed"), ("a@hush-hush", "%40")] {
+        let refusal =
+            migrate(&clinic.server, &url.replace(target.url.password().unwrap(), password)).await.unwrap_err();
+        assert!(refusal.contains(cause) && !refusal.contains("hush"), "{refusal}");
+    }
+
+    source.rows("UPDATE entries SET attempts = 'many'");
+    assert!(migrate(&clinic.server, url).await.unwrap_err().contains("cannot copy the table entries"));
+    assert_eq!(Database::Postgres(target.clone()).count("tenants"), 0);
+    source.rows("UPDATE entries SET attempts = 0");
+
+    source.rows("UPDATE deployment SET format_version = format_version + 1");
+    assert!(migrate(&clinic.server, url).await.unwrap_err().contains("newer than this release"));
+    source.rows("UPDATE deployment SET format_version = format_version - 1");
+
+    migrate(&clinic.server, url).await.unwrap();
+    assert_eq!(Database::Postgres(target).contents(), source.contents());
+}
