@@ -1,0 +1,103 @@
+//! Customers, who write through signed webhooks and wait for their answer.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
+use hmac::{Hmac, KeyInit, Mac};
+use reqwest::Client;
+use serde_json::json;
+use sha2::Sha256;
+use tokio::sync::Semaphore;
+
+use crate::mocks::Mocks;
+
+pub const APP_SECRET: &str = "app-secret";
+pub const PHONE_NUMBER_ID: &str = "106540352242922";
+const FIRST_PHONE: u64 = 34_600_000_000;
+const QUESTION: &str = "Hola, quería saber si tienen algún hueco el martes para una limpieza";
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Timing {
+    pub acknowledged: Duration,
+    pub answered: Duration,
+}
+
+pub struct Customers<'a> {
+    client: Client,
+    mocks: &'a Mocks,
+    pub webhook_url: String,
+    /// A permit for each webhook that may await its acknowledgement.
+    pub webhooks: Semaphore,
+    sent: Cell<u64>,
+}
+
+pub fn client() -> Result<Client> {
+    Ok(Client::builder().no_proxy().build()?)
+}
+
+pub fn phone(contact: u64) -> String {
+    (FIRST_PHONE + contact).to_string()
+}
+
+impl<'a> Customers<'a> {
+    pub fn new(mocks: &'a Mocks, webhook_url: String) -> Result<Self> {
+        Ok(Self {
+            client: client()?,
+            mocks,
+            webhook_url,
+            webhooks: Semaphore::new(Semaphore::MAX_PERMITS),
+            sent: Cell::new(0),
+        })
+    }
+
+    /// One turn for each contact.
+    pub async fn write(&self, contacts: impl IntoIterator<Item = u64>, at_once: usize) -> Result<Vec<Timing>> {
+        stream::iter(contacts).map(|contact| self.turn(contact)).buffer_unordered(at_once).try_collect().await
+    }
+
+    pub async fn turn(&self, contact: u64) -> Result<Timing> {
+        let (phone, number) = (phone(contact), self.sent.replace(self.sent.get() + 1));
+        let message = json!({
+            "from": phone, "id": format!("wamid.question{number}"), "type": "text", "text": {"body": QUESTION},
+            "timestamp": SystemTime::UNIX_EPOCH.elapsed()?.as_secs().to_string(),
+        });
+        let value = json!({
+            "messaging_product": "whatsapp",
+            "metadata": {"display_phone_number": "15550783881", "phone_number_id": PHONE_NUMBER_ID},
+            "contacts": [{"profile": {"name": "Customer"}, "wa_id": phone}], "messages": [message],
+        });
+        let entry = json!({"id": "102290129340398", "changes": [{"field": "messages", "value": value}]});
+        let body = json!({"object": "whatsapp_business_account", "entry": [entry]}).to_string();
+        let signature = Hmac::<Sha256>::new_from_slice(APP_SECRET.as_bytes())?.chain_update(&body).finalize();
+        let request = (self.client.post(&self.webhook_url).header("content-type", "application/json"))
+            .header("x-hub-signature-256", format!("sha256={}", hex::encode(signature.into_bytes())));
+
+        let permit = self.webhooks.acquire().await?;
+        let (reply, began) = (self.mocks.expect_reply(&phone), Instant::now());
+        request.body(body).send().await?.error_for_status()?.bytes().await?;
+        let acknowledged = began.elapsed();
+        drop(permit);
+        let replied =
+            tokio::time::timeout(PATIENCE, reply).await.with_context(|| format!("{phone} got no answer"))??;
+        Ok(Timing { acknowledged, answered: replied - began })
+    }
+
+    /// Fails if any turn so far did more or less than a turn should.
+    pub fn verify(&self) -> Result<()> {
+        self.mocks.verify(self.sent.get())
+    }
+}
+
+/// The median and the 99th percentile, in milliseconds.
+pub fn percentiles(timings: &[Timing], of: impl Fn(&Timing) -> Duration) -> String {
+    let mut sorted: Vec<_> = timings.iter().map(|timing| milliseconds(of(timing))).collect();
+    sorted.sort_by(f64::total_cmp);
+    let at = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN);
+    format!("{:.1} / {:.1}", at(50), at(99))
+}
+
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1e3
+}

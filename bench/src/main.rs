@@ -1,0 +1,84 @@
+//! Measures whole turns against loopback mocks. It reads /proc, so it needs Linux.
+
+mod clinic;
+mod endurance;
+mod growth;
+mod load;
+mod mocks;
+mod seed;
+mod server;
+mod turns;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+#[derive(Parser)]
+pub struct Options {
+    /// The program to measure
+    #[arg(long, default_value = "target/release/recado", global = true)]
+    recado: PathBuf,
+    /// The hosts to measure it on: local, spin
+    #[arg(long, default_value = "local", value_delimiter = ',', global = true)]
+    hosts: Vec<String>,
+    /// Where the databases go. It must be a real disk, or syncing costs nothing
+    #[arg(long, default_value = "target", global = true)]
+    dir: PathBuf,
+    #[command(subcommand)]
+    job: Job,
+}
+
+#[derive(Subcommand)]
+enum Job {
+    /// CPU, throughput, latency, memory and start-up
+    Turns {
+        /// The Python baseline's source file, to measure in the same run
+        #[arg(long)]
+        peer: Option<PathBuf>,
+        /// A Python that has the baseline's packages
+        #[arg(long, default_value = "target/bench-peer/bin/python")]
+        python: PathBuf,
+        #[arg(long, default_value_t = 320)]
+        contacts: u64,
+    },
+    /// Many conversations at once, against a model that takes 5 s
+    InFlight {
+        #[arg(long, default_value_t = 1000)]
+        conversations: u64,
+        /// How many webhooks may await their acknowledgement
+        #[arg(long, default_value_t = 32)]
+        webhooks_at_once: usize,
+    },
+    /// What a turn, a list page and an idle tick cost with 10,000 threads and with 100,000
+    Growth,
+    /// Memory under a steady load
+    Soak {
+        #[arg(long, default_value_t = 30)]
+        minutes: u64,
+        #[arg(long, default_value_t = 20)]
+        turns_per_second: u64,
+    },
+}
+
+// One thread, so that the load and the mocks leave the server as much of the machine as they can.
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let options = Options::parse();
+    if let Job::Turns { peer, python, contacts } = &options.job {
+        return turns::compare(&options, peer.as_deref().map(|app| (python.as_path(), app)), *contacts).await;
+    }
+    for host in &options.hosts {
+        match options.job {
+            Job::InFlight { conversations, webhooks_at_once } => {
+                endurance::in_flight(&options, host, conversations, webhooks_at_once).await?
+            }
+            Job::Soak { minutes, turns_per_second } => {
+                endurance::soak(&options, host, minutes, turns_per_second).await?
+            }
+            Job::Growth => growth::measure(&options, host).await?,
+            Job::Turns { .. } => {}
+        }
+    }
+    Ok(())
+}
