@@ -25,7 +25,7 @@ async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
         Ok(provider) => provider,
         Err(cause) => return found(CheckOutcome::Missing, cause),
     };
-    let guard = if provider.platform_managed { Guard::unrestricted() } else { tenants_guard().await? };
+    let guard = if provider.platform_managed { Guard::unrestricted() } else { variables::address_guard().await? };
     let (status, body) = match send(&guard, recado_models::list_models(&provider)).await {
         Ok(answer) => answer,
         Err(error) => return found(CheckOutcome::Unreachable, error),
@@ -43,7 +43,7 @@ async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
 
 async fn phone_number(call: Call<CheckPhoneNumber>) -> Result<CredentialCheck> {
     let access = credentials::open_number(call.tenant, call.id).await?;
-    let (status, body) = match send(&tenants_guard().await?, number::lookup(&access)).await {
+    let (status, body) = match send(&variables::address_guard().await?, number::lookup(&access)).await {
         Ok((200..=299, _)) => return found(CheckOutcome::Accepted, "the token can read the number"),
         Ok(answer) => answer,
         Err(error) => return found(CheckOutcome::Unreachable, error),
@@ -56,10 +56,6 @@ async fn phone_number(call: Call<CheckPhoneNumber>) -> Result<CredentialCheck> {
     };
     let code = refusal.code.map(|code| format!(", error {code}")).unwrap_or_default();
     found(outcome, format!("{meaning} (HTTP {status}{code})"))
-}
-
-async fn tenants_guard() -> Result<Guard> {
-    Ok(Guard::new(variables::allow_private_hosts().await?))
 }
 
 async fn send(

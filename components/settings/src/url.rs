@@ -1,4 +1,3 @@
-use recado_address::Guard;
 use recado_web::{Checks, Result, variables};
 
 const LONGEST_URL: usize = 2048;
@@ -8,7 +7,7 @@ pub async fn check(checks: &mut Checks, field: &str, url: Option<&str>) -> Resul
     let Some(url) = url else { return Ok(()) };
     if url.len() > LONGEST_URL {
         checks.refuse(field, format_args!("must be at most {LONGEST_URL} bytes"));
-    } else if let Err(refusal) = Guard::new(variables::allow_private_hosts().await?).check(url) {
+    } else if let Err(refusal) = variables::address_guard().await?.check(url) {
         checks.refuse(field, refusal);
     }
     Ok(())

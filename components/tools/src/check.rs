@@ -5,7 +5,7 @@ use recado_api::{FieldProblem, Object};
 use recado_store_client::{connections, tools as store};
 use recado_tools::draft::{self, Format};
 use recado_types::common::{FieldError, Page, StoreError};
-use recado_web::{Call, Problem, Result, input};
+use recado_web::{Call, Problem, Result, input, variables};
 
 use crate::{records, suggestions};
 
@@ -17,7 +17,7 @@ pub async fn check(call: Call<CheckTool>) -> Result<ToolCheck> {
         (None, Some(_)) => return Err(Problem::invalid("provider", "is required with model")),
         (None, None) => None,
     };
-    let (format, guard) = (Format::of(&draft), crate::guard().await?);
+    let (format, guard) = (Format::of(&draft), variables::address_guard().await?);
     let mut review = draft::review(draft, format, &guard);
     if let Ok(tool) = &review.tool {
         review.warnings.extend(obstacles(&call.tenant, tool).await?);

@@ -7,7 +7,7 @@ use recado_store_client::credentials;
 use recado_store_client::tools::{self as store, ImportOutcome, ToolFormat};
 use recado_tools::Declaration;
 use recado_types::common::Page;
-use recado_web::{Call, Problem, Result};
+use recado_web::{Call, Problem, Result, variables};
 
 const MAX_CLIENT_CHARS: usize = 200;
 
@@ -22,7 +22,7 @@ pub async fn import(call: Call<ImportTools>) -> Result<ToolImportResult> {
     };
     let connection = stored.as_ref().map(Connection::of).transpose().map_err(Problem::internal)?;
     let options = Options {
-        guard: &crate::guard().await?,
+        guard: &variables::address_guard().await?,
         connection: connection.as_ref(),
         only: only.as_deref(),
         prefix: prefix.as_deref(),

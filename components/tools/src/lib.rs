@@ -9,11 +9,10 @@ mod spaces;
 mod suggestions;
 mod trial;
 
-use recado_address::Guard;
 use recado_api::import::ImportTools;
 use recado_api::sandbox::GetToolGuide;
 use recado_api::tools::*;
-use recado_web::{Result, Router, variables};
+use recado_web::Router;
 
 recado_web::component!(
     Router::new()
@@ -32,7 +31,3 @@ recado_web::component!(
         .serve::<UpdateSpaceTool>(spaces::update)
         .serve::<DeleteSpaceTool>(spaces::delete)
 );
-
-async fn guard() -> Result<Guard> {
-    Ok(Guard::new(variables::allow_private_hosts().await?))
-}

@@ -6,7 +6,7 @@ use recado_store_client::tools::{self as store, ToolFormat};
 use recado_tools::Declaration;
 use recado_tools::draft::{self, Format};
 use recado_types::common::{FieldError, Page, StoreError};
-use recado_web::{Call, Problem, Result};
+use recado_web::{Call, Problem, Result, variables};
 
 use crate::sandbox;
 
@@ -61,7 +61,7 @@ pub async fn revise(tenant: String, id: String, patch: Object) -> Result<Tool> {
 }
 
 pub async fn save(tenant: String, old: Option<store::Tool>, written: Object, format: Format) -> Result<Tool> {
-    let review = draft::review(written, format, &crate::guard().await?);
+    let review = draft::review(written, format, &variables::address_guard().await?);
     let tool = review.tool?;
     let draft = store::ToolDraft {
         slug: tool.slug,

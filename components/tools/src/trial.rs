@@ -8,7 +8,7 @@ use recado_executor::{Exchange, ShownAnswer, ShownRequest};
 use recado_store_client::credentials::{self, BindingCredentials};
 use recado_store_client::sandbox;
 use recado_tools::{Declaration, Status};
-use recado_web::{Call, Problem, Result};
+use recado_web::{Call, Problem, Result, variables};
 use serde_json::{Value, json};
 
 /// In the range that North America keeps for fiction.
@@ -41,7 +41,7 @@ pub async fn test(call: Call<TestTool>) -> Result<ToolTrialResult> {
 
     let started = Instant::now();
     let (outcome, exchanges) = recado_executor::run_and_show(recado_executor::Call {
-        guard: &crate::guard().await?,
+        guard: &variables::address_guard().await?,
         tenant: &call.tenant,
         tool: &callable.tool,
         declaration: &declaration,

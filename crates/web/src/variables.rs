@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use recado_address::Guard;
+
 use crate::Problem;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +22,11 @@ pub async fn public_url() -> Result<&'static str, Problem> {
 pub async fn allow_private_hosts() -> Result<&'static str, Problem> {
     static VALUE: OnceLock<String> = OnceLock::new();
     cached(&VALUE, "allow_private_hosts").await
+}
+
+/// For any URL that a tenant supplies.
+pub async fn address_guard() -> Result<Guard, Problem> {
+    Ok(Guard::new(allow_private_hosts().await?))
 }
 
 pub async fn turn_mode() -> Result<TurnMode, Problem> {
