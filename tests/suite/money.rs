@@ -191,6 +191,30 @@ async fn money_that_is_only_reserved_delays_a_turn_and_never_mutes() {
 }
 
 #[tokio::test]
+async fn the_tick_leaves_alone_a_turn_that_still_waits_for_money_or_a_slot() {
+    let server = Server::private().await;
+    for limits in [json!({"day_usd": 0.25}), json!({"concurrent_turns": 2})] {
+        let clinic = spending(limited(limits).server(server.clone()), 0.1).await;
+        let gate = Gate::new();
+        clinic.model.always(says(GREETING).using(Usage { output: 1, ..Usage::default() }).after(&gate));
+        let customers = crowd(&clinic, 3);
+        join_all(customers.iter().map(|customer| customer.writes("Hola"))).await;
+        gate.reached_by(2).await;
+
+        // Work counts as overdue only after a second.
+        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        let taken_up = async || server.admin().post("/v1/admin/tick", json!({})).await.expect(200)["turns"].number();
+        until("a tick that takes up no turn", async || taken_up().await == 0.0).await;
+        assert_eq!(gate.arrivals(), 2);
+
+        gate.open();
+        for customer in &customers {
+            assert_eq!(customer.replies_once_idle().await, [GREETING]);
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_call_cut_off_by_a_crash_is_charged_and_its_reservation_ends() {
     let clinic = spending(limited(json!({"day_usd": 0.25})).server(Server::private().await), 0.1).await;
     let gate = Gate::new();

@@ -6,7 +6,7 @@ use recado_lifecycle::calendar::{DAY, MINUTE};
 use recado_types::common::Timestamp;
 
 use super::stored::{COLUMNS, Stored};
-use super::{mind, threads};
+use super::{claims, mind, threads};
 use crate::db::{self, Result, Tx};
 use crate::exports::backlog::{DueThread, Guest, Overdue, Standing};
 use crate::{Store, configuration, params};
@@ -37,8 +37,15 @@ fn find_overdue(tx: &Tx, grace_ms: u32, by_tick: bool) -> Result<Overdue> {
     // A time further off than the interval means that the clock was set back.
     let housekeeping = "SELECT 1 FROM housekeeping WHERE due_at <= ?1 OR due_at > ?2 OR COALESCE(ticked_at, 0) < ?3";
     let tick_noted_since = if by_tick { tx.now - HOUSEKEEPING_EVERY } else { 0 };
+    let mut turns = in_turns(tx, turns, before, 50)?;
+    for due in in_turns(tx, in_line, before, 8)? {
+        // A claim takes the tenant's lock, so futile ones would hold up the very turns that the line waits for.
+        if !claims::stays_in_line(tx, &due.tenant, &due.thread_id)? {
+            turns.push(due);
+        }
+    }
     Ok(Overdue {
-        turns: [in_turns(tx, turns, before, 50)?, in_turns(tx, in_line, before, 8)?].concat(),
+        turns,
         sends: in_turns(tx, sends, before, 50)?,
         has_deliveries: tx.any("SELECT 1 FROM event_deliveries WHERE wake_at <= ?1 LIMIT 1", params![tx.now])?,
         needs_housekeeping: tx.any(housekeeping, params![tx.now, tx.now + 2 * HOUSEKEEPING_EVERY, tick_noted_since])?,

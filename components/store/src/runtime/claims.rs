@@ -32,7 +32,7 @@ pub fn claim(tx: &Tx, tenant: &str, thread_id: &str) -> Result<Claim> {
                     break Claim::Transcribe(job);
                 }
             }
-            Due::Turn if !has_free_slot(tx, tenant)? || waits_for_money(tx, &thread)? => {
+            Due::Turn if must_wait(tx, &thread)? => {
                 thread.queued_at = queued_at.or(Some(tx.now));
                 break Claim::Nothing;
             }
@@ -48,6 +48,16 @@ pub fn claim(tx: &Tx, tenant: &str, thread_id: &str) -> Result<Claim> {
         thread.save(tx)?;
     }
     Ok(claim)
+}
+
+/// Whether claiming a thread that is in line would only leave it there.
+pub fn stays_in_line(tx: &Tx, tenant: &str, thread_id: &str) -> Result<bool> {
+    let Some(mut thread) = Stored::find(tx, tenant, thread_id)? else { return Ok(false) };
+    Ok(thread.state.due(tx.now) == Due::Turn && must_wait(tx, &thread)?)
+}
+
+fn must_wait(tx: &Tx, thread: &Stored) -> Result<bool> {
+    Ok(!has_free_slot(tx, &thread.tenant)? || waits_for_money(tx, thread)?)
 }
 
 fn has_free_slot(tx: &Tx, tenant: &str) -> Result<bool> {
