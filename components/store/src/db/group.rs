@@ -42,6 +42,8 @@ pub async fn write_in_group<T: 'static>(
     work: impl Fn(&Tx, &str) -> Result<T> + 'static,
 ) -> Result<T> {
     if crate::environment::load().await?.database_url.is_some() {
+        // Statements block, so a line of turns that never yielded would keep the instance from its other answers.
+        wit_bindgen::yield_async().await;
         return write(&tenant, |tx| work(tx, &tenant)).await;
     }
     let session = connect(lane).await?;
