@@ -1,5 +1,6 @@
 //! Failed statements, spoiled commits and wrong URLs.
 
+use futures::future::join_all;
 use recado_tests::*;
 
 use super::relay::{Fault, Relay};
@@ -27,6 +28,24 @@ async fn a_refused_write_gives_5xx_keeps_nothing_and_logs_none_of_the_row() {
     database.rows("ALTER TABLE entries DROP CONSTRAINT no_room");
     clinic.webhook(&body).await.expect(200);
     assert_eq!(clinic.ana().replies_once_idle().await, [GREETING]);
+}
+
+#[tokio::test]
+async fn a_refused_write_neither_loses_nor_repeats_those_made_at_the_same_moment() {
+    let clinic = greeting(Clinic::with().server(replica(&Cluster::shared().create_database()).await)).await;
+    let (customers, database) = (crowd(&clinic, 24), clinic.server.database());
+    database.rows("ALTER TABLE entries ADD CONSTRAINT no_room CHECK (text <> 'No cabe')");
+    let cases: Vec<_> = customers.iter().zip([("Hola", 200), ("No cabe", 503)].into_iter().cycle()).collect();
+
+    join_all(cases.iter().map(async |(customer, (text, status))| {
+        clinic.webhook(&customer.text_message(text)).await.expect(*status);
+    }))
+    .await;
+
+    for customer in customers.iter().step_by(2) {
+        assert_eq!(customer.replies_once_idle().await, [GREETING]);
+    }
+    assert_eq!(["threads", "seen_messages", "entries"].map(|table| database.count(table)), [12, 12, 24]);
 }
 
 #[tokio::test]

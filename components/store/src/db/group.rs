@@ -1,17 +1,43 @@
-//! Group commit: on SQLite, the writes that an instance's turns make at the same moment share one synced commit.
+//! Group commit: the writes that an instance's turns make at the same moment share one transaction. On SQLite that
+//! saves syncs. On Postgres it saves waits for the tenant's lock, each of which stalls the whole instance.
 //!
-//! Each caller still hears its result only after that commit, so nothing is less durable than with [`write`].
+//! Each caller still hears its result only after that commit, so nothing is less durable than with [`super::write`].
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::{Rc, Weak};
 
-use super::{Connection, LANES, Lane, Result, Session, Tx, connect, write};
+use super::{Connection, Lane, Result, Session, Tx, connect};
 
-/// Bounds how long other instances wait for the lock.
-const MOST_IN_A_COMMIT: usize = 32;
+thread_local!(static WAITING: RefCell<BTreeMap<Line, VecDeque<Weak<dyn Member>>>> = RefCell::default());
 
-thread_local!(static WAITING: RefCell<[VecDeque<Weak<dyn Member>>; LANES]> = RefCell::default());
+/// Writes that can share a transaction.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Line {
+    Sqlite(Lane),
+    Postgres { tenant: String },
+}
+
+impl Line {
+    /// Bounds how long other instances wait for the lock. On Postgres each statement crosses the network.
+    fn most_in_a_commit(&self) -> usize {
+        match self {
+            Self::Sqlite(_) => 32,
+            Self::Postgres { .. } => 8,
+        }
+    }
+
+    fn with<T>(&self, change: impl FnOnce(&mut VecDeque<Weak<dyn Member>>) -> T) -> T {
+        WAITING.with_borrow_mut(|waiting| {
+            let members = waiting.entry(self.clone()).or_default();
+            let result = change(members);
+            if members.is_empty() {
+                waiting.remove(self);
+            }
+            result
+        })
+    }
+}
 
 trait Member {
     /// Keeps the result, which counts only if `settle` is then told of a commit.
@@ -35,40 +61,51 @@ impl<F: Fn(&Tx) -> Result<T>, T> Member for Write<F, T> {
     }
 }
 
-/// As [`write`]. `work` is given the tenant, and runs again if another member's failure undoes it.
+/// As [`super::write`]. `work` is given the tenant, and runs again if another member's failure undoes it.
 pub async fn write_in_group<T: 'static>(
     lane: Lane,
     tenant: String,
     work: impl Fn(&Tx, &str) -> Result<T> + 'static,
 ) -> Result<T> {
-    if crate::environment::load().await?.database_url.is_some() {
-        // Statements block, so a line of turns that never yielded would keep the instance from its other answers.
-        wit_bindgen::yield_async().await;
-        return write(&tenant, |tx| work(tx, &tenant)).await;
-    }
-    let session = connect(lane).await?;
-    let work = move |tx: &Tx| work(tx, &tenant);
+    let line = match crate::environment::load().await?.database_url {
+        None => Line::Sqlite(lane),
+        Some(_) => Line::Postgres { tenant: tenant.clone() },
+    };
+    let owner = tenant.clone();
+    let work = move |tx: &Tx| work(tx, &owner);
     let own = Rc::new(Write { work, uncommitted: RefCell::new(None), outcome: RefCell::new(None) });
-    WAITING.with_borrow_mut(|waiting| waiting[lane as usize].push_back(Rc::downgrade(&own) as Weak<dyn Member>));
+    line.with(|members| members.push_back(Rc::downgrade(&own) as Weak<dyn Member>));
     wit_bindgen::yield_async().await;
     loop {
         if let Some(outcome) = own.outcome.take() {
             return outcome;
         }
-        if let Connection::Sqlite(connection) = &session.connection
-            && connection.begin_writing_unless(|| own.outcome.borrow().is_some()).await?
-        {
-            commit_waiting(lane, &session);
+        match lock_unless(lane, &tenant, || own.outcome.borrow().is_some()).await {
+            Ok(Some(session)) => commit_waiting(&line, &session),
+            Ok(None) => {}
+            // Another member may have committed this write while it waited for a connection.
+            Err(error) => return own.outcome.take().unwrap_or(Err(error)),
         }
     }
 }
 
+/// `None`, with no lock, if the write became needless while it waited.
+async fn lock_unless(lane: Lane, tenant: &str, is_needless: impl Fn() -> bool) -> Result<Option<Session>> {
+    let session = connect(lane).await?;
+    let is_locked = match &session.connection {
+        Connection::Sqlite(connection) => connection.begin_writing_unless(is_needless).await?,
+        Connection::Postgres(_) if is_needless() => false,
+        Connection::Postgres(connection) => connection.begin_writing(tenant).map(|()| true)?,
+    };
+    Ok(is_locked.then_some(session))
+}
+
 /// The session holds the write lock. A write that fails leaves the group, and the others wait for the next commit.
-fn commit_waiting(lane: Lane, session: &Session) {
-    let mut group: Vec<Rc<dyn Member>> = WAITING.with_borrow_mut(|waiting| {
-        std::iter::from_fn(|| waiting[lane as usize].pop_front())
+fn commit_waiting(line: &Line, session: &Session) {
+    let mut group: Vec<Rc<dyn Member>> = line.with(|members| {
+        std::iter::from_fn(|| members.pop_front())
             .filter_map(|member| member.upgrade())
-            .take(MOST_IN_A_COMMIT)
+            .take(line.most_in_a_commit())
             .collect()
     });
     let mut failed = None;
@@ -79,9 +116,7 @@ fn commit_waiting(lane: Lane, session: &Session) {
         None => group.iter().for_each(|member| member.settle(committed.clone())),
         Some(place) => {
             group.remove(place).settle(committed);
-            WAITING.with_borrow_mut(|waiting| {
-                group.iter().rev().for_each(|other| waiting[lane as usize].push_front(Rc::downgrade(other)))
-            });
+            line.with(|members| group.iter().rev().for_each(|other| members.push_front(Rc::downgrade(other))));
         }
     }
 }

@@ -35,7 +35,7 @@ pub const OPERATOR: &str = "";
 
 /// Which of an instance's SQLite connections does the work. The host keeps 16 prepared statements for each, and a
 /// turn needs nearly 30, so on one connection it would prepare almost every statement anew.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lane {
     General,
     Claims,

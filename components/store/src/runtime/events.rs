@@ -4,7 +4,7 @@ use recado_lifecycle::calendar::{HOUR, MINUTE, SECOND};
 use recado_types::common::{Page, StoreError, Timestamp};
 
 use super::stored::Stored;
-use crate::db::{self, Filter, Result, Row, Tx};
+use crate::db::{self, Filter, Lane, Result, Row, Tx};
 use crate::exports::events::{Event, EventDelivery, EventFilter, EventPage, Guest};
 use crate::{Store, configuration, ids, params};
 
@@ -101,13 +101,13 @@ fn due(tx: &Tx) -> Result<Vec<(String, EventDelivery)>> {
 }
 
 /// Leaves out those that another worker has taken meanwhile.
-fn claim(tx: &Tx, due: Vec<EventDelivery>) -> Result<Vec<EventDelivery>> {
+fn claim(tx: &Tx, due: &[EventDelivery]) -> Result<Vec<EventDelivery>> {
     let sql = "UPDATE event_deliveries SET attempts = attempts + 1, wake_at = ?4
         WHERE event_id = ?1 AND endpoint_id = ?2 AND wake_at <= ?3 RETURNING 1";
     let mut claimed = Vec::new();
     for delivery in due {
         if tx.any(sql, params![delivery.event.id, delivery.endpoint_id, tx.now, tx.now + IN_FLIGHT_MS])? {
-            claimed.push(delivery);
+            claimed.push(delivery.clone());
         }
     }
     Ok(claimed)
@@ -139,7 +139,7 @@ impl Guest for Store {
     async fn claim_deliveries() -> Result<Vec<EventDelivery>> {
         let mut claimed = Vec::new();
         for (tenant, due) in db::by_tenant(db::read(due).await?) {
-            claimed.extend(db::write(&tenant, |tx| claim(tx, due)).await?);
+            claimed.extend(db::write_in_group(Lane::General, tenant, move |tx, _| claim(tx, &due)).await?);
         }
         Ok(claimed)
     }
