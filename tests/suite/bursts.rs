@@ -21,15 +21,21 @@ async fn five_messages_in_a_burst_get_one_model_call_and_one_reply() {
 }
 
 #[tokio::test]
-async fn a_customer_who_never_pauses_is_still_answered() {
+async fn the_wait_for_a_burst_ends_though_the_customer_never_pauses() {
     let clinic = greeting(Clinic::with().params(json!({"debounceMs": 5000}))).await;
-    let ana = clinic.ana();
+    let (ana, gate) = (clinic.ana(), Gate::new());
+    clinic.model.will([says("Borrador viejo").after(&gate)]);
 
-    until("a reply", async || {
+    until("a turn to start", async || {
         ana.writes("y otra cosa").await;
-        !ana.replies().is_empty()
+        gate.arrivals() > 0
     })
     .await;
+    ana.writes("eso es todo").await;
+    gate.open();
+
+    assert_eq!(ana.replies_once_idle().await, [GREETING]);
+    assert!(clinic.model.last_prompt().mentions("eso es todo"));
 }
 
 #[tokio::test]
