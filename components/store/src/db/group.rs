@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::{Rc, Weak};
 
-use super::{Connection, Lane, Result, Session, Tx, connect};
+use super::{Lane, Result, Session, Tx, connect};
 
 thread_local!(static WAITING: RefCell<BTreeMap<Line, VecDeque<Weak<dyn Member>>>> = RefCell::default());
 
@@ -75,6 +75,7 @@ pub async fn write_in_group<T: 'static>(
     let work = move |tx: &Tx| work(tx, &owner);
     let own = Rc::new(Write { work, uncommitted: RefCell::new(None), outcome: RefCell::new(None) });
     line.with(|members| members.push_back(Rc::downgrade(&own) as Weak<dyn Member>));
+    // Lets others join, and lets the instance take its other answers, since statements block.
     wit_bindgen::yield_async().await;
     loop {
         if let Some(outcome) = own.outcome.take() {
@@ -92,12 +93,7 @@ pub async fn write_in_group<T: 'static>(
 /// `None`, with no lock, if the write became needless while it waited.
 async fn lock_unless(lane: Lane, tenant: &str, is_needless: impl Fn() -> bool) -> Result<Option<Session>> {
     let session = connect(lane).await?;
-    let is_locked = match &session.connection {
-        Connection::Sqlite(connection) => connection.begin_writing_unless(is_needless).await?,
-        Connection::Postgres(_) if is_needless() => false,
-        Connection::Postgres(connection) => connection.begin_writing(tenant).map(|()| true)?,
-    };
-    Ok(is_locked.then_some(session))
+    Ok(session.begin_writing_unless(tenant, is_needless).await?.then_some(session))
 }
 
 /// The session holds the write lock. A write that fails leaves the group, and the others wait for the next commit.

@@ -60,10 +60,7 @@ pub struct Tx<'a> {
 /// Runs `work` in a transaction, which commits if it returns `Ok`.
 pub async fn write<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
     let session = connect(Lane::General).await?;
-    match &session.connection {
-        Connection::Sqlite(connection) => connection.begin_writing().await?,
-        Connection::Postgres(connection) => connection.begin_writing(tenant)?,
-    }
+    session.begin_writing_unless(tenant, || false).await?;
     session.conclude(work)
 }
 
@@ -148,6 +145,16 @@ impl Session {
         match &self.connection {
             Connection::Sqlite(_) => self.tx().run("BEGIN", Vec::new()),
             Connection::Postgres(connection) => connection.begin_reading(),
+        }
+    }
+
+    /// True when it holds the write lock, and then the caller must reach its commit without an `await`. False, with no
+    /// lock, if the write became needless while it waited.
+    async fn begin_writing_unless(&self, tenant: &str, is_needless: impl Fn() -> bool) -> Result<bool> {
+        match &self.connection {
+            Connection::Sqlite(connection) => connection.begin_writing_unless(is_needless).await,
+            Connection::Postgres(_) if is_needless() => Ok(false),
+            Connection::Postgres(connection) => connection.begin_writing(tenant).map(|()| true),
         }
     }
 

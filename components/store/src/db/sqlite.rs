@@ -37,11 +37,6 @@ impl Connection {
         Ok(connection)
     }
 
-    /// Returns holding the write lock, so the caller must reach its commit without an `await`.
-    pub async fn begin_writing(&self) -> Result<()> {
-        self.begin_writing_unless(|| false).await.map(drop)
-    }
-
     /// False, with no lock, if the write became needless while it waited.
     pub async fn begin_writing_unless(&self, is_needless: impl Fn() -> bool) -> Result<bool> {
         let (mut joined, mut last_check) = (None, None);
