@@ -60,6 +60,7 @@ pub async fn test(call: Call<TestTool>) -> Result<ToolTrialResult> {
     let status = match outcome.status {
         Status::Succeeded => "succeeded",
         Status::Failed => "failed",
+        Status::Pending => "pending",
         Status::Unknown => "unknown",
     };
     Ok(ToolTrialResult {

@@ -25,6 +25,21 @@ pub struct Sender<'a> {
 impl Sender<'_> {
     /// Leaves in `prepared` the request as it was last sent, and among its secrets each OAuth token that it carried.
     pub async fn send(&self, prepared: &mut Prepared) -> Answer {
+        self.attempts(prepared).await.0
+    }
+
+    /// Like [`Self::send`]. After an attempt that may have acted, only an answer that accepts the write settles it.
+    pub async fn write(&self, prepared: &mut Prepared, is_accepted: impl Fn(&Answer) -> bool) -> Answer {
+        match self.attempts(prepared).await {
+            (answer, true) if !is_accepted(&answer) => {
+                Answer::Broken("one attempt got no answer, and the next did not succeed".into())
+            }
+            (answer, _) => answer,
+        }
+    }
+
+    /// The last answer, and whether it hides the doubt that an earlier attempt left.
+    async fn attempts(&self, prepared: &mut Prepared) -> (Answer, bool) {
         let mut pauses =
             PAUSES.into_iter().filter(|_| self.idempotent || !prepared.is_write).collect::<Vec<_>>().into_iter();
         let mut may_have_acted = false;
@@ -35,11 +50,10 @@ impl Sender<'_> {
             // A pause that takes most of the time left would only turn a clear failure into a time-out.
             match pause.filter(|pause| *pause < self.time_left() / 2) {
                 Some(pause) => spin_sdk::time::sleep(pause).await,
-                None if may_have_acted && !leaves_doubt(&sent) => {
-                    let doubt = || Answer::Broken("one attempt got no answer, and the next did not succeed".into());
-                    return Some(answer(sent)).filter(Answer::is_success).unwrap_or_else(doubt);
+                None => {
+                    let hides_doubt = may_have_acted && !leaves_doubt(&sent);
+                    return (answer(sent), hides_doubt);
                 }
-                None => return answer(sent),
             }
         }
     }
@@ -86,16 +100,20 @@ impl Sender<'_> {
 
 fn may_pass(sent: &Sent) -> bool {
     match sent {
-        Ok(response) => matches!(response.status().as_u16(), 408 | 429 | 500 | 502 | 503 | 504),
+        Ok(response) => matches!(response.status().as_u16(), 408 | 429 | 500 | 503) || is_gateway_fault(response),
         Err(error) => matches!(error, SendError::NotSent(_) | SendError::Broken(_)),
     }
 }
 
 fn leaves_doubt(sent: &Sent) -> bool {
     match sent {
-        Ok(response) => response.status() == StatusCode::GATEWAY_TIMEOUT,
+        Ok(response) => is_gateway_fault(response),
         Err(error) => matches!(error, SendError::TimedOut | SendError::Broken(_)),
     }
+}
+
+fn is_gateway_fault(response: &Response<Vec<u8>>) -> bool {
+    Answer::is_gateway_fault(response.status().as_u16())
 }
 
 fn retry_after(sent: &Sent) -> Option<Duration> {

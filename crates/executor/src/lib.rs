@@ -11,7 +11,7 @@ use futures::future::join_all;
 use recado_address::Guard;
 use recado_domain::mask::SHORTEST_MASKED_ANYWHERE;
 use recado_domain::slug::BUILT_IN_PREFIX;
-use recado_tools::{Declaration, Inputs, Outcome, Redactor};
+use recado_tools::{Answer, Declaration, Inputs, Outcome, Redactor};
 use recado_types::plan;
 use serde_json::Value;
 
@@ -61,10 +61,11 @@ async fn execute(call: Call<'_>, show: bool) -> (Outcome, Vec<Exchange>) {
     let sender = Sender { guard, tenant: call.tenant, deadline, idempotent: declaration.is_idempotent() };
     let mut answers = Vec::new();
     if declaration.is_write() {
-        let mut waiting = requests.iter_mut().peekable();
-        while let Some(prepared) = waiting.next() {
-            let answer = sender.send(prepared).await;
-            let go_on = waiting.peek().is_some() && answer.is_success();
+        let mut waiting = requests.iter_mut().enumerate().peekable();
+        while let Some((index, prepared)) = waiting.next() {
+            let is_accepted = |answer: &Answer| declaration.is_accepted(&call.tool.slug, index, answer);
+            let answer = sender.write(prepared, is_accepted).await;
+            let go_on = waiting.peek().is_some() && is_accepted(&answer);
             answers.push(answer);
             if !go_on {
                 break;
@@ -81,5 +82,5 @@ async fn execute(call: Call<'_>, show: bool) -> (Outcome, Vec<Exchange>) {
     let redactor = Redactor::new(all.map(String::as_str).chain([tool_token]));
     let exchanges = requests.iter().zip(&answers).filter(|_| show);
     let exchanges = exchanges.map(|(prepared, answer)| Exchange::new(prepared, answer, &redactor));
-    (declaration.conclude(&answers, &redactor), exchanges.collect())
+    (declaration.conclude(&call.tool.slug, &answers, &redactor), exchanges.collect())
 }

@@ -87,10 +87,13 @@ impl<'a> History<'a> {
         let earlier = self.find(&source_key, &slug, &base, source)?;
         let slug = earlier.map_or(slug, |tool| tool.slug.clone());
         let mut declaration = json!({ "request": request });
-        if let Some(behavior) = self.behavior_despite_prefix(&declaration, &slug) {
-            declaration["behavior"] = behavior;
-        }
         declaration["input"] = input;
+        if let Some((behavior, doubt)) = self.behavior_despite_prefix(&declaration, &slug) {
+            declaration["behavior"] = behavior;
+            // Declaring it silences the review, and a tool that was imported before keeps its own `behavior`.
+            let doubt = doubt.filter(|_| earlier.is_none());
+            warnings.extend(doubt.map(|doubt| format!("declaration.behavior.confirms: {doubt}")));
+        }
         let mut written = Map::from_iter([("slug".into(), slug.into()), ("description".into(), description.into())]);
         written.extend(self.options.client.map(|client| ("client".into(), client.into())));
         written.insert("declaration".into(), declaration);
@@ -116,11 +119,13 @@ impl<'a> History<'a> {
     }
 
     /// `confirms` is inferred from the slug, and the prefix `bookings` must not make `create_user` confirm a booking.
-    fn behavior_despite_prefix(&self, declaration: &Value, slug: &str) -> Option<Value> {
+    /// Also gives the doubt that the name alone leaves.
+    fn behavior_despite_prefix(&self, declaration: &Value, slug: &str) -> Option<(Value, Option<String>)> {
         let name = slug.strip_prefix(self.options.prefix?)?.strip_prefix('.')?;
         let declaration = Declaration::read(&declaration.to_string()).ok()?;
-        let confirms = declaration.confirms(name);
-        (confirms != declaration.confirms(slug)).then(|| json!({ "confirms": confirms }))
+        let confirms = declaration.confirms_as_declared(name);
+        (confirms != declaration.confirms_as_declared(slug))
+            .then(|| (json!({ "confirms": confirms }), declaration.confirms_doubt(name)))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use recado_address::Guard;
 use recado_sandbox::{MAX_ENTRIES, TOOLS, example, find, run};
-use recado_tools::Declaration;
 use recado_tools::draft::{self, Format};
+use recado_tools::{Declaration, Status};
 use recado_types::sandbox::Entry;
 use serde_json::{Value, json};
 
@@ -43,6 +43,12 @@ fn every_example_works_at_any_time_of_the_week_and_fits_its_schema() {
         let example = example(tool, now).unwrap_or_else(|| panic!("{} has no example at {now}", tool.slug));
         let declaration = Declaration::read(&tool.planned().declaration).unwrap();
         declaration.check_arguments(&Value::from(example.args).to_string(), &Default::default()).unwrap();
+        assert_eq!(
+            declaration.mocked(tool.slug, 200, &json!(example.result)).status,
+            Status::Succeeded,
+            "{}",
+            tool.slug
+        );
     }
 }
 

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use http::Method;
 use recado_domain::reading;
-use recado_types::common::{Action, FieldError};
+use recado_types::common::FieldError;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::confirms::Confirms;
 use crate::request::style::Style;
-use crate::{confirms, mcp, template};
+use crate::{mcp, template};
 
 const CONNECTION_PREFIX: &str = "con_";
 const DEFAULT_TIMEOUT_MS: u64 = 10_000;
@@ -77,6 +78,16 @@ pub(crate) struct Response {
     pub pick: Option<Vec<String>>,
     pub limit: Option<u32>,
     pub remember: BTreeMap<String, String>,
+    pub success_when: Option<SuccessWhen>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub(crate) struct SuccessWhen {
+    pub path: String,
+    /// Without it, any value will do.
+    #[serde(rename = "in")]
+    pub among: Option<Vec<Value>>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -84,7 +95,8 @@ pub(crate) struct Response {
 pub(crate) struct Behavior {
     pub timeout_ms: Option<u64>,
     pub idempotent: bool,
-    pub confirms: Option<Vec<Action>>,
+    pub repeatable: bool,
+    pub confirms: Option<Confirms>,
     pub announce: Option<String>,
     pub terminates_thread: bool,
     pub restrict: BTreeMap<String, String>,
@@ -141,10 +153,21 @@ impl Declaration {
         self.behavior.idempotent || !self.is_write()
     }
 
-    /// What a success proves, as declared or else as the method and slug suggest.
-    pub fn confirms(&self, slug: &str) -> Vec<Action> {
-        let inferred = || confirms::infer(&self.sources.iter().find(|source| !source.is_safe())?.method, slug);
-        self.behavior.confirms.clone().unwrap_or_else(|| inferred().into_iter().collect())
+    /// Whether an equal write is meant to be made again, as when each call adds one more.
+    pub fn is_repeatable(&self) -> bool {
+        self.behavior.repeatable
+    }
+
+    /// Whether it is a search that happens to be a POST.
+    pub fn only_looks(&self, slug: &str) -> bool {
+        let is_query = |source: &Source| source.is_safe() || source.method == Method::POST;
+        self.sources.iter().all(is_query) && self.confirms(slug).is_empty() && crate::confirms::slug::only_looks(slug)
+    }
+
+    /// Whether it sets a value, so that a later call replaces an earlier one.
+    pub fn overwrites(&self, slug: &str) -> bool {
+        self.sources.iter().any(|source| matches!(source.method, Method::PUT | Method::PATCH))
+            || crate::confirms::slug::sets(slug)
     }
 
     pub fn announcement(&self) -> Option<&str> {
@@ -162,14 +185,14 @@ impl Declaration {
 
     /// Some endpoints book by GET. A tool that says it confirms something must not be repeated, whatever its method.
     pub(crate) fn writes(&self, source: &Source) -> bool {
-        let confirms = self.behavior.confirms.as_ref().is_some_and(|actions| !actions.is_empty());
+        let confirms = self.behavior.confirms.as_ref().is_some_and(|confirms| !confirms.all().is_empty());
         !source.is_safe() || (confirms && self.sources.iter().all(Source::is_safe))
     }
 }
 
 impl Source {
     /// Every MCP call is a POST, so there the method says nothing.
-    fn is_safe(&self) -> bool {
+    pub fn is_safe(&self) -> bool {
         self.request.mcp.as_ref().map_or(self.method.is_safe(), |target| target.read_only)
     }
 

@@ -7,6 +7,7 @@ mod answer;
 mod arguments;
 mod confirms;
 pub mod connection;
+mod context;
 mod declaration;
 pub mod draft;
 pub mod mcp;
@@ -15,6 +16,7 @@ mod redact;
 mod request;
 mod schema;
 mod template;
+mod words;
 
 pub use answer::{Answer, MAX_READ_BYTES, MAX_SHOWN_BYTES, Outcome, Status, decode_body};
 pub use declaration::Declaration;

@@ -59,6 +59,19 @@ pub fn is_described(root: &Value, property: &Value) -> bool {
     description.and_then(Value::as_str).is_some_and(|text| !text.trim().is_empty())
 }
 
+/// The values that a property's schema lists, also behind a `$ref` or among alternatives.
+pub fn choices<'a>(root: &'a Value, property: &'a Value) -> Vec<&'a Value> {
+    let resolved = |schema: &'a Value| {
+        let target = schema.get("$ref").and_then(|target| referent(root, target.as_str()?));
+        target.unwrap_or(schema)
+    };
+    let list = |schema: &'a Value, keyword: &str| schema.get(keyword).and_then(Value::as_array).into_iter().flatten();
+    let property = resolved(property);
+    let alternatives = ["anyOf", "oneOf", "allOf"].into_iter().flat_map(|keyword| list(property, keyword));
+    let schemas = alternatives.map(resolved).chain([property]);
+    schemas.flat_map(|schema| list(schema, "enum").chain(schema.get("const"))).collect()
+}
+
 pub fn is_required(schema: &Value, name: &str) -> bool {
     schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|other| other == name))
 }

@@ -49,6 +49,13 @@ impl common::StoreError {
 }
 
 #[cfg(feature = "bindings")]
+impl Default for run::Knowledge {
+    fn default() -> Self {
+        Self { memory: "{}".into(), receipts: Vec::new(), writes: Vec::new(), open_question: None }
+    }
+}
+
+#[cfg(feature = "bindings")]
 impl common::Tokens {
     pub const NONE: Self = Self { input: 0, cached_input: 0, cache_write: 0, output: 0, reasoning: 0 };
 

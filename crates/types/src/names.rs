@@ -66,7 +66,7 @@ names! {
     Language { Es = "es", Pt = "pt", En = "en", De = "de" }
     Action {
         Booked = "booked", Cancelled = "cancelled", Rescheduled = "rescheduled", Paid = "paid",
-        Refunded = "refunded", Sent = "sent", Registered = "registered",
+        Refunded = "refunded", Sent = "sent", Registered = "registered", Updated = "updated", Deleted = "deleted",
     }
     ProviderKind { Openai = "openai", OpenaiResponses = "openai_responses", Anthropic = "anthropic", Gemini = "gemini" }
     MutedReason {
@@ -96,7 +96,7 @@ names! {
     }
     RunStatus { Running = "running", Interrupted = "interrupted", Replied = "replied", Muted = "muted", Failed = "failed" }
     CallStatus {
-        Running = "running", Succeeded = "succeeded", Failed = "failed", Unknown = "unknown", Refused = "refused",
-        Repeated = "repeated",
+        Running = "running", Succeeded = "succeeded", Pending = "pending", Failed = "failed", Unknown = "unknown",
+        Refused = "refused", Repeated = "repeated",
     }
 }

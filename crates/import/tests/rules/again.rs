@@ -79,3 +79,31 @@ fn a_prefix_does_not_change_what_a_tool_confirms() {
     assert_eq!(tool.slug, "bookings.createUser");
     assert_eq!(json!(Declaration::read(&tool.declaration).unwrap().confirms(&tool.slug)), json!(["registered"]));
 }
+
+#[test]
+fn a_prefix_neither_hides_a_doubt_nor_stops_confirms_from_following_a_status() {
+    let guard = Guard::new("");
+    let options = Options { prefix: Some("bookings"), ..options(&guard) };
+    let hours = lone(openapi::import(api("https://a.example", "/schedules", "createSchedule"), &options).unwrap());
+    assert_eq!(Declaration::read(&hours.declaration).unwrap().confirms(&hours.slug), []);
+    assert!(hours.warnings.join("\n").contains("confirms: cannot be inferred"), "{:?}", hours.warnings);
+
+    let status = json!({"name": "status", "in": "query", "schema": {"type": "string", "enum": ["open", "cancelled"]}});
+    let put = document(json!({"/visit": {"put": {"operationId": "save", "parameters": [status]}}}));
+    let put = with(put, "servers", json!([{"url": "https://a.example"}]));
+    let tool = lone(openapi::import(put, &options).unwrap());
+    let declaration = Declaration::read(&tool.declaration).unwrap();
+    let of = |status| json!(declaration.confirms_call(&tool.slug, &json!({"status": status})));
+    assert_eq!([of("cancelled"), of("open")], [json!(["cancelled"]), json!(["registered"])]);
+}
+
+#[test]
+fn what_the_tenant_said_of_outcomes_and_repeats_is_kept() {
+    let document = api("https://a.example", "/visits", "book");
+    let first = stored(&lone(import(document.clone())));
+    let mut edited: Value = first.declaration.parse().unwrap();
+    edited["response"] = json!({"success_when": {"path": "state", "in": ["ok"]}});
+    edited["behavior"] = json!({"repeatable": true});
+    let second = lone(after(Earlier { declaration: edited.to_string(), ..first }, document));
+    assert_eq!(second.declaration.parse::<Value>().unwrap(), edited);
+}

@@ -5,8 +5,6 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use serde_json::Value;
 
-use crate::template::text_of;
-
 pub enum Body {
     Empty,
     Json(Value),
@@ -27,22 +25,6 @@ impl Body {
             Err(_) if is_file || text.contains('\0') => Self::Binary,
             Err(_) if content_type.contains("html") => Self::Text(page_text(&text)),
             Err(_) => Self::Text(text.trim().to_owned()),
-        }
-    }
-
-    /// Some back ends write `Success`, or false as a string or a zero, or print a warning ahead of their JSON.
-    pub fn denies_success(&self) -> bool {
-        match self {
-            Self::Json(Value::Object(fields)) => {
-                let in_any_case =
-                    || fields.iter().find(|(key, _)| key.eq_ignore_ascii_case("success")).map(|(_, value)| value);
-                let success = fields.get("success").or_else(in_any_case).map(text_of);
-                success.is_some_and(|success| success.eq_ignore_ascii_case("false") || success == "0")
-            }
-            Self::Text(text) => {
-                text.split_whitespace().collect::<String>().to_ascii_lowercase().contains(r#""success":false"#)
-            }
-            _ => false,
         }
     }
 

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::verdict::ONLY_REQUESTED;
 use super::{MAX_SHOWN_BYTES, Status};
 
 const NOTE: &str = "The result was too long, so its lists and texts were cut short. There is more than is shown here.";
 /// For the note and the fields beside it.
-const WRAPPER_BYTES: usize = 256;
+const WRAPPER_BYTES: usize = 512;
 /// How much text and how many fields are kept for each item that a list keeps.
 const CHARS_PER_ITEM: usize = 100;
 const FIELDS_PER_ITEM: usize = 20;
@@ -34,6 +35,9 @@ pub fn fit(shown: Value, status: Status) -> String {
     let result = shrink(shown, MAX_SHOWN_BYTES - WRAPPER_BYTES).unwrap_or_else(excerpt);
     match status {
         Status::Unknown => json!({ "outcome": "unknown", "truncated": true, "note": NOTE, "result": result }),
+        Status::Pending => json!({
+            "outcome": "pending", "instruction": ONLY_REQUESTED, "truncated": true, "note": NOTE, "result": result,
+        }),
         _ => json!({ "success": status == Status::Succeeded, "truncated": true, "note": NOTE, "result": result }),
     }
     .to_string()

@@ -2,12 +2,18 @@
 
 mod body;
 mod cut;
+mod keys;
+mod reading;
+mod reason;
+mod refusal;
 mod verdict;
+mod waiting;
 
 use serde_json::{Map, Value, json};
 
 use self::body::Body;
 pub use self::body::decode_body;
+use self::reading::{Reader, Reading};
 use self::verdict::{APOLOGISE, Verdict};
 use crate::declaration::Source;
 use crate::{Declaration, Redactor, path};
@@ -22,6 +28,8 @@ const ALWAYS_SHOWN: [&str; 3] = ["success", "message", "error"];
 pub enum Status {
     Succeeded,
     Failed,
+    /// A write that was taken, and awaits approval, payment or its turn.
+    Pending,
     /// A write that may or may not have taken effect.
     Unknown,
 }
@@ -73,15 +81,26 @@ impl Outcome {
 }
 
 impl Answer {
-    /// Whether it is a 2xx whose body does not say `success: false`.
-    pub fn is_success(&self) -> bool {
-        matches!(self, Self::Received { status: 200..300, content_type, body } if !Body::read(content_type, body).denies_success())
+    /// A gateway sends these when it lost touch with the endpoint, which may have acted all the same.
+    pub fn is_gateway_fault(status: u16) -> bool {
+        matches!(status, 502 | 504 | 520..=530)
     }
 }
 
 impl Declaration {
+    /// Whether the source at `index` succeeded or is pending, by the rules of [`Self::conclude`].
+    pub fn is_accepted(&self, slug: &str, index: usize, answer: &Answer) -> bool {
+        let (Some(source), Answer::Received { status: status @ 200..300, content_type, body }) =
+            (self.sources.get(index), answer)
+        else {
+            return false;
+        };
+        let body = Body::read(content_type, body);
+        matches!(Reader::new(self, slug, source, *status, &body).read(), Reading::Done | Reading::Waiting)
+    }
+
     /// A mock's body, put through the rules for a real answer. With several sources it is keyed like their results.
-    pub fn mocked(&self, status: u16, body: &Value) -> Outcome {
+    pub fn mocked(&self, slug: &str, status: u16, body: &Value) -> Outcome {
         let answers = self.sources.iter().map(|source| {
             let (content_type, body) = match body.get(&source.key).filter(|_| self.is_keyed()).unwrap_or(body) {
                 Value::Null => ("", String::new()),
@@ -90,15 +109,15 @@ impl Declaration {
             };
             Answer::Received { status, content_type: content_type.into(), body: body.into_bytes() }
         });
-        self.conclude(&answers.collect::<Vec<_>>(), &Redactor::new([]))
+        self.conclude(slug, &answers.collect::<Vec<_>>(), &Redactor::new([]))
     }
 
     /// Takes the answers in the order of [`Self::prepare`]. A source past their end was not called.
-    pub fn conclude(&self, answers: &[Answer], redactor: &Redactor) -> Outcome {
+    pub fn conclude(&self, slug: &str, answers: &[Answer], redactor: &Redactor) -> Outcome {
         let skipped = Answer::NotSent("an earlier source did not succeed".into());
         let mut remembered = Map::new();
         let verdicts = self.sources.iter().enumerate().map(|(index, source)| {
-            let (verdict, body) = self.judge(source, answers.get(index).unwrap_or(&skipped));
+            let (verdict, body) = self.judge(slug, source, answers.get(index).unwrap_or(&skipped), redactor);
             for (name, path) in &self.response.remember {
                 let found = body.as_ref().and_then(|body| path::select(body, &self.within(source, path)?));
                 if let Some(value) = found.and_then(|value| cut::shrink(redactor.value(value), MAX_SHOWN_BYTES)) {
@@ -108,7 +127,7 @@ impl Declaration {
             (source, verdict)
         });
         let mut verdict = self.combine(verdicts.collect());
-        if verdict.status != Status::Succeeded {
+        if !verdict.is_accepted() {
             remembered.clear();
         }
         verdict.shown = redactor.value(verdict.shown);
@@ -120,10 +139,12 @@ impl Declaration {
         if let Some((_, lone)) = verdicts.pop_if(|_| !self.is_keyed()) {
             return lone;
         }
-        let first_fault = verdicts.iter().find(|(_, verdict)| verdict.status != Status::Succeeded);
+        let first_fault = verdicts.iter().find(|(_, verdict)| !verdict.is_accepted());
+        let is_pending = verdicts.iter().any(|(_, verdict)| verdict.status == Status::Pending);
         let may_have_written =
             verdicts.iter().any(|(source, verdict)| self.writes(source) && verdict.status != Status::Failed);
         let (status, mut shown) = match first_fault {
+            None if is_pending => (Status::Pending, verdict::led_by_pending(Map::new())),
             None => (Status::Succeeded, Map::new()),
             // Half of the work was done, which is neither a success nor safe to repeat.
             Some(_) if may_have_written => {

@@ -1,5 +1,6 @@
 //! A tool as a tenant wrote it, in any format: checked, and lowered to the five blocks.
 
+mod confirms;
 mod credentials;
 mod format;
 mod placeholders;

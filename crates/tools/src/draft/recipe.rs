@@ -41,6 +41,7 @@ struct Output {
     fields: Option<Vec<String>>,
     limit: Option<u32>,
     remember: Option<Vec<String>>,
+    success_when: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -100,7 +101,7 @@ pub fn lower(draft: &Map<String, Value>, findings: &mut Findings) -> Option<Valu
         let text = recipe.announce_text.filter(|text| !text.trim().is_empty());
         behavior.insert("announce".into(), text.as_deref().unwrap_or(DEFAULT_ANNOUNCEMENT).into());
     }
-    Some(json!({
+    let mut blocks = json!({
         "input": { "type": "object", "required": input.required, "properties": input.properties },
         "sources": sources,
         "response": {
@@ -110,7 +111,11 @@ pub fn lower(draft: &Map<String, Value>, findings: &mut Findings) -> Option<Valu
         },
         "errors": recipe.errors,
         "behavior": behavior,
-    }))
+    });
+    if let Some(rule) = output.success_when {
+        blocks["response"]["success_when"] = rule;
+    }
+    Some(blocks)
 }
 
 /// A parameter goes where a placeholder names it. Otherwise it joins the body of a POST, PUT or PATCH, or the query.

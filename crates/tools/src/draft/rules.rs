@@ -8,15 +8,16 @@ use recado_domain::connection::is_transport_header;
 use serde_json::Value;
 
 use super::{Findings, is_credential};
-use crate::declaration::{Encoding, MAX_TIMEOUT_MS, Source};
+use crate::declaration::{Encoding, MAX_TIMEOUT_MS, Source, SuccessWhen};
 use crate::request::url;
 use crate::template::{self, Piece, Reference, text_of};
-use crate::{Declaration, confirms, path, schema};
+use crate::{Declaration, path, schema};
 
 const MAX_SOURCES: usize = 8;
 const MAX_HEADERS: usize = 64;
 const MAX_PICKED: usize = 256;
 const MAX_REMEMBERED: usize = 16;
+const MAX_SUCCESS_VALUES: usize = 64;
 const MAX_TEXT_CHARS: usize = 1000;
 /// The results of several sources sit beside these.
 const RESERVED_KEYS: &[&str] = &["success", "outcome", "instruction"];
@@ -42,7 +43,8 @@ pub fn check(declaration: &Declaration, slug: &str, guard: &Guard, findings: &mu
         check_extras(source, &declaration.input, findings);
     }
     check_response(declaration, findings);
-    check_behavior(declaration, slug, findings);
+    check_behavior(declaration, findings);
+    super::confirms::check(declaration, slug, findings);
     check_identity(declaration, findings);
 }
 
@@ -193,6 +195,7 @@ fn check_response(declaration: &Declaration, findings: &mut Findings) {
             findings.error(format!("response.remember.{name}"), fault);
         }
     }
+    response.success_when.iter().for_each(|rule| check_success_when(rule, findings));
     for (key, text) in &declaration.errors {
         let is_status = key.len() == 3 && key.parse().is_ok_and(|status: u16| (200..600).contains(&status));
         if !is_status && !["4xx", "5xx", "timeout", "default"].contains(&key.as_str()) {
@@ -203,7 +206,24 @@ fn check_response(declaration: &Declaration, findings: &mut Findings) {
     }
 }
 
-fn check_behavior(declaration: &Declaration, slug: &str, findings: &mut Findings) {
+fn check_success_when(rule: &SuccessWhen, findings: &mut Findings) {
+    if let Err(fault) = path::check(&rule.path) {
+        findings.error("response.success_when.path", fault);
+    }
+    let Some(among) = &rule.among else { return };
+    if !(1..=MAX_SUCCESS_VALUES).contains(&among.len()) {
+        let fault = format!("must have 1 to {MAX_SUCCESS_VALUES} values: leave it out to take any value");
+        findings.error("response.success_when.in", fault);
+    }
+    for (index, value) in among.iter().enumerate() {
+        if value.is_null() || value.is_array() || value.is_object() || text_of(value).trim().is_empty() {
+            let fault = "must be a number, a boolean or a string that is not blank";
+            findings.error(format!("response.success_when.in[{index}]"), fault);
+        }
+    }
+}
+
+fn check_behavior(declaration: &Declaration, findings: &mut Findings) {
     let behavior = &declaration.behavior;
     if behavior.timeout_ms.is_some_and(|timeout| !(1..=MAX_TIMEOUT_MS).contains(&timeout)) {
         findings.error("behavior.timeout_ms", format!("must be from 1 to {MAX_TIMEOUT_MS}"));
@@ -218,18 +238,6 @@ fn check_behavior(declaration: &Declaration, slug: &str, findings: &mut Findings
             findings
                 .error(format!("behavior.restrict.{argument}"), "must be the name under which a tool remembers a list");
         }
-    }
-    match (&behavior.confirms, confirms::is_search(slug)) {
-        (Some(actions), true) if !actions.is_empty() => {
-            findings
-                .warn("behavior.confirms", "is set on what looks like a search, so any result will back such a claim");
-        }
-        (None, false) if declaration.is_write() && declaration.confirms(slug).is_empty() => {
-            let advice =
-                "cannot be inferred from the slug, so a reply saying that this was done will be blocked: set it";
-            findings.warn("behavior.confirms", advice);
-        }
-        _ => {}
     }
 }
 

@@ -2,6 +2,8 @@ use recado_tools::{Answer, MAX_SHOWN_BYTES, Outcome, Redactor, Status};
 
 use crate::*;
 
+const SLUG: &str = "book_visit";
+
 fn tool(method: &str, response: Value) -> Declaration {
     let errors = json!({"409": "Offer another slot."});
     declared(
@@ -14,7 +16,7 @@ fn received(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Answer
 }
 
 fn conclude(tool: &Declaration, answer: Answer) -> Outcome {
-    tool.conclude(&[answer], &Redactor::new([KEY]))
+    tool.conclude(SLUG, &[answer], &Redactor::new([KEY]))
 }
 
 fn shown(outcome: &Outcome) -> Value {
@@ -25,6 +27,7 @@ fn shown(outcome: &Outcome) -> Value {
 fn pick_is_an_allowlist_and_limit_caps_each_list() {
     let tool = tool("GET", json!({"pick": ["id", "slot.start", "staff[].name", "tags"], "limit": 2}));
     let outcome = tool.mocked(
+        SLUG,
         200,
         &json!({
             "id": 1, "cost": 9, "message": "Hi", "slot": {"start": "10:00", "room": 4}, "tags": [1, 2, 3],
@@ -38,7 +41,7 @@ fn pick_is_an_allowlist_and_limit_caps_each_list() {
 #[test]
 fn a_top_level_list_is_picked_item_by_item() {
     for path in ["name", "[].name"] {
-        let outcome = tool("GET", json!({"pick": [path]})).mocked(200, &json!([{"name": "A", "pay": 1}]));
+        let outcome = tool("GET", json!({"pick": [path]})).mocked(SLUG, 200, &json!([{"name": "A", "pay": 1}]));
         assert_eq!(outcome.shown, r#"[{"name":"A"}]"#);
     }
 }
@@ -64,16 +67,17 @@ fn only_a_success_is_remembered_with_its_digits_and_without_secrets() {
 fn a_business_error_reaches_the_model_word_for_word_and_not_the_tenants_log() {
     let tool = tool("POST", json!({"pick": ["id"]}));
     for (status, success) in [(200, json!(false)), (200, json!("false")), (422, json!(true))] {
-        let outcome = tool.mocked(status, &json!({"success": success, "error": "Ana ya tiene turno", "trace": "x"}));
+        let outcome =
+            tool.mocked(SLUG, status, &json!({"success": success, "error": "Ana ya tiene turno", "trace": "x"}));
         assert_eq!(
             (outcome.status, shown(&outcome)),
             (Status::Failed, json!({"success": false, "error": "Ana ya tiene turno"}))
         );
         assert!(!outcome.error.unwrap().contains("Ana"));
     }
-    let taken = tool.mocked(409, &json!({"error": "Ocupado"}));
+    let taken = tool.mocked(SLUG, 409, &json!({"error": "Ocupado"}));
     assert_eq!(shown(&taken), json!({"success": false, "error": "Ocupado", "instruction": "Offer another slot."}));
-    assert_eq!(shown(&tool.mocked(409, &Value::Null))["error"], "Offer another slot.");
+    assert_eq!(shown(&tool.mocked(SLUG, 409, &Value::Null))["error"], "Offer another slot.");
 }
 
 #[test]
@@ -89,9 +93,10 @@ fn a_refusal_in_an_untidy_answer_is_not_a_success() {
     for body in refusals {
         assert_eq!(status(body), Status::Failed, "{body}");
     }
-    for body in [r#"{"id": 1, "sms": {"success": false}}"#, r#"{"Success": true}"#, "Booked with success"] {
+    for body in [r#"{"id": 1, "sms": {"success": false}}"#, r#"{"Success": true}"#] {
         assert_eq!(status(body), Status::Succeeded, "{body}");
     }
+    assert_eq!(status("Booked with success"), Status::Unknown);
 }
 
 #[test]
@@ -151,7 +156,7 @@ fn a_long_result_is_cut_to_valid_json_that_says_so() {
     let wide: Value = (0..5000).map(|id| (format!("field{id}"), id)).collect();
     let long_key = json!({"\u{1}".repeat(20_000): 1});
     for body in [json!({"rows": rows, "total": 5000}), wide, json!("🦷\"".repeat(50_000)), long_key] {
-        let outcome = tool("GET", json!({})).mocked(200, &body);
+        let outcome = tool("GET", json!({})).mocked(SLUG, 200, &body);
         assert!((MAX_SHOWN_BYTES / 2..=MAX_SHOWN_BYTES).contains(&outcome.shown.len()), "{}", outcome.shown.len());
         assert_eq!(shown(&outcome)["truncated"], true);
         assert_eq!(shown(&outcome)["result"]["total"], body["total"]);
@@ -160,7 +165,7 @@ fn a_long_result_is_cut_to_valid_json_that_says_so() {
 
 #[test]
 fn the_cut_comes_after_picking_and_after_redacting() {
-    let picked = tool("GET", json!({"pick": ["id"]})).mocked(200, &json!({"junk": "x".repeat(100_000), "id": 7}));
+    let picked = tool("GET", json!({"pick": ["id"]})).mocked(SLUG, 200, &json!({"junk": "x".repeat(100_000), "id": 7}));
     assert_eq!(picked.shown, r#"{"id":7}"#);
     assert!(!conclude(&tool("GET", json!({})), received(200, "", KEY.repeat(9000))).shown.contains('3'));
 }
@@ -172,7 +177,7 @@ fn several_sources_are_keyed_and_a_half_done_write_is_unknown() {
             json!({"a": {"method": method, "url": "https://erp.example/a"}, "b": {"url": "https://erp.example/b"}});
         declared(json!({"sources": sources, "response": {"pick": ["a.x", "y"], "remember": {"x": "b.x"}}}))
     };
-    let both = sources("GET").mocked(200, &json!({"a": {"x": 1, "y": 2}, "b": {"x": 3, "y": 4}}));
+    let both = sources("GET").mocked(SLUG, 200, &json!({"a": {"x": 1, "y": 2}, "b": {"x": 3, "y": 4}}));
     assert_eq!(
         (shown(&both), json!(both.remembered)),
         (json!({"a": {"x": 1, "y": 2}, "b": {"y": 4}}), json!({"x": 3}))
@@ -180,7 +185,7 @@ fn several_sources_are_keyed_and_a_half_done_write_is_unknown() {
 
     let half = [received(200, "", r#"{"x": 1}"#), received(500, "", "")];
     for (method, status) in [("GET", Status::Failed), ("POST", Status::Unknown)] {
-        let outcome = sources(method).conclude(&half, &Redactor::new([]));
+        let outcome = sources(method).conclude(SLUG, &half, &Redactor::new([]));
         assert_eq!((outcome.status, &shown(&outcome)["a"]), (status, &json!({"x": 1})));
     }
 }

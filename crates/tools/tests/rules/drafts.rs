@@ -123,7 +123,7 @@ fn a_recipe_puts_each_parameter_in_its_place() {
         json!({"district": {"type": "string", "description": "Where the rider is"}})
     );
     assert_eq!(tool.announcement(), Some("Looking around…"));
-    let outcome = tool.mocked(200, &json!({"stations": [{"id": 1}, {"id": 2}], "fleet": 9}));
+    let outcome = tool.mocked("bikes_near", 200, &json!({"stations": [{"id": 1}, {"id": 2}], "fleet": 9}));
     assert_eq!(
         (outcome.shown.as_str(), json!(outcome.remembered)),
         (r#"{"stations":[{"id":1}]}"#, json!({"id": [1, 2]}))
@@ -177,6 +177,18 @@ fn a_faulty_declaration_is_refused_naming_the_field() {
         ("errors.conflict", json!("Taken"), "errors.conflict"),
         ("behavior.timeout_ms", json!(30_001), "behavior.timeout_ms"),
         ("behavior.confirms", json!(["done"]), "behavior.confirms[0]"),
+        ("behavior.confirms", json!("booked"), "behavior.confirms"),
+        ("behavior.confirms", json!({"argument": "b", "when": {"x": []}}), "behavior.confirms.argument"),
+        ("behavior.confirms", json!({"argument": "a"}), "behavior.confirms.when"),
+        ("behavior.confirms", json!({"argument": "a", "when": {}}), "behavior.confirms.when"),
+        ("behavior.confirms", json!({"argument": "a", "when": {"x": ["done"]}}), "behavior.confirms.when.x[0]"),
+        ("behavior.confirms", json!({"argument": "a", "when": {"x": []}, "els": []}), "behavior.confirms.els"),
+        ("behavior.repeatable", json!("yes"), "behavior.repeatable"),
+        ("response.success_when", json!({"in": ["ok"]}), "response.success_when.path"),
+        ("response.success_when", json!({"path": "a[0]"}), "response.success_when.path"),
+        ("response.success_when", json!({"path": "a", "in": []}), "response.success_when.in"),
+        ("response.success_when", json!({"path": "a", "in": "ok"}), "response.success_when.in"),
+        ("response.success_when", json!({"path": "a", "in": [1, null]}), "response.success_when.in[1]"),
         ("behavior.restrict.b", json!("offered"), "behavior.restrict.b"),
     ];
     assert!(review(blocks()).tool.is_ok());
@@ -201,6 +213,8 @@ fn each_format_hears_of_a_fault_in_its_own_terms() {
         (recipe(), "recipe.sources.a.params.0.value", json!(""), "recipe.sources.a.params[0].value"),
         (recipe(), "recipe.sources.a.params.1.from", json!("user"), "recipe.sources.a.params[1].from"),
         (recipe(), "recipe.output.remember", json!(["bike.id", "station.id"]), "recipe.output.remember[1]"),
+        (recipe(), "recipe.output.success_when", json!({"path": ""}), "recipe.output.success_when.path"),
+        (flat(), "response.success_when", json!({"path": ""}), "response.success_when.path"),
         (recipe(), "recipe.output.fields", json!(["a..b"]), "recipe.output.fields[0]"),
     ];
     for (draft, path, value, field) in cases {

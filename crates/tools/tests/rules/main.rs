@@ -5,6 +5,8 @@ mod answers;
 mod arguments;
 mod confirms;
 mod drafts;
+mod equality;
+mod outcomes;
 mod redaction;
 mod requests;
 mod substitution;

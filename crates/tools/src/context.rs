@@ -1,0 +1,51 @@
+//! The part of the context that a tool's requests carry.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::Declaration;
+use crate::template::{self, Reference};
+
+/// It differs at each call, and would make no two of them equal.
+const CLOCK: &str = "now";
+
+impl Declaration {
+    /// `{path: value}` for each `{{context.…}}` but the clock, with all keys sorted. A missing value is null.
+    pub fn context_values(&self, context: &Value) -> Value {
+        let mut paths = BTreeSet::new();
+        for request in self.sources.iter().map(|source| &source.request) {
+            collect_text(&request.url, &mut paths);
+            let fields = [&request.headers, &request.query, &request.cookies].into_iter().flatten();
+            fields.flat_map(|fields| fields.values()).chain(&request.body).for_each(|part| collect(part, &mut paths));
+        }
+        let at = |path: &str| path.split('.').try_fold(context, |value, key| value.get(key)).cloned();
+        // What the call itself remembers would differ the second time, for that reason alone.
+        let is_its_own =
+            |path: &str| path.strip_prefix("memory.").is_some_and(|name| self.response.remember.contains_key(name));
+        let mut values: Value = paths
+            .into_iter()
+            .filter(|path| *path != CLOCK && !is_its_own(path))
+            .map(|path| (path, at(path).unwrap_or_default()))
+            .collect();
+        values.sort_all_objects();
+        values
+    }
+}
+
+fn collect<'a>(template: &'a Value, paths: &mut BTreeSet<&'a str>) {
+    match template {
+        Value::String(text) => collect_text(text, paths),
+        Value::Array(items) => items.iter().for_each(|item| collect(item, paths)),
+        Value::Object(fields) => fields.values().for_each(|field| collect(field, paths)),
+        _ => {}
+    }
+}
+
+fn collect_text<'a>(text: &'a str, paths: &mut BTreeSet<&'a str>) {
+    for reference in template::references(text).unwrap_or_default() {
+        if let Reference::Context(path) = reference {
+            paths.insert(path);
+        }
+    }
+}
