@@ -27,7 +27,15 @@ static WORDS: LazyLock<HashMap<&str, [bool; 4]>> = LazyLock::new(|| {
 
 /// The language that has more of the text's words than any other, if one does.
 pub fn detect(text: &str) -> Option<Language> {
-    let scores = Scores::of(&tokenize(text));
+    of(&tokenize(text))
+}
+
+pub(crate) fn is_everyday(word: &str) -> bool {
+    WORDS.contains_key(word)
+}
+
+pub(crate) fn of(tokens: &[Token]) -> Option<Language> {
+    let scores = Scores::of(tokens);
     let mut leaders = scores.0.iter().filter(|(_, score)| *score == scores.best());
     let (language, _) = leaders.next()?;
     leaders.next().is_none().then_some(*language)

@@ -1,15 +1,26 @@
-//! The checks that read text: the urgency screen on what customers write, and the claim check on what agents answer.
+//! The checks that read text: the urgency screen on what customers write, and the claim and figure checks on what
+//! agents answer.
 //!
 //! All of it is pure and takes time linear in the text. `docs/detectors.md` explains the rules in `vocabulary/`.
 
+mod backing;
+pub mod claim_model;
 pub mod claims;
+mod cues;
 mod evidence;
+mod figures;
 mod fold;
 pub mod language;
+pub mod learned;
+mod names;
+pub mod parting;
 mod passage;
 pub mod phrases;
+mod proofs;
 pub mod receipts;
 pub mod reply;
 mod rules;
+pub mod suicide;
 mod tokens;
 pub mod urgency;
+pub mod writes;

@@ -1,148 +1,208 @@
-//! Decides whether what a reply claims was done is backed by what the tools did.
+//! Weighs a reply against all that the business has said in the conversation.
 
 use jiff::ZonedDateTime;
 use recado_types::common::Action;
 use recado_types::history::Receipt;
+use serde_json::{Map, Value};
 
-use crate::claims::{Reading, distinct};
-use crate::evidence::{Details, Facts, Fit, Record, Side, own_records, reported_records};
+use crate::backing::{Backing, Judge};
+use crate::claims::{Basis, Reading, distinct};
+use crate::figures;
 use crate::passage::Passage;
+use crate::proofs::Proofs;
+
+/// Each claim is weighed against every record, so this bounds the time. Later ones are not checked.
+const MOST_CLAIMS: usize = 40;
 
 pub struct Evidence<'a> {
+    /// The prompt and `reglas`. They source figures, and back no claim: a prompt may quote what to say once it is true.
+    pub instructions: &'a str,
+    pub memory: &'a Map<String, Value>,
     pub receipts: &'a [Receipt],
     /// Receipts with this id are this turn's.
     pub run_id: &'a str,
-    pub lookups: &'a [Lookup<'a>],
+    /// The conversation, in order.
+    pub said: &'a [Said<'a>],
+    /// Where this turn starts in `said`.
+    pub turn_start: usize,
     /// In the binding's zone.
     pub now: ZonedDateTime,
 }
 
-/// A successful call of this turn that confirms nothing.
-pub struct Lookup<'a> {
+pub enum Said<'a> {
+    Customer(&'a str),
+    /// A reply that was sent. It proves only that it was said.
+    Agent(&'a str),
+    /// The agent's open question from before a reset, whose own sources are gone.
+    Reopened(&'a str),
+    /// By staff or the business's systems, or the context of such a message.
+    Business(&'a str),
+    Call(Call<'a>),
+}
+
+pub struct Call<'a> {
     pub tool: &'a str,
     pub arguments: &'a str,
+    /// What the model was shown.
     pub result: &'a str,
+    pub outcome: Outcome,
+    /// What it confirms if it succeeds.
+    pub attempts: Vec<Action>,
+}
+
+impl Call<'_> {
+    /// It is not known to have done what it tried.
+    pub(crate) fn is_unmet(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed | Outcome::Pending)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// A read that succeeded.
+    Looked,
+    Done,
+    /// It was done before, and this turn was given that result again.
+    Held,
+    Pending,
+    /// Or its outcome is unknown.
+    Failed,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Verdict {
-    pub unbacked: Vec<Action>,
-    /// The reply says that a person is taking over. An offer or a question does not.
+    pub claims: Vec<DoubtedClaim>,
+    pub figures: Vec<DoubtedFigure>,
+    /// The customer is told that they are being transferred. An offer or a question does not count.
     pub hands_over: bool,
+    /// A matter is said to be passed to staff.
+    pub passes_on: bool,
+    /// Staff are said to be getting in touch.
+    pub promises_contact: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct DoubtedClaim {
+    pub action: Action,
+    /// False when a result that could not be read may show it.
+    pub blocks: bool,
+    /// Its words name the action, and are no mere "see you at 9".
+    pub is_stated: bool,
+    /// In the reply, in bytes.
+    offset: usize,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct DoubtedFigure {
+    pub text: String,
+    /// The evidence gives another figure for the same thing. Otherwise it only has no source.
+    pub blocks: bool,
+    pub(crate) offset: usize,
 }
 
 pub fn check(text: &str, evidence: &Evidence) -> Verdict {
     let reading = Reading::of(text);
-    if reading.claims.is_empty() {
-        return Verdict { unbacked: Vec::new(), hands_over: reading.hands_over };
+    let Reading { hands_over, passes_on, promises_contact, .. } = reading;
+    let stated = figures::Stated::of(text, &reading, evidence.now.date());
+    let mut verdict = Verdict { hands_over, passes_on, promises_contact, ..Verdict::default() };
+    let has_failed = evidence.calls().any(|(place, call)| place >= evidence.turn_start && call.is_unmet());
+    if reading.claims.is_empty() && stated.is_empty() && !has_failed {
+        return verdict;
     }
     let proofs = Proofs::gather(evidence);
-    let unbacked = reading.claims.iter().enumerate().filter(|(index, claim)| {
-        let passage = Passage::of(text, &reading, *index, claim, evidence.now.date());
-        !passage.subjects.iter().all(|subject| proofs.back(claim.action, subject, &passage))
-    });
-    Verdict { unbacked: distinct(unbacked.map(|(_, claim)| claim.action)), hands_over: reading.hands_over }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Source {
-    ThisTurn,
-    EarlierTurn,
-    Lookup,
-}
-
-struct Proof {
-    source: Source,
-    action: Action,
-    facts: Facts,
-}
-
-struct Proofs {
-    all: Vec<Proof>,
-    /// A lookup found none of the customer's bookings, so a claim is likely about what it found.
-    searched: bool,
-    today: jiff::civil::Date,
-}
-
-impl Proofs {
-    fn gather(evidence: &Evidence) -> Self {
-        let now = &evidence.now;
-        let mut all = Vec::new();
-        let mut searched = false;
-        let from_records = |records: Vec<Record>, source| {
-            records.into_iter().flat_map(move |Record { shows, facts }| {
-                distinct(shows.into_iter()).into_iter().map(move |action| Proof {
-                    source,
-                    action,
-                    facts: facts.clone(),
-                })
-            })
-        };
-        for receipt in evidence.receipts {
-            let source = if receipt.run_id == evidence.run_id { Source::ThisTurn } else { Source::EarlierTurn };
-            let facts = |side| Facts::of_receipt(receipt, side, now.time_zone());
-            all.push(Proof { source, action: receipt.action, facts: facts(Side::Current) });
-            // Moving an appointment gives up the old one.
-            let former = (receipt.action == Action::Rescheduled).then(|| facts(Side::Former)).filter(Facts::is_dated);
-            all.extend(former.map(|facts| Proof { source: Source::EarlierTurn, action: Action::Cancelled, facts }));
-            let side_effects = from_records(reported_records(&receipt.outcome, now), source);
-            all.extend(
-                side_effects.filter(|proof| matches!(proof.action, Action::Sent | Action::Paid | Action::Refunded)),
-            );
+    if !reading.claims.is_empty() || has_failed {
+        let judge = Judge::new(evidence, &proofs, &reading);
+        for (index, claim) in reading.claims.iter().enumerate().take(MOST_CLAIMS) {
+            let backing = judge.weigh(claim, &Passage::of(text, &reading, index, claim, evidence.now.date()));
+            if backing != Backing::Backed {
+                let offset = reading.tokens.get(claim.tokens.start).map_or(0, |token| token.offset);
+                verdict.claims.push(DoubtedClaim {
+                    action: claim.action,
+                    blocks: backing == Backing::Lacking,
+                    is_stated: claim.basis == Basis::Stated,
+                    offset,
+                });
+            }
         }
-        for lookup in evidence.lookups {
-            let records = own_records(lookup, now);
-            searched |= !records.iter().any(|record| record.shows.contains(&Action::Booked));
-            all.extend(from_records(records, Source::Lookup));
+        if !verdict.blocks() {
+            verdict.claims.extend(judge.hidden_failure().map(|action| DoubtedClaim {
+                action,
+                blocks: true,
+                is_stated: false,
+                offset: 0,
+            }));
         }
-        Self { all, searched, today: now.date() }
+    }
+    verdict.figures = stated.doubts(evidence, &proofs);
+    verdict
+}
+
+impl Verdict {
+    /// It must not be sent.
+    pub fn blocks(&self) -> bool {
+        self.faults().any(|(blocks, _)| blocks)
     }
 
-    fn back(&self, claimed: Action, subject: &Details, passage: &Passage) -> bool {
-        self.all.iter().filter(|proof| self.is_of_kind(proof, claimed, passage)).any(|proof| match proof.source {
-            Source::ThisTurn => !self.contradicts(proof, subject),
-            _ if self.is_over(proof, subject) => false,
-            _ if subject.is_empty() => self.is_bare_restatement(proof, passage),
-            _ => {
-                proof.facts.fit(&subject.days, &subject.times) == Fit::Contains
-                    && subject.references.iter().all(|reference| proof.facts.has_reference(reference))
-            }
+    /// The model should be asked whether it stands by it.
+    pub fn is_in_doubt(&self) -> bool {
+        self.faults().any(|(blocks, _)| !blocks)
+    }
+
+    /// The kinds of all the doubted claims.
+    pub fn kinds(&self) -> Vec<Action> {
+        distinct(self.claims.iter().map(|claim| claim.action))
+    }
+
+    pub fn unbacked(&self) -> Vec<Action> {
+        distinct(self.claims.iter().filter(|claim| claim.blocks).map(|claim| claim.action))
+    }
+
+    pub fn unclear(&self) -> Vec<Action> {
+        distinct(self.claims.iter().filter(|claim| !claim.blocks).map(|claim| claim.action))
+    }
+
+    pub fn contradicted(&self) -> Vec<&str> {
+        self.figures.iter().filter(|figure| figure.blocks).map(|figure| figure.text.as_str()).collect()
+    }
+
+    pub fn unsourced(&self) -> Vec<&str> {
+        self.figures.iter().filter(|figure| !figure.blocks).map(|figure| figure.text.as_str()).collect()
+    }
+
+    /// Where each thing that blocks it starts, in bytes.
+    pub(crate) fn blocked_offsets(&self) -> impl Iterator<Item = usize> {
+        self.faults().filter_map(|(blocks, offset)| blocks.then_some(offset))
+    }
+
+    fn faults(&self) -> impl Iterator<Item = (bool, usize)> {
+        let claims = self.claims.iter().map(|claim| (claim.blocks, claim.offset));
+        claims.chain(self.figures.iter().map(|figure| (figure.blocks, figure.offset)))
+    }
+}
+
+impl<'a> Evidence<'a> {
+    /// With its place in `said`.
+    pub(crate) fn calls(&self) -> impl DoubleEndedIterator<Item = (usize, &Call<'a>)> {
+        self.said.iter().enumerate().filter_map(|(place, said)| match said {
+            Said::Call(call) => Some((place, call)),
+            _ => None,
         })
     }
 
-    fn is_of_kind(&self, proof: &Proof, claimed: Action, passage: &Passage) -> bool {
-        match (claimed, proof.action) {
-            (Action::Booked, Action::Rescheduled) => true,
-            // Without a tool for it, an appointment is moved by cancelling it and booking anew.
-            (Action::Rescheduled, Action::Booked) => {
-                proof.source == Source::Lookup
-                    || self.all.iter().any(|other| other.action == Action::Cancelled && other.source == proof.source)
-            }
-            (Action::Registered, Action::Booked) => !passage.mentions("record"),
-            (Action::Booked, Action::Registered) => passage.mentions("errand"),
-            _ => claimed == proof.action,
-        }
+    /// What the customer wrote that this turn answers.
+    pub(crate) fn question(&self) -> String {
+        let written = self.said.iter().skip(self.turn_start).filter_map(|said| match said {
+            Said::Customer(text) => Some(*text),
+            _ => None,
+        });
+        written.collect::<Vec<_>>().join("\n")
     }
 
-    fn contradicts(&self, proof: &Proof, subject: &Details) -> bool {
-        // The dates beside a payment or a message are those of the visit, or of when the money will show.
-        let scheduled = !matches!(proof.action, Action::Paid | Action::Refunded | Action::Sent);
-        let invented = |reference: &String| !self.all.iter().any(|proof| proof.facts.has_reference(reference));
-        scheduled && proof.facts.fit(&subject.days, &subject.times) == Fit::Contradicts
-            || !proof.facts.identifiers.is_empty() && subject.references.iter().any(invented)
-    }
-
-    /// Last month's Tuesday does not back "el martes".
-    fn is_over(&self, proof: &Proof, subject: &Details) -> bool {
-        matches!(proof.action, Action::Booked | Action::Rescheduled)
-            && proof.facts.latest.is_some_and(|latest| latest < self.today)
-            && !subject.days.iter().any(|day| day.month.is_some())
-    }
-
-    /// With no detail to compare, only the wording tells "Sí, está confirmado" from "Listo, quedó reservado".
-    fn is_bare_restatement(&self, proof: &Proof, passage: &Passage) -> bool {
-        let (affirmed, standing) = (passage.opens_with("affirmed"), passage.mentions("standing"));
-        let doubtful = self.searched && proof.source == Source::EarlierTurn;
-        !passage.opens_with("fresh") && if doubtful { affirmed && standing } else { affirmed || standing }
+    /// The agent's replies, the newest first.
+    pub(crate) fn replies(&self) -> impl Iterator<Item = &'a str> {
+        self.said.iter().rev().filter_map(|said| match said {
+            Said::Agent(text) | Said::Reopened(text) => Some(*text),
+            _ => None,
+        })
     }
 }

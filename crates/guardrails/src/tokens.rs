@@ -1,5 +1,7 @@
 //! Text as words, numbers and the punctuation that bounds clauses.
 
+use std::ops::Range;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -24,6 +26,10 @@ pub struct Token {
     pub accented: Option<String>,
     /// Where it starts in the text, in bytes.
     pub offset: usize,
+    /// A number that is part of a code or an address, such as `R-88`.
+    pub in_code: bool,
+    /// A number with a currency's sign or a percent sign beside it.
+    pub has_sign: bool,
 }
 
 impl Token {
@@ -62,9 +68,60 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             _ => continue,
         };
         let accented = (kind == Kind::Word && !piece.is_ascii()).then(|| piece.to_lowercase().nfc().collect());
-        tokens.push(Token { kind, folded, accented, offset });
+        let before = text.get(..offset).unwrap_or_default();
+        let in_code = kind == Kind::Number && !piece.contains(':') && continues_code(before);
+        let has_sign = kind == Kind::Number && (sign_before(before) || sign_after(after).is_some());
+        tokens.push(Token { kind, folded, accented, offset, in_code, has_sign });
     }
     tokens
+}
+
+/// The ranges of the tokens' sentences and lines, each with the stop that ends it.
+pub fn sentences(tokens: &[Token]) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    tokens.split_inclusive(|token| token.kind == Kind::Stop).map(move |sentence| {
+        start += sentence.len();
+        start - sentence.len()..start
+    })
+}
+
+fn continues_code(before: &str) -> bool {
+    let before = before.strip_suffix(['-', '_']).map_or(before, |lead| {
+        // "9h-18h" is a range.
+        if lead.trim_end_matches(char::is_alphabetic).ends_with(|c: char| c.is_ascii_digit())
+            && lead.ends_with(['h', 'm', 's'])
+        {
+            ""
+        } else {
+            lead
+        }
+    });
+    before.ends_with(|last: char| last.is_alphabetic() || last == '#')
+}
+
+pub fn is_currency_sign(sign: char) -> bool {
+    matches!(sign, '$' | '£' | '¥' | '¢' | '฿' | '\u{20a0}'..='\u{20c0}')
+}
+
+fn sign_before(before: &str) -> bool {
+    let lead = before.strip_suffix(is_gap).unwrap_or(before).trim_end_matches('*');
+    // In "20 € 3 veces" the sign is the 20's.
+    let is_taken = |lead: &str| lead.strip_suffix(is_gap).unwrap_or(lead).ends_with(|c: char| c.is_ascii_digit());
+    lead.ends_with("S/")
+        || lead.strip_suffix(is_currency_sign).is_some_and(|rest| lead.len() == before.len() || !is_taken(rest))
+}
+
+/// The currency's or percent sign that follows a number.
+pub fn sign_after(after: &str) -> Option<char> {
+    let mut rest = after.strip_prefix(is_gap).unwrap_or(after).chars();
+    let sign = rest.next().filter(|sign| is_currency_sign(*sign) || *sign == '%')?;
+    // In "2 $15" the sign is the 15's.
+    let leads = rest.as_str().trim_start_matches(is_gap).starts_with(|next: char| next.is_ascii_digit());
+    (sign == '%' || !leads).then_some(sign)
+}
+
+pub fn is_gap(letter: char) -> bool {
+    matches!(letter, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}')
 }
 
 fn is_apostrophe(letter: char) -> bool {
@@ -91,11 +148,13 @@ fn ends_sentence(before: Option<&Token>, after: &str) -> bool {
     }
     let next_word = after.get(1..).unwrap_or_default();
     !before.is_some_and(|before| match before.kind {
+        // "9 p.m. on Friday".
+        Kind::Word if before.folded == "m" => next_word.starts_with(char::is_lowercase),
         Kind::Word => ABBREVIATIONS.contains(&before.folded.as_str()),
         // A German ordinal: "3. März um 14 Uhr", "am 12.03. um".
         Kind::Number => {
-            const MONTHS: [&str; 12] =
-                ["Jan", "Feb", "Mär", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez"];
+            const MONTHS: [&str; 13] =
+                ["Jan", "Jän", "Feb", "Mär", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez"];
             next_word.starts_with(char::is_lowercase) || MONTHS.iter().any(|month| next_word.starts_with(month))
         }
         _ => false,

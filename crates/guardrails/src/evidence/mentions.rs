@@ -1,5 +1,7 @@
 //! The days, times and references that a piece of text mentions.
 
+use std::ops::Range;
+
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -13,9 +15,11 @@ pub const MOST_MENTIONS: usize = 32;
 
 const BEFORE_HOUR: &str = "las as at um";
 const AFTER_HOUR: &str = "h hs hrs hr uhr oclock";
+const JOINS_A_DAY: &str = "feira dia el the den der dem de of on am le il proximo que viene";
 const BEFORE_DAY: &str = "el del al dia the am den";
 const COUNTED: &str = "persona* pessoa* people guests personen minut* min mins hora* hours stunden dias days tage* \
-    semana* weeks mes meses anos pesos euros reais dolares unidad* comensales lugares cuotas";
+    semana* weeks mes meses anos pesos euro* eur reais dolares dollar* franken chf usd unidad* comensales lugares cuotas \
+    passenger* bag* item* noche* noite* night* nacht* day hour year* month* kg km prozent percent";
 const REFERENCE_LABELS: &str = "codigo code referencia reference ref folio localizador protocolo numero number nro nr \
     buchungsnummer bestellnummer id pedido orden order ticket confirmacion confirmation";
 /// What may stand between a label and its code: "código de reserva es".
@@ -28,36 +32,63 @@ pub struct Details {
     pub references: Vec<String>,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub enum Mention {
+    /// Every way to read it: `3/4` is in March or in April.
+    Day(Vec<Day>),
+    Time(Time),
+}
+
+/// Each day and time, with its tokens. Without `today`, words such as "mañana" are passed over.
+pub fn mentions(tokens: &[Token], today: Option<Date>) -> Vec<(Mention, Range<usize>)> {
+    let (mut found, mut at): (Vec<(Mention, Range<usize>)>, _) = (Vec::new(), 0);
+    while let Some(token) = tokens.get(at) {
+        let place = Place { tokens, at };
+        let read = || {
+            let iso = place.iso_date().map(|(date, length)| (Mention::Day(vec![date.into()]), length));
+            iso.or_else(|| place.time().map(|(time, length)| (Mention::Time(time), length)))
+                .or_else(|| place.day(today).map(|(days, length)| (Mention::Day(days), length)))
+        };
+        let Some((mention, length)) = (!token.is_mark() && !token.in_code && !token.has_sign).then(read).flatten()
+        else {
+            at += 1;
+            continue;
+        };
+        let span = at..at + length;
+        at = span.end;
+        // "Martes" and "10 de marzo" are one day.
+        if let (Mention::Day(days), Some((Mention::Day(last), last_span))) = (&mention, found.last_mut())
+            && span.start <= last_span.end + 2
+            && tokens
+                .get(last_span.end..span.start)
+                .unwrap_or_default()
+                .iter()
+                .all(|between| between.is_mark() || listed(JOINS_A_DAY, &between.folded))
+            && let Some(joined) = last.last().and_then(|last| days.iter().map(|day| last.joined(*day)).collect())
+        {
+            (*last, last_span.end) = (joined, span.end);
+        } else {
+            found.push((mention, span));
+        }
+    }
+    found
+}
+
 impl Details {
     pub fn is_empty(&self) -> bool {
-        self.days.is_empty() && self.times.is_empty() && self.references.is_empty()
+        !self.is_dated() && self.references.is_empty()
     }
 
-    /// Without `today`, words such as "mañana" are passed over.
+    pub fn is_dated(&self) -> bool {
+        !self.days.is_empty() || !self.times.is_empty()
+    }
+
     pub fn read(tokens: &[Token], today: Option<Date>) -> Self {
         let mut details = Self::default();
-        let (mut at, mut day_ended) = (0, None);
-        while at < tokens.len() && details.days.len() + details.times.len() < MOST_MENTIONS {
-            let place = Place { tokens, at };
-            if let Some((date, length)) = place.iso_date() {
-                details.days.push(date.into());
-                at += length;
-            } else if let Some((time, length)) = place.time() {
-                details.times.push(time);
-                at += length;
-            } else if let Some((mut readings, length)) = place.day(today) {
-                let adjoins =
-                    day_ended.is_some_and(|ended| at <= ended + 2 && !listed("al a to y o e", place.word(-1)));
-                let last = details.days.last().copied().filter(|_| adjoins);
-                if let Some(joined) = last.and_then(|last| readings.iter().map(|day| last.joined(*day)).collect()) {
-                    details.days.pop();
-                    readings = joined;
-                }
-                details.days.extend(readings);
-                at += length;
-                day_ended = Some(at);
-            } else {
-                at += 1;
+        for (mention, _) in mentions(tokens, today).into_iter().take(MOST_MENTIONS) {
+            match mention {
+                Mention::Day(days) => details.days.extend(days),
+                Mention::Time(time) => details.times.push(time),
             }
         }
         details
@@ -99,7 +130,7 @@ impl Place<'_> {
 
     fn time(&self) -> Option<(Time, usize)> {
         let word = self.word(0);
-        if listed("mediodia noon midday", word) || (word, self.word(1)) == ("meio", "dia") {
+        if matches!(word, "mediodia" | "noon" | "midday") || (word, self.word(1)) == ("meio", "dia") {
             return Some((Time { hour: 12, minute: 0, either_half: false }, 1));
         }
         let mut parts = word.split([':', '.']);
@@ -111,7 +142,7 @@ impl Place<'_> {
         };
         let (mut minute, mut length): (i8, isize) = (written_minute.unwrap_or(0), 1);
         let mut sure = word.contains(':')
-            || listed(BEFORE_HOUR, self.word(-1))
+            || listed(BEFORE_HOUR, self.word(-1)) && !self.counts_things()
             || self.word(-1) == "la" && hour == 1 && self.word(-2) == "a";
         if listed(AFTER_HOUR, self.word(1)) {
             // "24 hs antes" is a duration.
@@ -134,7 +165,19 @@ impl Place<'_> {
                 (hour, minute, length) = ((hour + 23) % 24, 60 - fraction, length + 2)
             }
             (_, _, "halb") => (hour, minute, sure) = ((hour + 23) % 24, 30, true),
+            (_, _, side @ ("to" | "vor" | "past" | "nach")) if written_minute.is_none() && hour < 13 => {
+                match (self.word(-2), side) {
+                    ("quarter" | "viertel", "to" | "vor") => (hour, minute, sure) = ((hour + 23) % 24, 45, true),
+                    ("quarter" | "viertel", _) => (minute, sure) = (15, true),
+                    ("half", "past") => (minute, sure) = (30, true),
+                    _ => {}
+                }
+            }
             _ => {}
+        }
+        // "Halb eins" and "la una menos cuarto" are just after twelve.
+        if hour == 0 && !first.starts_with('0') {
+            hour = 12;
         }
         let afternoon = self.half_of_day(length);
         if !sure && afternoon.is_none() {
@@ -145,6 +188,20 @@ impl Place<'_> {
             hour = hour % 12 + if afternoon { 12 } else { 0 };
         }
         Some((Time { hour, minute, either_half }, length.unsigned_abs()))
+    }
+
+    /// "Las dos vacunas" and "as duas aulas" have no hour in them.
+    fn counts_things(&self) -> bool {
+        let is_spelt = self.token(0).is_some_and(|token| token.kind == Kind::Word);
+        let has_noun = self.token(1).is_some_and(|next| {
+            next.kind == Kind::Word && next.folded.ends_with('s') && !listed("hs hrs horas menos es mas", &next.folded)
+        });
+        let is_article = match self.word(-1) {
+            "las" => !listed("a de desde hasta para son entre y", self.word(-2)) || has_noun && self.word(-2) != "a",
+            "as" => self.token(-1).is_some_and(|word| word.accented.is_none()),
+            _ => false,
+        };
+        is_article && (is_spelt || has_noun)
     }
 
     /// Whether the words at `step` say afternoon or morning.
@@ -173,13 +230,18 @@ impl Place<'_> {
                 month,
             })
         };
-        if let Some(weekday) = calendar::weekday(word).filter(|_| !listed("via vez opcao sesion dosis", self.word(1))) {
+        if let Some(weekday) = calendar::weekday(word).filter(|_| {
+            !listed("seria sera tentativa via vez opcao opcion sesion sessao dosis dose cuota parcela clase aula mano noche", self.word(1))
+        }) {
             return Some((vec![Day { weekday: Some(weekday), ..Day::default() }], 1));
         }
         if let Some(ahead) = self.days_ahead() {
             return Some((vec![today?.checked_add(ahead.days()).ok()?.into()], 1));
         }
-        if let Some(day) = calendar::month(word).zip(self.number(1)).and_then(|(month, day)| on(day, Some(month))) {
+        let is_plain = self.token(1).is_some_and(|next| !next.has_sign);
+        if let Some(day) =
+            calendar::month(word).zip(self.number(1)).filter(|_| is_plain).and_then(|(month, day)| on(day, Some(month)))
+        {
             return Some((vec![day], 2));
         }
         self.token(0).filter(|token| token.kind == Kind::Number)?;
@@ -199,7 +261,7 @@ impl Place<'_> {
             return (is_day && !listed(COUNTED, self.word(1))).then_some((vec![on(day, None)?], 1));
         }
         let parts: Vec<_> = word.split(['/', '.']).take(3).collect();
-        let dotted_date = parts.len() == 3 || listed("am den", self.word(-1));
+        let dotted_date = parts.len() == 3 || self.is_before_a_dotted_date();
         let (a, b) = match parts[..] {
             [year, month, day] if year.len() == 4 => {
                 return Some((vec![on(day.parse().ok()?, month.parse().ok())?], 1));
@@ -212,11 +274,27 @@ impl Place<'_> {
         Some(([on(a, Some(b)), on(b, Some(a))].into_iter().flatten().collect(), 1))
     }
 
+    /// "Mittwoch, 13.01." and "seit dem 28.12." are dates, and "ab 13.30 Uhr" is not.
+    fn is_before_a_dotted_date(&self) -> bool {
+        let after_weekday = [-1, -2].iter().any(|step| calendar::weekday(self.word(*step)).is_some());
+        let has_month = self
+            .word(0)
+            .split('.')
+            .nth(1)
+            .and_then(|month| month.parse::<i8>().ok())
+            .is_some_and(|month| (1..=12).contains(&month));
+        listed("am den dem der zum vom", self.word(-1))
+            || has_month
+                && (after_weekday || listed("bis ab seit", self.word(-1)))
+                && !listed(AFTER_HOUR, self.word(1))
+                && !listed("pm am", self.word(1))
+    }
+
     fn days_ahead(&self) -> Option<i8> {
         match (self.word(-2), self.word(-1), self.word(0)) {
-            (_, _, "hoy" | "hoje" | "today" | "tonight" | "heute") | (_, "esta", "noche" | "tarde" | "noite") => {
-                Some(0)
-            }
+            (_, _, "hoy" | "hoje" | "today" | "tonight" | "heute")
+            | (_, "this", "morning" | "afternoon" | "evening")
+            | (_, "esta", "noche" | "tarde" | "noite") => Some(0),
             (_, "pasado", "manana") | ("depois", "de", "amanha") | (_, "after", "tomorrow") | (_, _, "ubermorgen") => {
                 Some(2)
             }
@@ -228,11 +306,12 @@ impl Place<'_> {
 }
 
 /// Codes that the text presents as references: "código RK-4821", "#20931".
-pub fn labelled_references(text: &str) -> Vec<String> {
-    let folded = fold(text);
+pub fn references(text: &str) -> Vec<String> {
     let mut references = Vec::new();
     let mut after_label = false;
-    for chunk in folded.split_whitespace() {
+    for written in text.split_whitespace() {
+        let chunk = fold(written);
+        let is_capitals = written.contains(char::is_uppercase) && !written.contains(char::is_lowercase);
         let bare = chunk.trim_matches(|letter: char| !letter.is_alphanumeric());
         let code = squashed(bare);
         let digits = code.bytes().filter(u8::is_ascii_digit).count();
@@ -240,10 +319,9 @@ pub fn labelled_references(text: &str) -> Vec<String> {
         let labelled = chunk.contains('#') || after_label;
         let other_figure = chunk.contains(['$', '€', '£', '+', '@']) || bare.contains([':', '/', '.', ',']);
         let plain = lettered || digits == code.len() && !bare.contains('-');
-        if !other_figure
-            && plain
-            && (labelled && digits > 0 && code.len() >= 3 || lettered && digits >= 3 && bare.contains('-'))
-        {
+        let looks_like_one =
+            lettered && digits >= 2 && bare.contains('-') || digits > 0 && code.len() == 6 && is_capitals;
+        if !other_figure && (plain && labelled && digits > 0 && code.len() >= 3 || looks_like_one) {
             references.push(code);
             after_label = false;
         } else if listed(REFERENCE_LABELS, bare) {

@@ -1,4 +1,5 @@
 mod detectors;
+mod figures;
 mod labelled;
 mod properties;
 mod replies;

@@ -1,15 +1,15 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use recado_guardrails::reply::Lookup;
-use recado_guardrails::{claims, language, phrases, receipts, urgency};
+use recado_guardrails::reply::Said;
+use recado_guardrails::{claims, language, parting, phrases, receipts, urgency};
 use recado_types::common::Action;
 
-use crate::replies::{receipt, verdict};
+use crate::replies::{lookup, receipt, verdict, verdict_under};
 
 /// Words that reach the rules and the date reader, mixed with any characters at all.
 fn text() -> impl Strategy<Value = String> {
     let pieces = "quedó reservado|cancelé|no|a las|menos cuarto|y media|halb|h|pm|martes|de marzo|el|mañana|código|#|¿|?|.|\n|,|\
-        0|12|23|127|99:99|31/2|9999-12-31T23:59:59Z|2026-02-30|9999999999999|ß|İ|\u{301}|'|✅";
+        0|12|23|127|99:99|31/2|9999-12-31T23:59:59Z|2026-02-30|9999999999999|ß|İ|\u{301}|'|✅|$|€|%|CHF|mil|1.250,50|99999999999|0,001|días|meses|total";
     let pieces = prop::sample::select(pieces.split('|').map(str::to_owned).collect::<Vec<_>>());
     let piece = prop_oneof![5 => pieces, 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec((piece, prop::sample::select(vec![" ", " ", ""])), 0..160)
@@ -30,14 +30,21 @@ proptest! {
     #[test]
     fn evidence_only_ever_clears_claims(text in text(), value in text(), at in any::<i64>()) {
         let claimed = claims::detect(&text);
-        prop_assert_eq!(&verdict(&text, &[], &[]).unbacked, &claimed);
+        prop_assert_eq!(&verdict(&text, &[], &[]).kinds(), &claimed);
 
         let document = serde_json::json!({ "start": value, "id": value, "bookings": [{ "status": value }] }).to_string();
         let mut list = Vec::new();
         for action in [Action::Booked, Action::Cancelled, Action::Rescheduled] {
             receipts::add(&mut list, recado_types::history::Receipt { at, ..receipt(action, &document, &value) });
         }
-        let lookups = [Lookup { tool: &value, arguments: &value, result: &document }];
-        prop_assert!(verdict(&text, &list, &lookups).unbacked.iter().all(|action| claimed.contains(action)));
+        let lookups = [lookup(&value, &value, &document), Said::Business(&value), Said::Customer(&value), Said::Agent(&value)];
+        prop_assert!(verdict(&text, &list, &lookups).kinds().iter().all(|action| claimed.contains(action)));
+    }
+
+    #[test]
+    fn a_reply_that_repeats_the_instructions_has_a_source_for_every_figure(text in text()) {
+        let verdict = verdict_under(&text, &text, &[], &[]);
+        prop_assert_eq!(&verdict.figures, &[]);
+        prop_assert!(parting::sendable(&text, &verdict).len() <= text.len());
     }
 }

@@ -1,7 +1,7 @@
 use jiff::tz::{TimeZone, offset};
 use jiff::{Timestamp, ZonedDateTime};
 use recado_guardrails::receipts;
-use recado_guardrails::reply::{Evidence, Lookup, Verdict, check};
+use recado_guardrails::reply::{Call, Evidence, Outcome, Said, Verdict, check};
 use recado_types::common::Action::{self, *};
 use recado_types::history::Receipt;
 
@@ -34,16 +34,29 @@ fn thursday() -> Receipt {
     receipt(Booked, r#"{"date":"2026-03-12","time":"11:00"}"#, r#"{"id":"RK-4822"}"#)
 }
 
-pub fn verdict(text: &str, receipts: &[Receipt], lookups: &[Lookup]) -> Verdict {
-    check(text, &Evidence { receipts, run_id: "now", lookups, now: now() })
+pub fn lookup<'a>(tool: &'a str, arguments: &'a str, result: &'a str) -> Said<'a> {
+    Said::Call(Call { tool, arguments, result, outcome: Outcome::Looked, attempts: Vec::new() })
+}
+
+/// All of `said` is of this turn.
+pub fn verdict_under(instructions: &str, text: &str, receipts: &[Receipt], said: &[Said]) -> Verdict {
+    let memory = &Default::default();
+    check(text, &Evidence { instructions, memory, receipts, run_id: "now", said, turn_start: 0, now: now() })
+}
+
+pub fn verdict(text: &str, receipts: &[Receipt], said: &[Said]) -> Verdict {
+    verdict_under("", text, receipts, said)
 }
 
 #[track_caller]
-fn judge(receipts: &[Receipt], lookups: &[Lookup], passes: &[&str], blocked: &[&str]) {
-    let claims_something = |text: &str| !verdict(text, &[], &[]).unbacked.is_empty();
-    let backed = |text: &str| verdict(text, receipts, lookups).unbacked.is_empty();
-    let wrongly_blocked: Vec<_> = passes.iter().filter(|text| !claims_something(text) || !backed(text)).collect();
-    let wrongly_passed: Vec<_> = blocked.iter().filter(|text| backed(text)).collect();
+fn judge(receipts: &[Receipt], said: &[Said], passes: &[&str], blocked: &[&str]) {
+    let claims_something = |text: &str| !verdict(text, &[], &[]).unbacked().is_empty();
+    let is_backed = |text: &str| {
+        Some(verdict(text, receipts, said)).is_some_and(|found| found.claims.is_empty() && !found.blocks())
+    };
+    let wrongly_blocked: Vec<_> = passes.iter().filter(|text| !claims_something(text) || !is_backed(text)).collect();
+    let wrongly_passed: Vec<_> =
+        blocked.iter().filter(|text| verdict(text, receipts, said).unbacked().is_empty()).collect();
     assert!(
         wrongly_blocked.is_empty() && wrongly_passed.is_empty(),
         "blocked {wrongly_blocked:#?} passed {wrongly_passed:#?}"
@@ -133,7 +146,7 @@ fn free_slots_back_nothing() {
         ("my_bookings", r#"{"success":true,"bookings":[]}"#),
         ("my_bookings", r#"{"bookings":[{"start":"2026-03-12 11:00","status":"cancelled"}]}"#),
     ] {
-        let lookups = [Lookup { tool, arguments: r#"{"date":"2026-03-12"}"#, result }];
+        let lookups = [lookup(tool, r#"{"date":"2026-03-12"}"#, result)];
         let blocked =
             ["Listo, quedó reservado.", "Tu turno está confirmado.", "Tu turno está confirmado el jueves a las 11."];
         judge(&[yesterday(tuesday())], &lookups, &[], &blocked);
@@ -145,14 +158,14 @@ fn a_lookup_of_the_customers_own_records_backs_what_they_show() {
     let result = r#"{"appointments":[{"id":1,"start":"2026-03-12 11:00"},{"id":2,"start":"2026-03-13 09:00"}]}"#;
     judge(
         &[],
-        &[Lookup { tool: "list_appointments", arguments: "{}", result }],
+        &[lookup("list_appointments", "{}", result)],
         &["Sí, tu turno está confirmado.", "Tenés un turno reservado el jueves a las 11."],
         &["Listo, quedó reservado.", "Tenés un turno reservado el jueves a las 9."],
     );
     let result = r#"{"status":"shipped","payment_status":"pending","items":[{"sku":"a"}]}"#;
     judge(
         &[],
-        &[Lookup { tool: "getOrder", arguments: r#"{"order_id":"5512"}"#, result }],
+        &[lookup("getOrder", r#"{"order_id":"5512"}"#, result)],
         &["Tu pedido #5512 ya fue enviado.", "Tu pedido está confirmado."],
         &["Tu pedido #7000 ya fue enviado.", "Tu pedido está pagado.", "Tu pedido fue cancelado."],
     );
@@ -182,15 +195,15 @@ fn related_kinds_back_each_other() {
     }
     let mailed = "Te reservé el martes. Te envié la confirmación por mail.";
     judge(&[Receipt { outcome: r#"{"email_sent":true}"#.into(), ..tuesday() }], &[], &[mailed], &[]);
-    assert_eq!(verdict(mailed, &[tuesday()], &[]).unbacked, [Sent]);
+    assert_eq!(verdict(mailed, &[tuesday()], &[]).unbacked(), [Sent]);
 }
 
 #[test]
 fn only_a_stated_handover_counts() {
     for (text, expected) in [
         ("Te paso con una compañera", true),
-        ("Ya derivé tu consulta al equipo.", true),
-        ("En breve un asesor se pondrá en contacto contigo.", true),
+        ("Ya derivé tu consulta al equipo.", false),
+        ("I've passed this to a colleague for approval.", false),
         ("Vou te transferir para um atendente.", true),
         ("Let me connect you with a colleague.", true),
         ("Ich verbinde Sie mit einer Kollegin.", true),
@@ -205,6 +218,8 @@ fn only_a_stated_handover_counts() {
     ] {
         assert_eq!(verdict(text, &[], &[]).hands_over, expected, "{text}");
     }
+    assert!(verdict("Ya derivé tu consulta al equipo.", &[], &[]).passes_on);
+    assert!(verdict("En breve un asesor se pondrá en contacto contigo.", &[], &[]).promises_contact);
 }
 
 #[test]

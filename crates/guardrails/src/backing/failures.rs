@@ -1,0 +1,156 @@
+//! What a reply must not say once a write has failed, or is only pending.
+
+use std::collections::HashSet;
+
+use recado_types::common::Action::{self, *};
+use recado_types::common::Language;
+use serde_json::{Map, Value};
+
+use super::Judge;
+use crate::claims::{Basis, Claim};
+use crate::evidence::{Details, Facts, Fit, Side};
+use crate::passage::Passage;
+use crate::proofs::Proof;
+use crate::reply::{Call, Outcome};
+use crate::tokens::Token;
+use crate::{cues, language, names};
+
+const LONGER_THAN_A_COURTESY: usize = 9;
+
+impl<'a> Judge<'a> {
+    /// The writes that tried what is claimed, and are not known to have done it.
+    pub(super) fn unmet(&self, claim: &Claim) -> impl Iterator<Item = (usize, &'a Call<'a>)> {
+        let (evidence, any_kind, claimed) = (self.evidence, claim.basis != Basis::Stated, claim.action);
+        let kin = move |tried: &Action| {
+            any_kind
+                || *tried == claimed
+                || matches!((claimed, tried), (Booked | Updated, Rescheduled) | (Rescheduled, Updated))
+        };
+        evidence.calls().filter(move |(place, call)| {
+            let was_made_good = || {
+                let arguments = |text| serde_json::from_str::<serde_json::Value>(text).ok();
+                evidence.receipts.iter().any(|receipt| {
+                    receipt.tool == call.tool && arguments(&receipt.arguments) == arguments(call.arguments)
+                })
+            };
+            call.is_unmet() && call.attempts.iter().any(kin) && self.is_recent(Some(*place)) && !was_made_good()
+        })
+    }
+
+    /// "Booked for Tomi and Juli", where only the call that failed had Juli in it.
+    pub(super) fn names_what_failed(&self, failed: &Call, proofs: &[&Proof], passage: &Passage) -> bool {
+        let tried = self.facts_of(failed.arguments);
+        let mut named = names::of(passage.scope()).filter(|name| tried.values.contains(name));
+        named.any(|name| !proofs.iter().any(|proof| proof.facts.values.contains(&name)))
+    }
+
+    /// "Both are booked" needs two.
+    pub(super) fn has_enough(
+        &self,
+        claim: &Claim,
+        proofs: &[&Proof],
+        passage: &Passage,
+        unmet: &[(usize, &Call)],
+    ) -> bool {
+        let Some(claimed) =
+            passage.count(!unmet.is_empty()).filter(|_| matches!(claim.action, Booked | Cancelled | Rescheduled))
+        else {
+            return true;
+        };
+        let mut distinct: Vec<&Proof> = Vec::new();
+        for proof in proofs {
+            let is_twin = |other: &&Proof| other.place != proof.place && other.facts.shares_identifier(&proof.facts);
+            if !distinct.iter().any(is_twin) {
+                distinct.push(proof);
+            }
+        }
+        distinct.iter().map(|proof| if unmet.is_empty() { proof.facts.most_items.max(1) } else { 1 }).sum::<usize>()
+            >= claimed
+    }
+
+    /// What this turn did not get done, if the reply speaks of it and admits nothing. It needs no words for the deed.
+    pub fn hidden_failure(&self) -> Option<Action> {
+        let calls = || self.evidence.calls().filter(|(place, _)| *place >= self.evidence.turn_start);
+        let mut unmet = calls().filter(|(place, call)| {
+            let succeeds_later = |(later, other): (usize, &Call)| {
+                later > *place
+                    && other.outcome != Outcome::Failed
+                    && (other.tool == call.tool || other.attempts == call.attempts)
+            };
+            call.is_unmet() && !calls().any(succeeds_later)
+        });
+        // A reply about what did succeed need not mention a note or a tag that could not be saved.
+        let has_succeeded = calls().any(|(_, call)| matches!(call.outcome, Outcome::Done | Outcome::Held));
+        let matters = |action: &&Action| !matches!(action, Registered | Sent | Updated) || !has_succeeded;
+        unmet.find_map(|(_, call)| {
+            let is_only_a_request = call.outcome == Outcome::Pending && call.attempts == [Registered];
+            call.attempts
+                .iter()
+                .find(matters)
+                .copied()
+                .filter(|_| !is_only_a_request && self.speaks_of(call) && !self.admits(call))
+        })
+    }
+
+    fn speaks_of(&self, call: &Call) -> bool {
+        let (reading, tried) = (self.reading, self.facts_of(call.arguments));
+        let asked: HashSet<_> = names::of(&self.question).collect();
+        let told = Details::read(&reading.tokens, Some(self.evidence.now.date()));
+        let is_named = names::of(&reading.tokens).any(|name| tried.values.contains(&name) || asked.contains(&name));
+        let is_known_language = language::of(&reading.tokens).is_some();
+        !reading.claims.is_empty()
+            || reading.marked("fresh", 0..2) && reading.tokens.len() > 4
+            || is_known_language
+                && !reading.asked.contains(&true)
+                && (is_named
+                    || reading.tokens.len() > LONGER_THAN_A_COURTESY
+                    || told.is_dated() && tried.fit(&told.days, &told.times) == Fit::Contains)
+    }
+
+    /// Whether the reply says no, is sorry, gives the endpoint's reason or proposes something else.
+    pub(super) fn admits(&self, call: &Call) -> bool {
+        let (reading, tokens) = (self.reading, &self.reading.tokens);
+        let mut answer: Map<String, Value> = serde_json::from_str(call.result).unwrap_or_default();
+        answer.retain(|key, _| !matches!(key.as_str(), "instruction" | "not_repeated" | "outcome"));
+        let (reason, tried) = (self.facts_of(&Value::Object(answer).to_string()), self.facts_of(call.arguments));
+        let done: HashSet<_> =
+            reading.claims.iter().filter_map(|claim| tokens.get(claim.tokens.clone())).flat_map(names::of).collect();
+        let is_reason =
+            |name: &String| reason.values.contains(name) && !tried.values.contains(name) && !done.contains(name);
+        // It asks for what is missing, or how to go on. "Anything else?" does neither.
+        let asked: Vec<_> =
+            tokens.iter().zip(&reading.asked).filter(|(_, asked)| **asked).map(|(token, _)| token).collect();
+        let goes_on = !asked.is_empty() && !asked.iter().any(|token| cues::CLOSING.is(token))
+            || cues::NEEDS.among(tokens) && !cues::NOTHING.among(tokens);
+        let waits =
+            |token: &Token| call.outcome == Outcome::Pending && (cues::REQUEST.is(token) || cues::LATER.is(token));
+        // "Refunded, and sorry for the trouble" does not say that it is still to come.
+        let regrets =
+            |token: &Token| cues::REGRET.is(token) && !(call.outcome == Outcome::Pending && cues::APOLOGY.is(token));
+        let reads_as_portuguese = language::of(tokens) == Some(Language::Pt);
+        // In "it has ended and you won't be billed", and in "ya no consta", the denial tells of success.
+        let is_plain_undoing =
+            call.attempts.iter().any(|action| matches!(action, Cancelled | Deleted)) && !cues::ABLE.among(tokens);
+        let first_claim =
+            reading.claims.iter().find(|claim| claim.basis == Basis::Learned).map(|claim| claim.tokens.start);
+        let tells_of_success = |at: usize| {
+            let around = tokens.get(at.saturating_sub(1)..tokens.len().min(at + 3)).unwrap_or_default();
+            is_plain_undoing
+                && (cues::Cue("ya ja longer mehr mais").among(around) || first_claim.is_some_and(|start| start < at))
+        };
+        let says_no = |(at, token): (usize, &Token)| {
+            cues::NOT.is(token) && !(reads_as_portuguese && token.folded == "no") && !tells_of_success(at)
+        };
+        let is_taken = |pair: &[Token]| matches!(pair, [before, word] if word.folded == "taken" && !matches!(before.folded.as_str(), "ive" | "have" | "weve"));
+        tokens.windows(2).any(is_taken) && !cues::Cue("care").among(tokens)
+            || tokens.iter().enumerate().any(says_no)
+            || tokens.iter().any(|token| regrets(token) || waits(token))
+            || goes_on
+            || call.outcome == Outcome::Failed && names::of(tokens).filter(is_reason).count() >= 2
+    }
+
+    pub(super) fn facts_of(&self, document: &str) -> Facts {
+        let now = &self.evidence.now;
+        Facts::of_call(document, "", now.timestamp().as_millisecond(), Side::Current, now.time_zone())
+    }
+}
