@@ -13,8 +13,8 @@ pub struct Label {
     pub tone: &'static str,
 }
 
-pub fn attention(l: &Lang, thread: &Thread) -> Option<Label> {
-    let (text, tone) = match thread.attention_reason.filter(|_| thread.needs_attention)? {
+pub fn attention(l: &Lang, reason: &Attention) -> Label {
+    let (text, tone) = match reason {
         Attention::Urgency => (l.t("Possible emergency", "Posible urgencia"), "bad"),
         Attention::Handoff => (l.t("Handed to a person", "Derivada a una persona"), "warn"),
         Attention::LimitReached => (l.t("Limit reached", "Límite alcanzado"), "warn"),
@@ -28,7 +28,7 @@ pub fn attention(l: &Lang, thread: &Thread) -> Option<Label> {
         Attention::Unanswered => (l.t("Waiting for an answer", "Espera una respuesta"), "warn"),
         Attention::SendDelayed => (l.t("Message delayed", "Mensaje demorado"), "warn"),
     };
-    Some(Label { text, tone })
+    Label { text, tone }
 }
 
 pub fn mute(l: &Lang, thread: &Thread) -> Option<&'static str> {
@@ -72,6 +72,7 @@ pub fn call(l: &Lang, status: &CallStatus) -> Label {
     let (text, tone) = match status {
         CallStatus::Running => (l.t("Running", "En curso"), "info"),
         CallStatus::Succeeded => (l.t("Succeeded", "Correcta"), "good"),
+        CallStatus::Pending => (l.t("Pending", "Pendiente"), "info"),
         CallStatus::Failed => (l.t("Failed", "Falló"), "bad"),
         CallStatus::Unknown => (l.t("Outcome unknown", "Resultado desconocido"), "warn"),
         CallStatus::Refused => (l.t("Refused", "Rechazada"), "warn"),
@@ -118,6 +119,8 @@ pub fn action(l: &Lang, action: &Action) -> &'static str {
         Action::Refunded => l.t("Refund", "Reembolso"),
         Action::Sent => l.t("Sending", "Envío"),
         Action::Registered => l.t("Registration", "Registro"),
+        Action::Updated => l.t("Update", "Cambio"),
+        Action::Deleted => l.t("Deletion", "Eliminación"),
     }
 }
 
@@ -146,6 +149,7 @@ pub fn guardrail<'a>(l: &Lang, check: &'a str) -> &'a str {
         "execution_cap" => l.t("Model calls per turn", "Llamadas al modelo por turno"),
         "cost_breaker" => l.t("Cost limit", "Límite de costo"),
         "output_safety" => l.t("Claims need a receipt", "Lo afirmado exige un comprobante"),
+        "figures" => l.t("Figures need a source", "Las cifras exigen una fuente"),
         "usable_reply" => l.t("Usable reply", "Respuesta utilizable"),
         "freshness" => l.t("No newer message", "Sin mensajes más nuevos"),
         other => other,
@@ -176,6 +180,7 @@ pub fn event(l: Lang, kind: &str) -> &str {
         "thread.muted" => l.t("Agent muted", "Agente silenciado"),
         "thread.needs_attention" => l.t("Needs a person", "Necesita a una persona"),
         "thread.reactivated" => l.t("Agent reactivated", "Agente reactivado"),
+        "thread.write_settled" => l.t("Action checked by staff", "Acción comprobada por el equipo"),
         "tool.failed" => l.t("Tool failed", "Falló una herramienta"),
         other => other,
     }

@@ -8,7 +8,7 @@ use recado_api::channel::GetBacklog;
 use recado_api::events::{GetEvent, ListEvents};
 use recado_api::runs::{GetRun, ListRuns};
 use recado_api::threads::{
-    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, UpdateThread,
+    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite, UpdateThread,
 };
 use recado_api::usage::{GetAllUsage, GetUsage};
 use recado_web::Router;
@@ -22,6 +22,7 @@ recado_web::component!(
         .serve::<ListTranscript>(threads::transcript)
         .serve::<MuteThread>(threads::mute)
         .serve::<ResetMessages>(threads::reset)
+        .serve::<SettleWrite>(threads::settle)
         .serve::<ListRuns>(threads::runs)
         .serve::<GetRun>(threads::run)
         .serve::<GetBacklog>(threads::backlog)

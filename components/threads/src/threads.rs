@@ -1,8 +1,8 @@
 use recado_api::channel::{Backlog, GetBacklog};
 use recado_api::runs::{GetRun, ListRuns, Run};
 use recado_api::threads::{
-    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, Thread, TranscriptEntry,
-    UpdateThread,
+    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite, Thread,
+    TranscriptEntry, UpdateThread,
 };
 use recado_api::{List, Order, Time};
 use recado_store_client::backlog;
@@ -34,7 +34,7 @@ pub async fn update(call: Call<UpdateThread>) -> Result<Thread> {
         Some(false) => threads::clear_attention(call.tenant, call.id).await?,
         wanted => {
             let thread = threads::get_thread(call.tenant, call.id).await?;
-            if wanted.is_some() && thread.attention.is_none() {
+            if wanted.is_some() && thread.attention.is_empty() {
                 return Err(Problem::invalid("needs_attention", "can be cleared, but only the runtime sets it"));
             }
             thread
@@ -61,6 +61,11 @@ pub async fn reset(call: Call<ResetMessages>) -> Result<Thread> {
     Ok(views::thread(
         threads::reset_messages(call.tenant, call.id, views::actor(call.key_id, call.body.reason)?).await?,
     ))
+}
+
+pub async fn settle(call: Call<SettleWrite>) -> Result<Thread> {
+    let write_id = call.path.get("write_id").to_owned();
+    Ok(views::thread(threads::settle_write(call.tenant, call.id, write_id, call.body.happened, call.key_id).await?))
 }
 
 pub async fn runs(call: Call<ListRuns>) -> Result<List<Run>> {

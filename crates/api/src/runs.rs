@@ -67,7 +67,7 @@ dto! {
         pub revision: Option<u32>,
         pub arguments: Value,
         pub write: bool,
-        /// `refused` never left Recado, and `repeated` got the result of an equal write.
+        /// `pending` was accepted and is not done yet, `refused` never left Recado, and `repeated` got the result of an equal write.
         pub status: CallStatus,
         /// What the model was shown.
         pub result: Value,

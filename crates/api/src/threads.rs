@@ -29,6 +29,10 @@ operations! {
     ///
     /// The transcript, memory, receipts and any mute stay.
     ResetMessages: POST "/v1/agent-threads/{id}/reset-messages" Inbox, body Reason => 200 Thread;
+    /// Say whether a write with an unknown outcome happened
+    ///
+    /// If it did, it gets its receipt. If not, the agent may make it again.
+    SettleWrite: POST "/v1/agent-threads/{id}/writes/{write_id}/settle" Inbox, body Settlement => 200 Thread;
 }
 
 dto! {
@@ -44,13 +48,18 @@ dto! {
         /// What tools' `remember` kept.
         pub memory: Object,
         pub receipts: Vec<Receipt>,
+        /// Writes that may or may not have happened. An equal one is not made until staff settle it.
+        pub unsettled_writes: Vec<UnsettledWrite>,
         pub muted_at: Option<Time>,
         pub muted_reason: Option<MutedReason>,
         pub muted_cause: Option<MutedCause>,
         /// When the mute ends by itself, if that is known.
         pub muted_until: Option<Time>,
         pub needs_attention: bool,
+        /// The gravest of `attention_reasons`.
         pub attention_reason: Option<Attention>,
+        /// The gravest comes first.
+        pub attention_reasons: Vec<Attention>,
         /// A turn or a send is waiting or under way.
         pub busy: bool,
         pub route: Option<String>,
@@ -103,6 +112,19 @@ dto! {
         pub created_at: Time,
     }
 
+    pub struct UnsettledWrite {
+        pub id: String,
+        pub tool: String,
+        pub arguments: Value,
+        pub run_id: String,
+        pub created_at: Time,
+    }
+
+    pub struct Settlement {
+        /// Whether your own system shows that it was done.
+        pub happened: bool,
+    }
+
     pub struct TranscriptEntry {
         pub id: String,
         pub thread_id: String,
@@ -126,6 +148,7 @@ dto! {
     pub struct ThreadFilter {
         pub muted: Option<bool>,
         pub needs_attention: Option<bool>,
+        /// Threads that have this among their `attention_reasons`.
         pub attention_reason: Option<Attention>,
         pub binding_id: Option<String>,
         /// A phone number in any usual spelling, a user id, or a chat's contact.

@@ -56,7 +56,8 @@ dto! {
         pub format: String,
         pub source: ToolSource,
         pub revision: u32,
-        /// What a success lets a reply claim, whether declared or inferred.
+        /// All that a success may let a reply claim, whether declared or inferred. If `behavior.confirms` follows an
+        /// argument, one call confirms only some of these.
         pub confirms: Vec<Action>,
         /// Always `synced`, and only under `/api/v1`.
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -126,7 +127,8 @@ dto! {
     }
 
     pub struct ToolTrialResult {
-        /// `succeeded`, `failed`, or `unknown` for a write that may have taken effect.
+        /// `succeeded` or `failed`. A write may also be `pending` (taken, and not done yet) or `unknown` (it may have
+        /// taken effect).
         pub outcome: String,
         pub error: Option<String>,
         /// Null if the tool has several sources, or if no request could be built.
@@ -173,13 +175,16 @@ fn draft_fields() -> serde_json::Value {
         "name": text("A label, or a flat tool's slug."),
         "description": text("Tells the model what the tool does and when to use it."),
         "client": text("Only this client's agents may use the tool."),
-        "declaration": object("The five blocks: `input`, `request`, `response`, `errors` and `behavior`."),
+        "declaration": object("The five blocks: `input`, `request`, `response`, `errors` and `behavior`. The last three are as in the flat format."),
         "method": text("Flat: GET by default."),
         "url": text("Flat: may hold placeholders."),
         "headers": object("Flat: a literal credential is stored encrypted and read back masked."),
         "body": { "description": "Flat: a JSON value, or a string of JSON with placeholders." },
         "schema": object("Flat: the JSON Schema of the arguments."),
+        "response": object("Flat: `pick`, `limit`, `remember`, and `success_when: {path, in}`, which says what a 2xx must hold to be a success."),
+        "errors": object("Flat: words for the model, by status, class, `timeout` or `default`."),
+        "behavior": object("Flat: `timeout_ms`, `idempotent`, `repeatable`, `announce`, `terminates_thread`, `restrict` and `confirms`, which is a list or `{argument, when, else}`."),
         "connection_id": text("Recipe: the connection whose `base_url` the sources' paths are appended to."),
-        "recipe": object("Recipe: `kind`, `sources`, `output`, `announce` and `announce_text`."),
+        "recipe": object("Recipe: `kind`, `sources`, `output` (which also takes `success_when`), `announce`, `announce_text`, `errors` and `behavior`."),
     })
 }

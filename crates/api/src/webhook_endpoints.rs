@@ -16,6 +16,7 @@ pub const EVENT_TYPES: &[&str] = &[
     "thread.muted",
     "thread.needs_attention",
     "thread.reactivated",
+    "thread.write_settled",
     "tool.failed",
 ];
 

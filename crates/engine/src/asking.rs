@@ -1,7 +1,6 @@
 //! Calling the model, and outlasting its failures.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use recado_domain::params::Notice;
@@ -12,10 +11,9 @@ use recado_types::common::{NanoUsd, Timestamp, Tokens};
 use recado_types::history::{AgentMessage, Message};
 use recado_types::plan::ModelChoice;
 use recado_types::run::{ModelCall, Outage};
-use serde_json::{Value, json};
 
-use crate::calls::{ESCALATE, call_id};
-use crate::{Awaiting, ModelJob, Step, Turn, Unanswered, elapsed, millis, prompt};
+use crate::calls::call_id;
+use crate::{Awaiting, ModelJob, Step, Turn, Unanswered, elapsed, escalation, millis, prompt};
 
 const CALLS_PER_TURN: u32 = 10;
 const RETRY_SECONDS: u32 = 600;
@@ -26,10 +24,6 @@ const LONGEST_BACKOFF: Timestamp = 30 * SECOND;
 /// With less time than this before the deadline, a model call is left to the next worker.
 const USUAL_CALL: Duration = Duration::from_secs(10);
 const MOST_CALLS_AT_ONCE: usize = 32;
-
-static ESCALATE_PARAMETERS: LazyLock<Value> = LazyLock::new(
-    || json!({ "type": "object", "properties": { "reason": { "type": "string", "description": "Why a person is needed" } } }),
-);
 
 impl Turn {
     fn choice(&self) -> &ModelChoice {
@@ -47,19 +41,14 @@ impl Turn {
     }
 
     fn with_request<T>(&self, use_it: impl FnOnce(&Request) -> T) -> T {
-        let offered = self.tools.iter().filter(|tool| self.offers(tool));
-        let mut tools: Vec<_> = offered
-            .map(|tool| ToolSpec {
-                slug: &tool.planned.slug,
-                description: &tool.planned.description,
-                parameters: tool.declaration.parameters(),
-            })
-            .collect();
-        tools.push(ToolSpec {
-            slug: ESCALATE,
-            description: "Passes the conversation to a person, when the customer asks for one or you cannot help. The customer is told.",
-            parameters: &ESCALATE_PARAMETERS,
+        let offered: Vec<_> =
+            self.tools.iter().filter(|tool| self.offers(tool)).map(|tool| (tool, self.parameters_of(tool))).collect();
+        let specs = offered.iter().map(|(tool, parameters)| ToolSpec {
+            slug: &tool.planned.slug,
+            description: &tool.planned.description,
+            parameters,
         });
+        let tools: Vec<_> = specs.chain([escalation::spec()]).collect();
         let context = Message::Note(self.progress.trace.context.clone());
         let turn: Vec<_> = [context].into_iter().chain(self.progress.messages.iter().cloned()).collect();
         use_it(&Request {
@@ -72,14 +61,21 @@ impl Turn {
         })
     }
 
+    fn call_cap(&self) -> u32 {
+        self.guardrails.cap_execucion.unwrap_or(CALLS_PER_TURN)
+    }
+
+    pub(crate) fn has_calls_left(&self) -> bool {
+        self.progress.calls_made + self.brief.lost_calls < self.call_cap()
+    }
+
     /// `None` when it changed course and should be asked again.
     pub(crate) fn ask_model(&mut self, now: Timestamp) -> Option<Step> {
         if let Some(step) = self.wait_out_outage(now) {
             return Some(step);
         }
-        let cap = self.guardrails.cap_execucion.unwrap_or(CALLS_PER_TURN);
-        if self.progress.calls_made + self.brief.lost_calls >= cap {
-            let cause = format!("{cap} model calls gave no reply");
+        if !self.has_calls_left() {
+            let cause = format!("{} model calls gave no reply", self.call_cap());
             self.judge("execution_cap", Some(cause.clone()), None);
             return Some(self.fail("execution_cap", &cause));
         }
@@ -285,7 +281,7 @@ impl Turn {
     }
 
     /// Vendors sign what came before their reasoning, so it cannot be sent back once that has changed.
-    fn drop_vendor_state(&mut self) {
+    pub(crate) fn drop_vendor_state(&mut self) {
         for message in &mut self.progress.messages {
             if let Message::Agent(agent) = message {
                 agent.vendor_state = None;

@@ -1,20 +1,19 @@
-//! The model's tool calls: reads together, writes one at a time and never twice.
+//! The model's tool calls: reads together, writes one at a time.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use recado_guardrails::receipts;
 use recado_lifecycle::history::open_calls;
 use recado_tools::{Outcome, Status};
-use recado_types::common::{Action, Timestamp};
+use recado_types::common::Timestamp;
 use recado_types::conversation::{Attention, EntryKind, Utterance};
-use recado_types::history::{Message, Receipt, ToolCall, ToolResult};
+use recado_types::history::{AgentMessage, Message, ToolCall, ToolResult};
 use recado_types::run::{CallStatus, TracedCall};
 use serde_json::{Value, json};
 
+use crate::escalation::ESCALATE;
 use crate::rehearsal::{self, StandIn};
+use crate::writes::{self, Plan};
 use crate::{Awaiting, Step, Tool, ToolJob, Turn, elapsed};
-
-pub const ESCALATE: &str = "escalate_to_human";
 
 /// Nine letters and digits, the one form that every vendor accepts.
 pub fn call_id(run_id: &str, place: usize) -> String {
@@ -24,10 +23,12 @@ pub fn call_id(run_id: &str, place: usize) -> String {
 }
 
 /// A call that may be made.
-struct Ready<'a> {
+pub struct Ready<'a> {
     index: usize,
-    tool: &'a Tool,
-    arguments: Value,
+    pub tool: &'a Tool,
+    pub arguments: Value,
+    /// The model says that the customer wants an equal write made again.
+    pub wants_another: bool,
 }
 
 impl Turn {
@@ -55,74 +56,60 @@ impl Turn {
             }
         };
         let declaration = &ready.tool.declaration;
-        let equal = declaration.is_write().then(|| self.equal_write(call, &ready.arguments)).flatten();
-        if let Some(earlier) =
-            equal.filter(|earlier| earlier.status != CallStatus::Unknown || !declaration.is_idempotent())
-        {
-            let (shown, failed) = (earlier.outcome.clone(), earlier.status != CallStatus::Succeeded);
-            self.answer_unmade(now, call, CallStatus::Repeated, shown, failed);
-            return None;
-        }
-        match rehearsal::stand_in(self.brief.rehearsal.as_ref(), ready.tool, &ready.arguments) {
+        let mut job = self.job(now, call, &ready);
+        let stand_in = rehearsal::stand_in(self.brief.rehearsal.as_ref(), ready.tool, &ready.arguments);
+        // A search by POST must give today's answer.
+        let is_held = declaration.is_write() && !declaration.only_looks(&call.tool);
+        let plan = is_held.then(|| self.plan_write(now, call, &ready, &job, matches!(stand_in, StandIn::Live)));
+        let write = match plan {
+            Some(Plan::Hold { shown, status }) => {
+                self.hold_back(now, call, shown, status);
+                return None;
+            }
+            // Without the key that it first had, a write that was cut off cannot be tried again.
+            Some(Plan::Make(write)) if write.status == CallStatus::Running && cut_off.is_some() => {
+                cut_off.into_iter().for_each(|place| self.tool_ran(now, place, Outcome::unknown()));
+                return None;
+            }
+            Some(Plan::Make(write)) => Some(write),
+            None => None,
+        };
+        match stand_in {
             StandIn::Answer(outcome) => {
+                write.into_iter().for_each(|write| self.journal(write));
                 let place = self.trace_call(now, call);
                 self.tool_ran(now, place, outcome);
                 None
             }
             StandIn::Missing => Some(self.stop_unrecorded(now, call)),
             StandIn::Live => {
-                // An idempotent write that is tried again must carry the key that it first had.
-                let key_of = equal.map_or(&call.id, |earlier| &earlier.id);
-                let (job, is_write) = (self.job(now, key_of, &ready), declaration.is_write());
-                let timeout = declaration.timeout();
+                let (timeout, is_write) = (declaration.timeout(), declaration.is_write());
                 self.pause_for_deadline(now, timeout).or_else(|| {
+                    if let Some(write) = write {
+                        job.idempotency_key.clone_from(&write.idempotency_key);
+                        self.journal(write);
+                    }
                     Some(if is_write { self.write(now, call, job, cut_off) } else { self.read(now, &calls) })
                 })
             }
         }
     }
 
-    fn ready(&self, call: &ToolCall) -> Result<Ready<'_>, String> {
+    pub(crate) fn last_response(&self) -> Option<&AgentMessage> {
+        self.progress.messages.iter().rev().find_map(|message| match message {
+            Message::Agent(agent) => Some(agent),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn ready(&self, call: &ToolCall) -> Result<Ready<'_>, String> {
         let found = self.tools.iter().enumerate().find(|(_, tool)| tool.planned.slug == call.tool && self.offers(tool));
         let (index, tool) = found.ok_or("There is no such tool. Use one of those offered.")?;
-        Ok(Ready { index, tool, arguments: tool.declaration.check_arguments(&call.arguments, &self.memory)? })
+        let (arguments, wants_another) = writes::split_request_for_another(&call.arguments);
+        Ok(Ready { index, tool, arguments: tool.declaration.check_arguments(&arguments, &self.memory)?, wants_another })
     }
 
-    /// The earlier write in this turn that makes `call` a repeat.
-    fn equal_write(&self, call: &ToolCall, arguments: &Value) -> Option<&TracedCall> {
-        let response = self.progress.messages.iter().rev().find_map(|message| match message {
-            Message::Agent(agent) => Some(&agent.calls),
-            _ => None,
-        })?;
-        // Booking, cancelling and booking again is no repeat.
-        let mut undone = false;
-        self.progress.trace.tool_calls.iter().rev().filter(|traced| traced.write && traced.id != call.id).find(
-            |traced| {
-                let made = matches!(traced.status, CallStatus::Succeeded | CallStatus::Failed | CallStatus::Unknown);
-                let as_call =
-                    ToolCall { id: String::new(), tool: traced.tool.clone(), arguments: traced.arguments.clone() };
-                let equal = made
-                    && traced.tool == call.tool
-                    && (traced.arguments == call.arguments
-                        || self.ready(&as_call).is_ok_and(|ready| ready.arguments == *arguments));
-                undone |= traced.tool != call.tool
-                    && traced.status == CallStatus::Succeeded
-                    && self.reverses_things(&traced.tool);
-                equal
-                    && (response.iter().any(|sibling| sibling.id == traced.id)
-                        || traced.status == CallStatus::Unknown
-                        || (traced.status == CallStatus::Succeeded && !undone))
-            },
-        )
-    }
-
-    fn reverses_things(&self, slug: &str) -> bool {
-        let mut actions =
-            self.tools.iter().filter(|tool| tool.planned.slug == slug).flat_map(|tool| tool.declaration.confirms(slug));
-        actions.any(|action| matches!(action, Action::Cancelled | Action::Rescheduled | Action::Refunded))
-    }
-
-    fn job(&self, now: Timestamp, call_id: &str, ready: &Ready) -> ToolJob {
+    fn job(&self, now: Timestamp, call: &ToolCall, ready: &Ready) -> ToolJob {
         let (brief, contact) = (&self.brief, &self.brief.contact);
         let context = json!({
             "contact": { "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) },
@@ -131,7 +118,7 @@ impl Turn {
             "params": serde_json::from_str::<Value>(&brief.plan.assignment.params).unwrap_or_default(),
             "memory": self.memory,
         });
-        let idempotency_key = format!("{}-{call_id}", brief.run_id);
+        let idempotency_key = format!("{}-{}", brief.run_id, call.id);
         ToolJob { tool: ready.index, arguments: ready.arguments.clone(), context, idempotency_key }
     }
 
@@ -147,8 +134,7 @@ impl Turn {
             let stand_in = rehearsal::stand_in(self.brief.rehearsal.as_ref(), ready.tool, &ready.arguments);
             !ready.tool.declaration.is_write() && matches!(stand_in, StandIn::Live)
         };
-        let job =
-            |call: &ToolCall| self.ready(call).ok().filter(live_read).map(|ready| self.job(now, &call.id, &ready));
+        let job = |call: &ToolCall| self.ready(call).ok().filter(live_read).map(|ready| self.job(now, call, &ready));
         let jobs: Vec<_> = calls.iter().map_while(job).collect();
         jobs.iter().for_each(|job| self.announce(job.tool));
         // Before the calls enter the trace, since a read that is cut off is simply made again.
@@ -214,14 +200,17 @@ impl Turn {
         let Some(traced) = self.progress.trace.tool_calls.get_mut(place) else { return };
         traced.duration_ms = elapsed(traced.started_at, now);
         (traced.http_status, traced.error) = (outcome.http_status, outcome.error.clone());
-        let (slug, arguments) = (traced.tool.clone(), traced.arguments.clone());
+        let slug = traced.tool.clone();
         let status = match outcome.status {
             Status::Succeeded => CallStatus::Succeeded,
+            Status::Pending => CallStatus::Pending,
             Status::Failed => CallStatus::Failed,
             Status::Unknown => CallStatus::Unknown,
         };
-        if status == CallStatus::Succeeded {
-            self.keep_success(now, &slug, &arguments, &outcome);
+        let accepted = matches!(status, CallStatus::Succeeded | CallStatus::Pending);
+        if accepted {
+            self.unsaved.learned |= !outcome.remembered.is_empty();
+            self.memory.extend(outcome.remembered);
         } else {
             let (http_status, error) = (outcome.http_status, &outcome.error);
             self.report(
@@ -229,25 +218,14 @@ impl Turn {
                 json!({ "tool": slug, "outcome": status, "http_status": http_status, "error": error }),
             );
         }
+        let terminates = |tool: &Tool| tool.planned.slug == slug && tool.declaration.terminates_thread();
+        if status == CallStatus::Succeeded && self.tools.iter().any(terminates) {
+            self.progress.milestone = Some(slug);
+        }
         if status == CallStatus::Unknown {
             self.unsaved.attention = Some(Attention::WriteUnknown);
         }
-        self.settle_call(place, status, outcome.shown, status != CallStatus::Succeeded);
-    }
-
-    fn keep_success(&mut self, now: Timestamp, slug: &str, arguments: &str, outcome: &Outcome) {
-        let Some(Tool { declaration, .. }) = self.tools.iter().find(|tool| tool.planned.slug == slug) else { return };
-        let confirmed = declaration.confirms(slug);
-        for &action in &confirmed {
-            let (tool, arguments, run_id) = (slug.to_owned(), arguments.to_owned(), self.brief.run_id.clone());
-            let receipt = Receipt { action, tool, arguments, outcome: outcome.shown.clone(), run_id, at: now };
-            receipts::add(&mut self.brief.knowledge.receipts, receipt);
-        }
-        self.memory.extend(outcome.remembered.clone());
-        self.unsaved.receipts += u32::from(!confirmed.is_empty());
-        self.unsaved.learned |= !confirmed.is_empty() || !outcome.remembered.is_empty();
-        if declaration.terminates_thread() {
-            self.progress.milestone = Some(slug.to_owned());
-        }
+        self.write_ended(now, status, &outcome.shown);
+        self.settle_call(place, status, outcome.shown, !accepted);
     }
 }

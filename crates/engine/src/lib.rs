@@ -6,10 +6,14 @@
 mod asking;
 mod calls;
 mod endings;
+mod escalation;
+mod evidence;
 mod opening;
 mod prompt;
 mod rehearsal;
+mod review;
 mod routing;
+mod writes;
 
 use std::time::Duration;
 
@@ -103,6 +107,8 @@ pub struct Turn {
     awaiting: Awaiting,
     /// Whether this worker has called a model or a tool yet.
     has_acted: bool,
+    /// The idempotency key of the write that is being made.
+    under_way: Option<String>,
 }
 
 /// What has happened since the last checkpoint.
@@ -112,6 +118,7 @@ struct Unsaved {
     tokens: Option<Tokens>,
     receipts: u32,
     learned: bool,
+    settled: bool,
     incidents: Vec<Incident>,
     attention: Option<Attention>,
     says: Vec<Utterance>,
@@ -180,13 +187,24 @@ impl Turn {
     }
 
     fn checkpoint(&mut self) -> Checkpoint {
-        let Unsaved { cost, tokens, receipts, learned, incidents, attention, says } = std::mem::take(&mut self.unsaved);
+        let Unsaved { cost, tokens, receipts, learned, settled, incidents, attention, says } =
+            std::mem::take(&mut self.unsaved);
         let knowledge = learned.then(|| Knowledge {
             memory: Value::Object(self.memory.clone()).to_string(),
-            receipts: self.brief.knowledge.receipts.clone(),
+            ..self.brief.knowledge.clone()
         });
         let tokens = tokens.unwrap_or(Tokens::NONE);
-        Checkpoint { progress: self.progress.clone(), knowledge, cost, tokens, receipts, incidents, attention, says }
+        Checkpoint {
+            progress: self.progress.clone(),
+            knowledge,
+            cost,
+            tokens,
+            receipts,
+            incidents,
+            attention,
+            settled,
+            says,
+        }
     }
 
     fn report(&mut self, kind: &str, properties: Value) {

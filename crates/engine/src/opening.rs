@@ -57,6 +57,7 @@ impl Turn {
             unsaved: Unsaved::default(),
             awaiting: Awaiting::Start,
             has_acted: false,
+            under_way: None,
             brief,
         }
     }
@@ -71,12 +72,13 @@ impl Turn {
                 Err(cause) => self.warn(format!("Tool {} was left out: {cause}", planned.slug)),
             }
         }
+        self.take_over_writes();
         if !self.progress.messages.is_empty() {
             self.resume();
             return self.urgency_of_burst().map(|category| self.stop_for_urgency(category));
         }
         self.choose_route();
-        self.progress.trace.context = prompt::context(&self.local_time(now), &self.brief, &self.memory);
+        self.progress.trace.context = self.context_note(now);
         if let Some(category) = self.urgency_of_burst() {
             return Some(self.stop_for_urgency(category));
         }
@@ -184,6 +186,7 @@ impl Turn {
 fn blank_progress(route: Option<String>) -> Progress {
     Progress {
         through_seq: 0,
+        cause: None,
         messages: Vec::new(),
         calls_made: 0,
         announced: Vec::new(),

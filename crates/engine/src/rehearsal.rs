@@ -24,7 +24,7 @@ pub fn stand_in(rehearsal: Option<&Rehearsal>, tool: &Tool, arguments: &Value) -
         return StandIn::Answer(replayed(tool, recording));
     }
     match serde_json::from_str::<Value>(&rehearsal.tool_mocks).unwrap_or_default().get(slug) {
-        Some(body) => StandIn::Answer(tool.declaration.mocked(200, body)),
+        Some(body) => StandIn::Answer(tool.declaration.mocked(slug, 200, body)),
         None if rehearsal.live_tools => StandIn::Live,
         None => StandIn::Missing,
     }
@@ -34,6 +34,7 @@ pub fn stand_in(rehearsal: Option<&Rehearsal>, tool: &Tool, arguments: &Value) -
 fn replayed(tool: &Tool, recording: &Value) -> Outcome {
     let status = match recording["status"].as_str() {
         Some("failed" | "refused") => Status::Failed,
+        Some("pending") => Status::Pending,
         Some("unknown" | "running") => Status::Unknown,
         _ => Status::Succeeded,
     };
@@ -43,6 +44,6 @@ fn replayed(tool: &Tool, recording: &Value) -> Outcome {
         shown: result.to_string(),
         http_status: None,
         error: None,
-        ..tool.declaration.mocked(200, result)
+        ..tool.declaration.mocked(&tool.planned.slug, 200, result)
     }
 }

@@ -61,7 +61,7 @@ impl Turn {
         {
             return None;
         }
-        let text_of = |notice| notices::text(notice, brief.language, &self.params).to_owned();
+        let text_of = |notice| notices::text(notice, self.language(), &self.params).to_owned();
         let option =
             |route: &Route| MenuOption { id: format!("{CHOICE_PREFIX}{}", route.name), label: label(route).to_owned() };
         let options: Vec<_> = self.routing.routes.iter().map(option).collect();

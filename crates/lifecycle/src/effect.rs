@@ -1,6 +1,6 @@
 //! What must be written together with a changed thread.
 
-use recado_types::common::{NanoUsd, Tokens};
+use recado_types::common::{NanoUsd, Timestamp, Tokens};
 use recado_types::conversation::Utterance;
 use serde_json::{Value, json};
 
@@ -20,6 +20,8 @@ pub enum Effect {
         reset: Reset,
         after_seq: u64,
         through_seq: u64,
+        /// When its last message was said.
+        ended_at: Timestamp,
     },
     /// Drop the agent's replies that are still waiting to be sent.
     WithdrawReplies,

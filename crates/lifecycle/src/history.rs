@@ -1,13 +1,35 @@
 //! What goes into the model's working history, and what falls out of it.
 
+use recado_types::common::Timestamp;
 use recado_types::conversation::{Entry, EntryKind, Source};
 use recado_types::history::{AgentMessage, CustomerMessage, Message, ToolCall, ToolResult};
-use recado_types::run::{CallStatus, Checkpoint, Progress};
+use recado_types::run::{CallStatus, Checkpoint, Knowledge, OpenQuestion, Progress};
+
+use crate::Reset;
 
 const MOST_BYTES: usize = 64 * 1024;
 const MOST_MESSAGES: usize = 120;
 /// However long a thread was muted, a turn takes in only this many of its entries.
 pub const MOST_UNREAD: u32 = 100;
+const QUESTION_CHARS: usize = 1000;
+
+/// Starts the note that follows a business's message.
+pub const CONTEXT_NOTE: &str = "Context of the message above: ";
+/// Ways to ask without a question mark.
+const REQUESTS: [&str; 12] = [
+    "decime",
+    "dime ",
+    "avisame",
+    "avísame",
+    "confirmame",
+    "confírmame",
+    "me avis",
+    "me diga",
+    "let me know",
+    "please confirm",
+    "bitte bestätig",
+    "bescheid",
+];
 
 const CUT_OFF: &str = r#"{"success":false,"outcome":"unknown","error":"This call was cut off, and may or may not have taken effect. Do not repeat it."}"#;
 const NEVER_RAN: &str = r#"{"success":false,"error":"This call was not made."}"#;
@@ -19,7 +41,7 @@ pub fn messages_of(entry: &Entry) -> Vec<Message> {
         let image_id = entry.media_id.clone().filter(|_| entry.kind == EntryKind::Image);
         return vec![Message::Customer(CustomerMessage { text, image_id })];
     }
-    let context = entry.aside.iter().map(|aside| Message::Note(format!("Context of the message above: {aside}")));
+    let context = entry.aside.iter().map(|aside| Message::Note(format!("{CONTEXT_NOTE}{aside}")));
     [Message::Business(entry.text.clone())].into_iter().chain(context).collect()
 }
 
@@ -72,6 +94,25 @@ pub fn close_open_calls(progress: &mut Progress) {
     }
 }
 
+/// Keeps the question that ends a history which is being cleared, so that a later "yes" is understood.
+pub fn keep_open_question(knowledge: &mut Knowledge, history: &[Message], reset: &Reset, at: Timestamp) {
+    knowledge.open_question = match (reset, history.last()) {
+        (Reset::Manual { .. }, _) => None,
+        (_, None) => knowledge.open_question.take(),
+        (_, Some(Message::Agent(reply))) if asks(&reply.text) => {
+            let text = reply.text.chars().skip(reply.text.chars().count().saturating_sub(QUESTION_CHARS)).collect();
+            Some(OpenQuestion { text, at })
+        }
+        _ => None,
+    };
+}
+
+fn asks(reply: &str) -> bool {
+    let reply = reply.to_lowercase();
+    reply.split_whitespace().any(|word| word.contains(['?', '¿', '？', '؟']) && !word.contains("://"))
+        || REQUESTS.iter().any(|request| reply.contains(request))
+}
+
 /// For retention: keeps the history from the customer's last `count` messages on.
 pub fn keep_last_questions(history: &mut Vec<Message>, count: usize) {
     let questions = history.iter().enumerate().rev().filter(|(_, message)| matches!(message, Message::Customer(_)));
@@ -82,6 +123,9 @@ pub fn keep_last_questions(history: &mut Vec<Message>, count: usize) {
 pub fn without_journalled_write(checkpoint: &Checkpoint) -> Checkpoint {
     let mut checkpoint = checkpoint.clone();
     checkpoint.progress.trace.tool_calls.pop_if(|traced| traced.status == CallStatus::Running);
+    if let Some(knowledge) = &mut checkpoint.knowledge {
+        knowledge.writes.retain(|write| write.status != CallStatus::Running);
+    }
     checkpoint
 }
 

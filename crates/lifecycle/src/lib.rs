@@ -5,6 +5,7 @@ pub mod budget;
 pub mod calendar;
 mod effect;
 pub mod history;
+pub mod language;
 pub mod notices;
 pub mod rate;
 pub mod sending;

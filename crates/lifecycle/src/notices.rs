@@ -4,8 +4,7 @@ use recado_domain::params::{Notice, Params, Wording};
 use recado_types::common::Language;
 use recado_types::conversation::{EntryKind, Utterance};
 
-pub fn text(notice: Notice, detected: Option<Language>, params: &Params) -> &str {
-    let language = params.language.or(detected).unwrap_or(Language::Es);
+pub fn text(notice: Notice, language: Language, params: &Params) -> &str {
     let own = match params.notices.as_ref().and_then(|notices| notices.get(&notice)) {
         Some(Wording::Always(text)) => Some(text),
         Some(Wording::ByLanguage(texts)) => texts.get(&language),
@@ -20,18 +19,18 @@ pub fn text(notice: Notice, detected: Option<Language>, params: &Params) -> &str
     })
 }
 
-pub fn utterance(notice: Notice, detected: Option<Language>, params: &Params) -> Utterance {
-    let text = text(notice, detected, params).to_owned();
+pub fn utterance(notice: Notice, language: Language, params: &Params) -> Utterance {
+    let text = text(notice, language, params).to_owned();
     Utterance { kind: EntryKind::Notice, text, rich: None, for_model: notice != Notice::Holding }
 }
 
 fn built_in(notice: Notice) -> [&'static str; 4] {
     match notice {
         Notice::Urgency => [
-            "Si es una emergencia, llame ahora a los servicios de emergencia (911, 112 o el número local). No espere una respuesta por aquí. Ya avisamos a una persona del equipo.",
-            "Se for uma emergência, ligue agora para os serviços de emergência (192, 112 ou o número local). Não espere uma resposta por aqui. Já avisamos uma pessoa da equipe.",
-            "If this is an emergency, call emergency services now (911, 112 or your local number). Do not wait for a reply here. We have alerted a member of our team.",
-            "Wenn es ein Notfall ist, rufen Sie jetzt den Notruf an (112 oder die örtliche Nummer). Warten Sie nicht auf eine Antwort hier. Wir haben unser Team verständigt.",
+            "Si es una emergencia, llame ahora a los servicios de emergencia (911, 112 o el número local). No espere una respuesta por aquí.",
+            "Se for uma emergência, ligue agora para os serviços de emergência (192, 112 ou o número local). Não espere uma resposta por aqui.",
+            "If this is an emergency, call emergency services now (911, 112 or your local number). Do not wait for a reply here.",
+            "Wenn es ein Notfall ist, rufen Sie jetzt den Notruf an (112 oder die örtliche Nummer). Warten Sie nicht auf eine Antwort hier.",
         ],
         Notice::Handoff => [
             "Una persona del equipo va a continuar esta conversación. Le responderá por aquí.",

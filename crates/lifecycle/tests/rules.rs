@@ -51,7 +51,7 @@ fn a_question_left_over_from_a_persons_mute_is_flagged_when_it_lapses() {
             write(&mut thread, NOW + 23 * HOUR, None);
         }
         assert_eq!(thread.due(NOW + DAY + MINUTE), Due::Nothing);
-        assert_eq!((thread.muted_reason(), thread.attention), (None, expected));
+        assert_eq!((thread.muted_reason(), thread.gravest_attention()), (None, expected));
     }
 }
 
@@ -161,6 +161,34 @@ fn every_cut_keeps_whole_turns_and_the_newest_one() {
 }
 
 #[test]
+fn every_reason_for_attention_is_kept_once_in_an_order_of_gravity() {
+    let (mut forwards, mut backwards) = (Thread::default(), Thread::default());
+    Attention::ALL.iter().chain(Attention::ALL).for_each(|reason| forwards.flag(*reason));
+    Attention::ALL.iter().rev().for_each(|reason| backwards.flag(*reason));
+
+    assert_eq!(forwards.attention_reasons.len(), Attention::ALL.len());
+    assert_eq!(forwards.attention_reasons, backwards.attention_reasons);
+    assert_eq!(forwards.attention_reasons[..2], [Attention::Urgency, Attention::WriteUnknown]);
+}
+
+#[test]
+fn notices_follow_the_customer_then_the_binding_then_the_country_then_the_time_zone() {
+    use recado_types::common::Language::*;
+    for (written, phone, params, expected) in [
+        (Some(En), Some("41795550100"), r#"{"language": "de"}"#, En),
+        (None, Some("5531985550100"), r#"{"language": "de"}"#, De),
+        (None, Some("+5531985550100"), r#"{"timezone": "Europe/Zurich"}"#, Pt),
+        (None, Some("18095550100"), r#"{"timezone": "America/New_York"}"#, Es),
+        (None, Some("12025550100"), r#"{"timezone": "America/Bahia_Banderas"}"#, Es),
+        (None, None, r#"{"timezone": "america/bahia"}"#, Pt),
+        (None, Some("12025550100"), "{}", En),
+        (None, None, "{}", Es),
+    ] {
+        assert_eq!(recado_lifecycle::language::of_notices(written, phone, &Params::read(params)), expected, "{params}");
+    }
+}
+
+#[test]
 fn a_flag_that_only_a_person_may_clear_is_never_replaced_by_one_that_passes() {
     for lasting in [Attention::Urgency, Attention::WriteUnknown, Attention::SendUnknown, Attention::SendFailed] {
         let mut thread = Thread::default();
@@ -169,6 +197,6 @@ fn a_flag_that_only_a_person_may_clear_is_never_replaced_by_one_that_passes() {
             thread.flag(passing);
         }
         thread.send_went_out();
-        assert_eq!(thread.attention, Some(lasting));
+        assert_eq!(thread.gravest_attention(), Some(lasting));
     }
 }

@@ -1,8 +1,11 @@
-use recado_api::threads::{Contact, HistoryCall, HistoryMessage, Receipt, Speaker, Thread, TranscriptEntry};
+use recado_api::threads::{
+    Contact, HistoryCall, HistoryMessage, Receipt, Speaker, Thread, TranscriptEntry, UnsettledWrite,
+};
 use recado_api::{Time, Usd};
 use recado_store_client::threads;
 use recado_types::conversation::Entry;
 use recado_types::history::{self, Message};
+use recado_types::run::MadeWrite;
 
 use crate::json_or_text;
 
@@ -16,12 +19,14 @@ pub fn thread(thread: threads::Thread) -> Thread {
         messages: thread.messages.into_iter().map(message).collect(),
         memory: serde_json::from_str(&thread.knowledge.memory).unwrap_or_default(),
         receipts: thread.knowledge.receipts.into_iter().map(receipt).collect(),
+        unsettled_writes: thread.unsettled_writes.into_iter().map(unsettled).collect(),
         muted_at: thread.mute.map(|mute| Time(mute.at)),
         muted_reason: thread.mute.map(|mute| mute.reason),
         muted_cause: thread.mute.and_then(|mute| mute.cause),
         muted_until: thread.mute.and_then(|mute| mute.until).map(Time),
-        needs_attention: thread.attention.is_some(),
-        attention_reason: thread.attention,
+        needs_attention: !thread.attention.is_empty(),
+        attention_reason: thread.attention.first().copied(),
+        attention_reasons: thread.attention,
         busy: thread.busy,
         route: thread.route,
         preview: thread.preview,
@@ -68,6 +73,16 @@ fn message(message: Message) -> HistoryMessage {
                 ..said(Speaker::Assistant, agent.text)
             }
         }
+    }
+}
+
+fn unsettled(write: MadeWrite) -> UnsettledWrite {
+    UnsettledWrite {
+        id: write.id,
+        tool: write.tool,
+        arguments: json_or_text(write.arguments),
+        run_id: write.run_id,
+        created_at: Time(write.at),
     }
 }
 

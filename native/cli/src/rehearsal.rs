@@ -172,7 +172,7 @@ pub fn unrecorded(run: &Run) -> Option<&ToolCall> {
     run.tool_calls.iter().rfind(|call| stopped && call.result.to_string().contains("no_recording"))
 }
 
-/// The drafts that claimed something that no tool had done.
+/// The drafts that claimed something that no tool had done, or gave a figure that the evidence contradicts.
 pub fn blocked(run: &Run) -> Vec<String> {
     let blocks = run.guardrails.iter().filter(|verdict| verdict.check == "output_safety" && !verdict.passed);
     blocks.map(|verdict| verdict.draft.clone().unwrap_or_default()).collect()

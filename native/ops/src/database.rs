@@ -10,7 +10,7 @@ use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use tempfile::NamedTempFile;
 
 /// The format that this release's components migrate to.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 

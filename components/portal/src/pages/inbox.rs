@@ -42,6 +42,9 @@ pub async fn show(v: &Visit, id: Option<&str>) -> Result {
 
 pub async fn act(v: &Visit, id: &str) -> Result {
     let (api, ids, reason) = (&v.api, &[id], &json!({"reason": "portal"}));
+    let settle = async |button: &str| {
+        api.send::<SettleWrite>(&[id, v.form.get(button)], &json!({"happened": button == "happened"})).await.map(drop)
+    };
     let done = match v.form.get("do") {
         "reply" => api
             .send::<SendHumanReply>(ids, &json!({"text": v.form.get("text"), "source": "HUMAN_PORTAL"}))
@@ -55,6 +58,8 @@ pub async fn act(v: &Visit, id: &str) -> Result {
         "reset" => api.send::<ResetMessages>(ids, reason).await.map(drop),
         "seen" => api.send::<UpdateThread>(ids, &json!({"needs_attention": false})).await.map(drop),
         "erase" => return api.get::<DeleteThread>(ids, &[]).await.map(|()| redirect("/portal/inbox")),
+        _ if !v.form.get("happened").is_empty() => settle("happened").await,
+        _ if !v.form.get("did_not_happen").is_empty() => settle("did_not_happen").await,
         _ => Err(no_such_page(v.l)),
     };
     match done {
@@ -132,6 +137,16 @@ fn facts(result: &Value) -> Vec<(&str, String)> {
     let fields = result.as_object().into_iter().flatten();
     let plain = fields.filter(|(_, value)| value.is_string() || value.is_number());
     plain.take(6).map(|(name, value)| (name.as_str(), crate::form::text(value))).collect()
+}
+
+/// A call's arguments, for someone who does not read JSON.
+fn spelt_out(value: &Value) -> String {
+    let parts: Vec<_> = match value {
+        Value::Object(fields) => fields.iter().map(|(name, value)| format!("{name}: {}", spelt_out(value))).collect(),
+        Value::Array(items) => items.iter().map(spelt_out).collect(),
+        plain => return crate::form::text(plain),
+    };
+    parts.join(", ")
 }
 
 impl Inbox<'_> {

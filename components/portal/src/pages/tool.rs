@@ -131,6 +131,7 @@ fn outcome(l: Lang, page: Page, trial: ToolTrialResult) -> Result<Page> {
     let (tone, title) = match trial.outcome.as_str() {
         "succeeded" => ("good", l.t("The call succeeded", "La llamada funcionó")),
         "failed" => ("bad", l.t("The call failed", "La llamada falló")),
+        "pending" => ("warn", l.t("Requested, and not done yet", "Solicitado, aún sin completar")),
         _ => ("warn", l.t("The outcome is unknown", "El resultado es desconocido")),
     };
     let mut blocks =

@@ -185,9 +185,17 @@ fn request(l: Lang, [method, url, headers, body, schema, response, errors, behav
         )),
         Json.field(response, l.t("What the model sees", "Lo que ve el modelo"))
             .section(l.t("Answer", "Respuesta"))
-            .example(r#"{"pick": ["id", "slot.start"], "limit": 5}"#),
+            .example(r#"{"pick": ["id", "slot.start"], "limit": 5}"#)
+            .hint(l.t(
+                r#"To say what counts as done, add "success_when": {"path": "status", "in": ["confirmed"]}."#,
+                r#"Para indicar qué cuenta como hecho, agrega "success_when": {"path": "status", "in": ["confirmed"]}."#,
+            )),
         Json.field(errors, l.t("Errors", "Errores")).example(r#"{"409": "That slot was just taken."}"#),
         Json.field(behavior, l.t("Behavior", "Comportamiento"))
-            .example(r#"{"confirms": ["booked"], "timeout_ms": 10000}"#),
+            .example(r#"{"confirms": ["booked"], "timeout_ms": 10000}"#)
+            .hint(l.t(
+                r#"An equal write is not made twice, unless you add "repeatable": true."#,
+                r#"Una escritura igual no se hace dos veces, salvo que agregues "repeatable": true."#,
+            )),
     ]
 }

@@ -17,16 +17,12 @@ pub struct Mind {
     pub history: Vec<Message>,
 }
 
-fn no_knowledge() -> Knowledge {
-    Knowledge { memory: "{}".into(), receipts: Vec::new() }
-}
-
 impl Mind {
     pub fn load(tx: &Tx, thread_id: &str) -> Result<Self> {
         let sql = "SELECT knowledge, history FROM thread_minds WHERE thread_id = ?1";
         let mind =
             tx.first(sql, params![thread_id], |row| Ok(Self { knowledge: row.json()?, history: row.json()? }))?;
-        Ok(mind.unwrap_or_else(|| Self { knowledge: no_knowledge(), history: Vec::new() }))
+        Ok(mind.unwrap_or_else(|| Self { knowledge: Knowledge::default(), history: Vec::new() }))
     }
 
     pub fn save(&self, tx: &Tx, thread_id: &str) -> Result<()> {
@@ -38,6 +34,7 @@ impl Mind {
         let joined = memory(&self.knowledge).into_iter().chain(memory(&newer.knowledge));
         self.knowledge.memory = Value::Object(joined.collect()).to_string();
         self.knowledge.receipts.extend(newer.knowledge.receipts);
+        self.knowledge.writes.extend(newer.knowledge.writes);
         self.history.extend(newer.history);
     }
 }
@@ -50,7 +47,7 @@ pub fn update(tx: &Tx, thread_id: &str, knowledge: Option<&Knowledge>, history: 
     tx.run(
         "INSERT INTO thread_minds AS m (thread_id, knowledge, history) VALUES (?1, COALESCE(?2, ?4), COALESCE(?3, '[]'))
          ON CONFLICT (thread_id) DO UPDATE SET knowledge = COALESCE(?2, m.knowledge), history = COALESCE(?3, m.history)",
-        params![thread_id, knowledge.map(Json), history.map(Json), Json(no_knowledge())],
+        params![thread_id, knowledge.map(Json), history.map(Json), Json(Knowledge::default())],
     )
 }
 
@@ -68,12 +65,7 @@ pub fn expire(tx: &Tx, thread: &Stored, cutoff: Timestamp) -> Result<()> {
     let mut mind = Mind::load(tx, &thread.id)?;
     keep_last_questions(&mut mind.history, kept.unwrap_or(0) as usize);
     mind.knowledge.receipts.retain(|receipt| receipt.at >= cutoff);
+    mind.knowledge.writes.retain(|write| write.at >= cutoff);
+    mind.knowledge.open_question.take_if(|question| question.at < cutoff);
     mind.save(tx, &thread.id)
-}
-
-/// Returns how many messages there were.
-pub fn clear_history(tx: &Tx, thread_id: &str, after_seq: u64, through_seq: u64) -> Result<usize> {
-    let count = with_unread(tx, thread_id, after_seq, through_seq)?.history.len();
-    update(tx, thread_id, None, Some(&[]))?;
-    Ok(count)
 }

@@ -1,6 +1,7 @@
 //! A thread's row, and the one way that a change to it is written.
 
 use recado_domain::params::Params;
+use recado_lifecycle::history::keep_open_question;
 use recado_lifecycle::{Effect, Tally, Thread};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Attention, MutedReason, Source};
@@ -8,7 +9,8 @@ use recado_types::plan::{Assignment, ChannelAccess};
 use recado_types::run::RunStatus;
 
 use super::entries::{self, NewEntry};
-use super::{contacts, events, mind, outbox, runs, usage};
+use super::mind::{self, Mind};
+use super::{contacts, events, outbox, runs, usage};
 use crate::db::{Json, Name, Result, Row, Tx};
 use crate::{configuration, ids, params};
 
@@ -30,7 +32,7 @@ pub struct Stored {
 struct Listed {
     binding_id: Option<String>,
     muted_reason: Option<MutedReason>,
-    attention: Option<Attention>,
+    attention: Vec<Attention>,
     active_at: Timestamp,
 }
 
@@ -39,7 +41,7 @@ impl Listed {
         Self {
             binding_id: state.assigned.as_ref().map(|assigned| assigned.binding_id.clone()),
             muted_reason: state.muted_reason(),
-            attention: state.attention,
+            attention: state.attention_reasons.clone(),
             active_at: state.active_at,
         }
     }
@@ -125,9 +127,11 @@ impl Stored {
                     entries::insert(tx, self, entry)?;
                     queued = !self.state.is_chat();
                 }
-                Effect::ClearHistory { reset, after_seq, through_seq } => {
-                    let cleared = mind::clear_history(tx, &self.id, after_seq, through_seq)?;
-                    if let Some((kind, properties)) = reset.event(cleared) {
+                Effect::ClearHistory { reset, after_seq, through_seq, ended_at } => {
+                    let Mind { mut knowledge, history } = mind::with_unread(tx, &self.id, after_seq, through_seq)?;
+                    keep_open_question(&mut knowledge, &history, &reset, ended_at);
+                    mind::update(tx, &self.id, Some(&knowledge), Some(&[]))?;
+                    if let Some((kind, properties)) = reset.event(history.len()) {
                         events::emit(tx, &self.tenant, Some(self), kind, properties)?;
                     }
                 }
@@ -156,13 +160,14 @@ impl Stored {
         values.extend(params![
             listed.binding_id,
             listed.muted_reason.map(Name),
-            listed.attention.map(Name),
-            listed.active_at
+            state.gravest_attention().map(Name),
+            listed.active_at,
+            Some(&listed.attention).filter(|reasons| !reasons.is_empty()).map(Json)
         ]);
         self.listed = listed;
         tx.run(
             "UPDATE threads SET state = ?2, wake_at = ?3, leased_until = ?4, queued_at = ?5,
-                binding_id = ?6, muted_reason = ?7, attention = ?8, active_at = ?9 WHERE id = ?1",
+                binding_id = ?6, muted_reason = ?7, attention = ?8, active_at = ?9, attention_reasons = ?10 WHERE id = ?1",
             values,
         )
     }

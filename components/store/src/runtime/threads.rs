@@ -1,10 +1,14 @@
 //! Threads as a tenant reads and steers them.
 
+use recado_guardrails::writes;
+use recado_lifecycle::Settlement;
 use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::conversation::Attention;
 
 use super::ledger::Account;
+use super::mind::{self, Mind};
 use super::stored::{COLUMNS, Stored};
-use super::{contacts, entries, mind, outbox, runs};
+use super::{contacts, entries, outbox, runs};
 use crate::db::{self, Filter, Name, Result, Tx};
 use crate::exports::threads::{Actor, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
 use crate::{Store, configuration, params};
@@ -14,6 +18,7 @@ fn show(tx: &Tx, stored: Stored) -> Result<Thread> {
     state.lapse(tx.now);
     let mind = mind::with_unread(tx, &id, state.heard_seq, state.last_seq)?;
     Ok(Thread {
+        unsettled_writes: writes::unsettled(&mind.knowledge, state.is_writing()).cloned().collect(),
         phone_number_id: (!state.is_chat()).then_some(line_id),
         contact: state.contact(),
         window_expires_at: state.window_expires_at(),
@@ -23,7 +28,7 @@ fn show(tx: &Tx, stored: Stored) -> Result<Thread> {
         messages: mind.history,
         knowledge: mind.knowledge,
         mute: state.mute,
-        attention: state.attention,
+        attention: state.attention_reasons,
         route: state.conversation.route,
         preview: state.preview,
         cost: state.cost,
@@ -34,6 +39,11 @@ fn show(tx: &Tx, stored: Stored) -> Result<Thread> {
 }
 
 fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<ThreadPage> {
+    let has_reason = match wanted.attention {
+        // It is always the gravest, and that column has an index.
+        Some(Attention::Urgency) => "t.attention = ?",
+        _ => r#"t.attention IS NOT NULL AND t.attention_reasons LIKE '%"' || ? || '"%'"#,
+    };
     let mut filter = match &wanted.contact {
         // The `|| ''` keeps the planner off the indexes that would walk all of the tenant's threads.
         Some(typed) => Filter::new("t.tenant_id || '' = ?", tenant).and(
@@ -45,7 +55,7 @@ fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<Thr
     .and("t.binding_id = ?", wanted.binding_id.as_ref())
     .either(wanted.muted, "t.muted_reason IS NOT NULL", "t.muted_reason IS NULL")
     .either(wanted.needs_attention, "t.attention IS NOT NULL", "t.attention IS NULL")
-    .and("t.attention = ?", wanted.attention.map(Name))
+    .and(has_reason, wanted.attention.map(Name))
     .either(wanted.chat, "t.line_id LIKE 'bnd%'", "t.line_id NOT LIKE 'bnd%'");
     if let Some(Place { active_at, id }) = db::cursor(page)? {
         filter = filter.and_pair("(t.active_at, t.id) <", active_at, id);
@@ -84,6 +94,25 @@ async fn change(tenant: &str, id: &str, act: impl FnOnce(&mut recado_lifecycle::
         show(tx, thread)
     })
     .await
+}
+
+fn settle(tx: &Tx, mut thread: Stored, settlement: Settlement, key_id: &str) -> Result<Thread> {
+    let (state, mut knowledge) = (&mut thread.state, Mind::load(tx, &thread.id)?.knowledge);
+    let id = &settlement.write_id;
+    let write = knowledge.writes.iter().find(|write| write.id == *id).ok_or_else(|| StoreError::not_found("write"))?;
+    let (tool, leaves_receipt, is_writing) = (write.tool.clone(), !write.confirms.is_empty(), state.is_writing());
+    if !writes::unsettled(&knowledge, is_writing).any(|write| write.id == *id) {
+        return Err(StoreError::conflict("already_settled", "The outcome of this write is already known."));
+    }
+    writes::settle(&mut knowledge, id, settlement.happened, state.last_seq, tx.now);
+    state.tally.receipts += u32::from(settlement.happened && leaves_receipt);
+    state.write_settled(settlement, &tool, key_id);
+    if writes::unsettled(&knowledge, is_writing).next().is_none() {
+        state.all_writes_are_settled();
+    }
+    mind::update(tx, &thread.id, Some(&knowledge), None)?;
+    thread.save(tx)?;
+    show(tx, thread)
 }
 
 pub fn erase(tx: &Tx, mut thread: Stored) -> Result<()> {
@@ -165,7 +194,18 @@ impl Guest for Store {
     }
 
     async fn clear_attention(tenant: String, id: String) -> Result<Thread> {
-        change(&tenant, &id, |thread, _| thread.attention = None).await
+        change(&tenant, &id, |thread, _| thread.attention_reasons.clear()).await
+    }
+
+    async fn settle_write(
+        tenant: String,
+        id: String,
+        write_id: String,
+        happened: bool,
+        key_id: String,
+    ) -> Result<Thread> {
+        db::write(&tenant, |tx| settle(tx, Stored::get(tx, &tenant, &id)?, Settlement { write_id, happened }, &key_id))
+            .await
     }
 
     async fn erase_thread(tenant: String, id: String) -> Result<()> {

@@ -1,9 +1,14 @@
 //! What a worker writes while it holds a thread.
 
+use std::borrow::Cow;
+
 use recado_domain::params::Params;
-use recado_lifecycle::{Cleared, Finish, Hold, budget};
+use recado_guardrails::writes;
+use recado_lifecycle::history::without_journalled_write;
+use recado_lifecycle::{Cleared, Finish, Hold, Settlement, budget};
 use recado_types::common::{NanoUsd, Tokens};
 use recado_types::conversation::{EntryKind, Utterance};
+use recado_types::history::Message;
 use recado_types::run::{Checkpoint, Ending, Intent, RunStatus};
 
 use super::ledger::Account;
@@ -18,6 +23,7 @@ struct Held {
     thread: Stored,
     hold: Hold,
     account: Account,
+    missed: Vec<Settlement>,
 }
 
 impl Held {
@@ -26,7 +32,10 @@ impl Held {
         let Some(mut thread) = Stored::find(tx, tenant, &lease.thread_id)? else { return Ok(None) };
         match thread.state.hold(tx.now, lease.token) {
             Hold::Lost => Ok(None),
-            hold => Ok(Some(Self { thread, hold, account: Account::load(tx, tenant)? })),
+            hold => {
+                let missed = thread.state.lease.as_ref().map(|lease| lease.missed.clone()).unwrap_or_default();
+                Ok(Some(Self { thread, hold, account: Account::load(tx, tenant)?, missed }))
+            }
         }
     }
 
@@ -34,6 +43,19 @@ impl Held {
     fn run(&self) -> Option<(String, RunStatus)> {
         let run = self.thread.state.run.as_ref()?;
         Some((run.id.clone(), if run.interrupted { RunStatus::Interrupted } else { RunStatus::Running }))
+    }
+
+    fn remember(&mut self, tx: &Tx, checkpoint: &Checkpoint, history: Option<&[Message]>) -> Result<()> {
+        let mut knowledge = checkpoint.knowledge.as_ref().map(Cow::Borrowed);
+        if let Some(knowledge) = &mut knowledge {
+            for Settlement { write_id, happened } in &self.missed {
+                writes::settle(knowledge.to_mut(), write_id, *happened, self.thread.state.last_seq, tx.now);
+            }
+            if (checkpoint.settled || !self.missed.is_empty()) && writes::unsettled(knowledge, true).next().is_none() {
+                self.thread.state.all_writes_are_settled();
+            }
+        }
+        mind::update(tx, &self.thread.id, knowledge.as_deref(), history)
     }
 
     fn save(&mut self, tx: &Tx, run: Option<(String, RunStatus)>, checkpoint: &Checkpoint) -> Result<bool> {
@@ -53,12 +75,10 @@ fn save_checkpoint(tx: &Tx, tenant: &str, lease: &Lease, checkpoint: &Checkpoint
     let Some(mut held) = Held::load(tx, tenant, lease)? else { return Ok(Clearance::Released) };
     let Account { limits, ledger, .. } = &mut held.account;
     let cleared = held.thread.state.checkpoint(tx.now, held.hold, checkpoint, intent, ledger, limits);
-    mind::update(tx, &held.thread.id, checkpoint.knowledge.as_ref(), None)?;
-    if held.hold == Hold::Fenced && matches!(intent, Intent::Write) {
-        held.save(tx, held.run(), &recado_lifecycle::history::without_journalled_write(checkpoint))?;
-    } else {
-        held.save(tx, held.run(), checkpoint)?;
-    }
+    let unmade = (held.hold == Hold::Fenced && intent == Intent::Write).then(|| without_journalled_write(checkpoint));
+    let checkpoint = unmade.as_ref().unwrap_or(checkpoint);
+    held.remember(tx, checkpoint, None)?;
+    held.save(tx, held.run(), checkpoint)?;
     Ok(match cleared {
         Cleared::Proceed => Clearance::Proceed,
         Cleared::Released => Clearance::Released,
@@ -75,7 +95,7 @@ fn finish_turn(tx: &Tx, tenant: &str, lease: &Lease, ending: &Ending) -> Result<
     let Account { limits, ledger, .. } = &mut held.account;
     held.thread.state.record(ledger, checkpoint);
     let done = held.thread.state.finish(tx.now, held.hold, ending, limits, &params) == Finish::Done;
-    mind::update(tx, &held.thread.id, checkpoint.knowledge.as_ref(), done.then_some(&ending.history))?;
+    held.remember(tx, checkpoint, done.then_some(&ending.history))?;
     let run = open_run.map(|(id, open)| (id, if done { ending.status } else { open }));
     let queued = held.save(tx, run, checkpoint)?;
     let send = match queued.then(|| outbox::claim(tx, &mut held.thread)).transpose()? {

@@ -6,8 +6,10 @@ use crate::db::{Result, Tx};
 use crate::params;
 
 /// Each entry takes the database from one format version to the next. A released entry never changes.
-const MIGRATIONS: &[&[&str]] =
-    &[&[include_str!("1_configuration.sql"), include_str!("1_runtime.sql"), include_str!("1_sandbox.sql")]];
+const MIGRATIONS: &[&[&str]] = &[
+    &[include_str!("1_configuration.sql"), include_str!("1_runtime.sql"), include_str!("1_sandbox.sql")],
+    &[include_str!("2_runtime.sql")],
+];
 
 pub fn is_current(tx: &Tx) -> Result<bool> {
     Ok(stored_version(tx)? == MIGRATIONS.len())

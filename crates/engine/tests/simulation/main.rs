@@ -136,7 +136,7 @@ impl World {
                 answered.iter().all(|word| unanswered.any(|text| text == word)),
                 "{case}: {answered:?} for {asked:?}"
             );
-            if record.state.attention.is_none() {
+            if record.state.attention_reasons.is_empty() {
                 assert_eq!(answered, asked, "{case}: unanswered and not flagged");
                 assert!(
                     record.entries.iter().all(|entry| entry.status.is_none_or(|status| status == DeliveryStatus::Sent))
@@ -160,7 +160,7 @@ fn at_every_step(fault: Fault) -> Vec<Attention> {
         for step in 0..steps {
             let (world, _) = World::run(seed, Some((step, fault)));
             world.check(&format!("seed {seed}, {fault:?} at step {step}"));
-            for reason in world.store.threads.iter().filter_map(|record| record.state.attention) {
+            for reason in world.store.threads.iter().flat_map(|record| record.state.attention_reasons.clone()) {
                 *flagged.entry(reason.name()).or_default() += 1;
             }
         }
@@ -175,7 +175,7 @@ fn without_a_fault_everything_is_answered_and_nothing_is_flagged() {
     for seed in 0..20 {
         let (world, steps) = World::run(seed, None);
         world.check(&format!("seed {seed}"));
-        assert!(world.store.threads.iter().all(|record| record.state.attention.is_none()), "seed {seed}");
+        assert!(world.store.threads.iter().all(|record| record.state.attention_reasons.is_empty()), "seed {seed}");
         assert_eq!(World::run(seed, None).1, steps, "seed {seed} is not deterministic");
     }
 }

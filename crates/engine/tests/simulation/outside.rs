@@ -45,7 +45,9 @@ impl Outside {
                 let function = json!({"name": "book", "arguments": json!({"wish": wish}).to_string()});
                 json!({"role": "assistant", "tool_calls": [{"id": "call", "type": "function", "function": function}]})
             }
-            None => json!({"role": "assistant", "content": format!("Re: {}", asked.join(" "))}),
+            None => {
+                json!({"role": "assistant", "content": format!("Sorry for the wait. You wrote {}", asked.join(" "))})
+            }
         };
         let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
         http::Response::new(

@@ -159,7 +159,7 @@ impl Store {
             language: None,
             plan: crate::outside::plan(),
             history: record.history.clone(),
-            knowledge: record.knowledge.clone().unwrap_or(Knowledge { memory: "{}".into(), receipts: Vec::new() }),
+            knowledge: record.knowledge.clone().unwrap_or_default(),
             unread: unread.cloned().collect(),
             last_seq: state.last_seq,
             answered_seq: state.answered_seq,

@@ -68,9 +68,11 @@ impl Worker {
                     Step::CallModel { call, .. } => Event::ModelAnswered(Ok(outside.model(call.request.body()))),
                     Step::Write { job, .. } => {
                         outside.bookings.push(job.arguments["wish"].as_str().unwrap().into());
-                        Event::ToolsRan(vec![
-                            turn.tool(&job).unwrap().declaration.mocked(201, &json!({"granted": true})),
-                        ])
+                        Event::ToolsRan(vec![turn.tool(&job).unwrap().declaration.mocked(
+                            "book",
+                            201,
+                            &json!({"granted": true}),
+                        )])
                     }
                     _ => panic!("only a model call or a write is cleared to proceed"),
                 };

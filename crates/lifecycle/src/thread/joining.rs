@@ -21,9 +21,7 @@ impl Thread {
         self.active_at = self.active_at.max(newer.active_at);
         self.customer_at = self.customer_at.max(newer.customer_at);
         self.human_at = self.human_at.max(newer.human_at);
-        if let Some(reason) = newer.attention {
-            self.raise(reason);
-        }
+        newer.attention_reasons.iter().for_each(|reason| self.raise(*reason));
         if newer.mute.is_some() && !matches!(self.muted_reason(), Some(MutedReason::Handoff | MutedReason::Manual)) {
             (self.mute, self.muted_under_limit) = (newer.mute, newer.muted_under_limit);
         }

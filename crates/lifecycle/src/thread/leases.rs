@@ -23,6 +23,15 @@ pub struct Lease {
     pub reserved: NanoUsd,
     /// A write is journalled and has no result yet.
     pub writing: bool,
+    /// What staff settled after the worker was briefed, which its saves must not undo.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missed: Vec<Settlement>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Settlement {
+    pub write_id: String,
+    pub happened: bool,
 }
 
 /// A turn that has begun and not ended. It outlives leases.
@@ -123,7 +132,8 @@ impl Thread {
     /// Returns the fencing token.
     pub fn take_lease(&mut self, now: Timestamp) -> u64 {
         self.fence += 1;
-        self.lease = Some(Lease { token: self.fence, until: now + LEASE_MS, reserved: 0, writing: false });
+        let (token, until) = (self.fence, now + LEASE_MS);
+        self.lease = Some(Lease { token, until, reserved: 0, writing: false, missed: Vec::new() });
         self.fence
     }
 
@@ -156,6 +166,10 @@ impl Thread {
 
     pub fn holds_reservation(&self) -> bool {
         self.lease.as_ref().is_some_and(|lease| lease.reserved > 0)
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.lease.as_ref().is_some_and(|lease| lease.writing)
     }
 
     /// Replaces the lease's reservation with what was really spent.
@@ -300,7 +314,7 @@ impl Thread {
             self.was_answered();
         }
         if let Some(tool) = progress.milestone.clone().filter(|_| ending.status == RunStatus::Replied) {
-            self.reset_at_milestone(tool);
+            self.reset_at_milestone(now, tool);
         }
         match ending.stop {
             Some(stop) if stop.cause == Some(MutedCause::Urgency) => {

@@ -8,7 +8,8 @@ mod muting;
 mod resets;
 
 pub use arrivals::Incoming;
-pub use leases::{Cleared, Due, Finish, Hold, LEASE_MS, Lease, MOST_TRIES, OpenRun};
+pub use leases::{Cleared, Due, Finish, Hold, LEASE_MS, Lease, MOST_TRIES, OpenRun, Settlement};
+use recado_domain::params::{Notice, Params};
 use recado_types::common::{Language, NanoUsd, Timestamp};
 use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Utterance};
 use recado_types::plan::Assignment;
@@ -18,7 +19,7 @@ use serde_json::Value;
 
 use crate::calendar::DAY;
 use crate::rate::Allowance;
-use crate::{Effect, Tally};
+use crate::{Effect, Tally, language, notices};
 
 const PREVIEW_CHARS: usize = 120;
 
@@ -38,7 +39,8 @@ pub struct Thread {
     pub mute: Option<Mute>,
     /// The tenant limit in force when it caused the mute.
     pub muted_under_limit: Option<NanoUsd>,
-    pub attention: Option<Attention>,
+    /// The gravest comes first.
+    pub attention_reasons: Vec<Attention>,
 
     pub last_seq: u64,
     /// Entries up to here are in the history, or were cleared with it.
@@ -169,6 +171,11 @@ impl Thread {
         let shown = if utterance.kind == EntryKind::Notice { self.preview.clone() } else { utterance.text.clone() };
         let seq = self.append(now, &shown);
         self.effects.push(Effect::Say { seq, utterance });
+    }
+
+    fn notify(&mut self, now: Timestamp, notice: Notice, params: &Params) {
+        let language = language::of_notices(self.language, self.phone.as_deref(), params);
+        self.say(now, notices::utterance(notice, language, params));
     }
 
     /// For the event that caused the effects so far.

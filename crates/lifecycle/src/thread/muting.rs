@@ -8,9 +8,9 @@ use recado_types::run::Stop;
 use serde_json::{Value, json};
 
 use super::{Conversation, Thread};
+use crate::Effect;
 use crate::budget::limit_behind;
 use crate::calendar::{DAY, MINUTE, next_day, next_month};
-use crate::{Effect, notices};
 
 const WARN_AGAIN_AFTER: Timestamp = 30 * MINUTE;
 
@@ -45,7 +45,7 @@ impl Thread {
         // A handoff never ends by itself, so a later match on it may be a new emergency.
         if !manual && self.warned_at.is_none_or(|at| now - at >= WARN_AGAIN_AFTER) {
             self.warned_at = Some(now);
-            self.say(now, notices::utterance(Notice::Urgency, self.language, params));
+            self.notify(now, Notice::Urgency, params);
         }
     }
 
@@ -64,7 +64,7 @@ impl Thread {
         self.muted_under_limit = limit_behind(stop.reason, limits);
         self.raise(attention);
         if stop.with_notice {
-            self.say(now, notices::utterance(notice, self.language, params));
+            self.notify(now, notice, params);
         }
     }
 
@@ -121,11 +121,11 @@ impl Thread {
         let previous = self.mute.take().map(|mute| mute.reason);
         self.muted_under_limit = None;
         self.emit("thread.auto_unmuted", json!({ "previous_muted_reason": previous, "cause": cause }));
-        if self.attention == Some(Attention::LimitReached) && self.asked_seq <= self.answered_seq {
-            self.attention = None;
+        if self.asked_seq <= self.answered_seq {
+            self.lower(Attention::LimitReached);
         }
         self.scan_for_human(now);
-        if self.mute.is_none() && self.attention.is_none() && self.asked_seq > self.answered_seq {
+        if self.mute.is_none() && self.attention_reasons.is_empty() && self.asked_seq > self.answered_seq {
             self.flag(Attention::Unanswered);
         }
     }
@@ -137,7 +137,7 @@ impl Thread {
             json!({ "previous_muted_reason": previous.reason, "reactivated_by_user_id": key_id, "reason": reason });
         self.emit("thread.reactivated", properties);
         self.muted_under_limit = None;
-        self.attention = None;
+        self.attention_reasons.clear();
         self.human_at = None;
         self.reactivated_at = Some(now);
         self.active_at = now.max(self.active_at);

@@ -17,9 +17,14 @@ impl Thread {
         self.clear_history(Reset::Manual { key_id: key_id.to_owned(), reason: reason.map(str::to_owned) });
     }
 
-    pub(super) fn reset_at_milestone(&mut self, tool: String) {
+    pub(super) fn reset_at_milestone(&mut self, now: Timestamp, tool: String) {
         let (after_seq, through_seq) = (self.heard_seq, self.heard_seq);
-        self.effects.push(Effect::ClearHistory { reset: Reset::Milestone { tool }, after_seq, through_seq });
+        self.effects.push(Effect::ClearHistory {
+            reset: Reset::Milestone { tool },
+            after_seq,
+            through_seq,
+            ended_at: now,
+        });
         self.conversation = Conversation::default();
     }
 
@@ -46,7 +51,12 @@ impl Thread {
     fn clear_history(&mut self, reset: Reset) {
         // Messages that wait for their turn are not history yet.
         let through_seq = if self.due_at.is_some() { self.answered_seq.max(self.heard_seq) } else { self.last_seq };
-        self.effects.push(Effect::ClearHistory { reset, after_seq: self.heard_seq, through_seq });
+        self.effects.push(Effect::ClearHistory {
+            reset,
+            after_seq: self.heard_seq,
+            through_seq,
+            ended_at: self.active_at,
+        });
         (self.heard_seq, self.cleared_seq) = (through_seq, through_seq);
         self.resumed_seq = None;
         self.run.take_if(|run| run.interrupted);
