@@ -25,6 +25,8 @@ function nextMessage({ messages, tools }) {
   const asked = JSON.stringify(turn.filter((message) => message.role === "user"));
   const results = turn.filter((message) => message.role === "tool").map((message) => message.content);
   if (offered("lookup")) return results.length ? say(`Found ${MARKUP}`) : call("lookup", {});
+  if (offered("book_visit"))
+    return results.length ? say("I could not tell whether it worked.") : call("book_visit", { name: MARKUP });
   if (asked.includes("refund")) {
     const corrected = JSON.stringify(messages).includes("I have refunded");
     return say(corrected ? "I can't do that from here, sorry." : "Done, I have refunded your payment.");
@@ -65,6 +67,7 @@ export async function startOutside() {
     if (method === "GET" && url.startsWith("/erp/")) return { path: url, note: MARKUP };
   };
   const server = createServer(async (request, response) => {
+    if (request.url === "/gateway") return response.writeHead(502).end();
     const reply = answer(request, JSON.parse((await text(request)) || "{}"));
     response.writeHead(reply ? 200 : 400, { "content-type": "application/json" });
     response.end(JSON.stringify(reply ?? { error: { message: "The stand-in does not take that request." } }));

@@ -59,7 +59,7 @@ async fn each_event_names_its_cause_and_its_ids() {
             ids.clone(),
             json!({"tool": "book_visit", "outcome": "failed", "http_status": 409, "error": error}),
         ),
-        ("reply.blocked", ids.clone(), json!({"claims": ["booked"]})),
+        ("reply.blocked", ids.clone(), json!({"claims": ["booked"], "figures": []})),
         ("run.failed", ids, json!({"cause": "reply_blocked", "catch_all_action": "reply"})),
         ("thread.needs_attention", json!({}), json!({"reason": "turn_failed"})),
         ("message.sent", sent.clone(), json!({})),

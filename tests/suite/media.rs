@@ -44,6 +44,7 @@ fn has_photo(prompt: &Prompt) -> bool {
 #[tokio::test]
 async fn a_voice_note_is_transcribed_once_answered_shown_and_charged() {
     let (clinic, transcriber) = listening_clinic().await;
+    clinic.publish(json!({"system_prompt": "The clinic opens on Saturdays from 9 to 13."})).await;
     clinic.model.will([says("Sí, de 9 a 13."), says("De nada.")]);
     let ana = clinic.ana();
 

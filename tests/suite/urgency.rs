@@ -43,11 +43,41 @@ async fn the_notice_sends_people_to_emergency_services_in_their_language() {
 }
 
 #[tokio::test]
-async fn a_tenant_can_fix_the_language_and_word_the_notice_for_it() {
+async fn a_notice_is_in_the_customers_language_and_else_in_the_tenants() {
     let notices = json!({"urgency": {"es": "Llamá al 107.", "de": "Rufen Sie 144 an."}});
     let clinic = Clinic::with().params(json!({"language": "de", "notices": notices})).open().await;
+    let customers = crowd(&clinic, 3);
 
-    assert_eq!(clinic.ana().asks("No puedo respirar").await, ["Rufen Sie 144 an."]);
+    assert_eq!(customers[0].asks("No puedo respirar").await, ["Llamá al 107."]);
+    assert_eq!(customers[1].asks("🆘").await, ["Rufen Sie 144 an."]);
+    assert!(customers[2].asks("I can't breathe").await[0].starts_with("If this is an emergency"));
+}
+
+#[tokio::test]
+async fn a_contact_who_has_written_no_words_gets_the_language_of_their_country_or_of_the_time_zone() {
+    let clinic = Clinic::with().params(json!({"timezone": "Europe/Zurich", "notices": {}})).open().await;
+    let voice_note = json!({"type": "audio", "audio": {"id": "1", "mime_type": "audio/ogg", "voice": true}});
+    for (phone, word) in [
+        ("+41 79 555 01 00", "Sprachnachricht"),
+        ("+55 31 98555-0100", "áudio"),
+        ("+33 6 55 50 01 00", "Sprachnachricht"),
+    ] {
+        let customer = clinic.customer(phone);
+        customer.sends(voice_note.clone()).await;
+        assert!(customer.replies_once_idle().await[0].contains(word), "{phone}");
+    }
+}
+
+#[tokio::test]
+async fn the_notice_does_not_say_that_staff_were_alerted() {
+    let clinic = Clinic::with().params(json!({"notices": {}})).open().await;
+
+    assert_eq!(
+        clinic.ana().asks("no puedo respirar").await,
+        [
+            "Si es una emergencia, llame ahora a los servicios de emergencia (911, 112 o el número local). No espere una respuesta por aquí."
+        ]
+    );
 }
 
 #[tokio::test]

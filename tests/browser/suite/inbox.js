@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
+import { MARKUP } from "../outside.js";
 import { openClinic, until } from "../recado.js";
 import { field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
 
@@ -33,6 +34,40 @@ export function inbox() {
         await press(page, "Reactivate");
         await sees(page, "Mute agent");
         assert.equal((await clinic.thread("12025550101")).muted_reason, null);
+      },
+      { viewport: { width: 390, height: 844 } },
+    );
+  });
+
+  it("a booking whose outcome is unknown is shown as text, and is settled from a phone", async () => {
+    const clinic = await openClinic(recado, outside);
+    const input = { properties: { name: { type: "string", description: "Who it is for" } } };
+    const request = { method: "POST", url: `${outside.url}/gateway`, body: "{{args}}" };
+    await clinic.api("POST", "/v1/agent-tools", {
+      slug: "book_visit",
+      description: "Books a visit.",
+      declaration: { input, request },
+    });
+    const version = await clinic.api("POST", `/v1/agents/${clinic.binding.agent_id}/versions`, {
+      system_prompt: "Book visits.",
+      tools: ["book_visit"],
+    });
+    await clinic.api("PATCH", `/v1/agent-bindings/${clinic.binding.id}`, { agent_version_id: version.id });
+    await clinic.hears("12025550121", "Ana", "Book me in");
+    const { api_key } = await clinic.api("POST", "/v1/keys", { role: "inbox" });
+    await visit(
+      api_key,
+      async (page) => {
+        await page.getByRole("link", { name: "Check if the action happened" }).click();
+        await sees(page, `name: ${MARKUP}`);
+        await press(page, "It did not");
+        await page.locator(".unsettled").waitFor({ state: "detached" });
+
+        await clinic.hears("12025550121", "Ana", "Try again");
+        await press(page, "It happened");
+        await page.locator(".unsettled").waitFor({ state: "detached" });
+        const thread = await clinic.thread("12025550121");
+        assert.deepEqual([thread.receipts.length, thread.needs_attention], [1, false]);
       },
       { viewport: { width: 390, height: 844 } },
     );

@@ -45,6 +45,7 @@ impl Route {
             "/v1/agent-threads/{id}" if self.method == "PATCH" => json!({"needs_attention": false}),
             "/v1/llm-providers/check" => json!({"provider": "mock"}),
             "/v1/agent-threads/{id}/messages" => json!({"text": "Hola"}),
+            "/v1/agent-threads/{id}/writes/{write_id}/settle" => json!({"happened": true}),
             "/v1/agent-tools/import" => json!({"openapi": include_str!("../import/clinic.yaml"), "dry_run": true}),
             "/api/v1/spaces/{space}/connections" => json!({"name": "Other", "base_url": "https://erp.example"}),
             _ if self.needs_body => return None,
@@ -74,8 +75,10 @@ impl Records {
     async fn create() -> Self {
         let clinic = Clinic::open().await;
         let api = &clinic.api;
-        clinic.model.will([says("Hola")]);
+        clinic.erp.on("POST /bookings", Answer::status(502));
+        clinic.model.will([calls("book_visit", json!({"start": "2027-03-09 10:00"})), says("Hola")]);
         let thread = clinic.chat("ana", "Hola").await["thread_id"].take();
+        let write = clinic.threads().await[0]["unsettled_writes"][0]["id"].clone();
         let connection = api.create("/v1/connections", json!({"name": "ERP", "base_url": clinic.erp.url})).await;
         let endpoint = json!({"url": clinic.erp.url, "event_types": ["run.failed"]});
         let first = async |list: &str| api.list(list).await[0]["id"].clone();
@@ -85,7 +88,7 @@ impl Records {
             "tenants": clinic.tenant_id, "spaces": clinic.tenant_slug, "keys": first("/v1/keys").await,
             "agents": clinic.agent_id, "versions": clinic.version_id, "agent-versions": clinic.version_id,
             "agent-tools": tool, "tools": tool, "agent-bindings": clinic.binding_id,
-            "agent-threads": thread, "runs": run, "agent-events": first("/v1/agent-events").await,
+            "agent-threads": thread, "runs": run, "writes": write, "agent-events": first("/v1/agent-events").await,
             "llm-providers": clinic.provider_id, "phone-numbers": clinic.number_id, "connections": connection["id"],
             "webhook-endpoints": api.create("/v1/webhook-endpoints", endpoint).await["id"],
         });

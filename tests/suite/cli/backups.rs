@@ -100,6 +100,29 @@ async fn a_backup_taken_under_load_restores_to_a_working_system() {
 }
 
 #[tokio::test]
+async fn a_write_that_a_restored_backup_makes_again_has_the_same_idempotency_key() {
+    let (clinic, desk) = operated(Launch::default()).await;
+    let webhook = clinic.ana().text_message("El martes a las 10");
+    desk.run("backup all.db --with-keys").await.ok();
+
+    for restored in [false, true] {
+        if restored {
+            clinic.server.terminate();
+            lose_the_disk(&clinic.server).await;
+            desk.run("restore all.db").await.ok();
+            clinic.server.restart().await;
+        }
+        clinic.model.will([books(), says(BOOKED)]);
+        clinic.webhook(&webhook).await.expect(200);
+        clinic.ana().idle().await;
+    }
+
+    let requests = clinic.erp.requests_to("POST /bookings");
+    let keys: Vec<_> = requests.iter().filter_map(|request| request.header("idempotency-key")).collect();
+    assert!(keys.len() == 2 && keys[0] == keys[1], "{keys:?}");
+}
+
+#[tokio::test]
 async fn a_backup_holds_no_key_unless_asked_and_restores_only_with_the_right_one() {
     let (clinic, desk) = operated(Launch::default()).await;
     let key = fs::read_to_string(state_file(&clinic.server, "encryption_key")).unwrap();

@@ -5,6 +5,7 @@ mod answers;
 mod check;
 mod connections;
 mod in_turns;
+mod outcomes;
 mod saving;
 
 use recado_tests::*;
