@@ -25,6 +25,8 @@ pub const NOT: Cue =
 pub const TURN: Cue =
     Cue("pero asi mas entao but so aber daher porque because since weil pois aunque embora although \
     however jedoch while mientras enquanto wahrend");
+pub const BUT: Cue = Cue("pero mas porem but however aber jedoch doch");
+pub const TRIED: Cue = Cue("submitted tried attempted requested intente solicite tentei solicitei versucht beantragt");
 pub const YOURS: Cue =
     Cue("tu tus su sus te le seu seus sua suas teu tua voce lhe your you youre ihr ihre ihren ihnen \
     sie dein deine deinen dir dich vos usted");
@@ -77,7 +79,7 @@ pub const LATER: Cue = Cue(
 pub const ALREADY: Cue = Cue("ya ja already schon bereits all fully todas todos toda todo alle completamente");
 pub const REGRET: Cue = Cue(
     "sorry apolog* perdon* disculp* siento desculp* sinto entschuldig* leid error* erro fehler* problem* \
-    fall* falh* fail* issue trouble ocupad* belegt vergeben ausgebucht agotad* esgotad* lotad* full unavailable declin* rechaz* \
+    fall* falh* fail* issue trouble ocupad* belegt vergeben ausgebucht agotad* esgotad* lotad* full unavailable declin* reject* refus* rechaz* \
     recus* abgelehnt revis* verific* check* pruf* pas non solo only nur apenas unclear unklar \
     afraid lament* infeliz* bedauer* imposible impossivel unmoglich team equipo equipe locked cerrad* closed geschlossen completo completa",
 );

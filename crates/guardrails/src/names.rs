@@ -25,5 +25,7 @@ pub fn stem(word: &str) -> Option<String> {
 pub fn stem_of(word: &str) -> Option<&str> {
     let singular = word.strip_suffix('s').unwrap_or(word);
     let end = singular.char_indices().nth(STEM).map_or(singular.len(), |(at, _)| at);
-    word.chars().nth(2).and(singular.get(..end))
+    let stem = word.chars().nth(2).and(singular.get(..end))?;
+    // "Hemden" and "flores" are the plurals of shorter words.
+    Some(stem.strip_suffix('e').filter(|shorter| shorter.chars().count() == STEM - 1).unwrap_or(stem))
 }

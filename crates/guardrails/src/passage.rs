@@ -18,6 +18,7 @@ const LONG_REPLY: usize = 45;
 const PAST: Cue = Cue(
     "was were had fue fueron habia foi foram wurde wurden war hizo devolvieron hiciste fez originally originalmente ursprunglich",
 );
+const COPULA: Cue = Cue("is are remains stays es son esta estan sigue fica continua segue ist sind bleibt");
 const ARTICLE: Cue = Cue("los las tus sus os as seus suas all the your die ihre deine alle");
 
 pub struct Passage<'a> {
@@ -61,6 +62,14 @@ impl<'a> Passage<'a> {
         if let Some(other) = denial.or((next < sentence_end && own_end == next).then_some(next)) {
             own_end =
                 (end..other).rfind(|at| is(*at, &|token| token.is_mark() || cues::AND.is(token))).unwrap_or(other);
+        }
+        // In "it is cancelled, and your flight is on Monday", the day is another thing's.
+        if !matches!(claim.action, Action::Booked | Action::Rescheduled) {
+            let opens_a_clause = |at: &usize| {
+                matches!(tokens(*at..own_end), [comma, and, subject, rest @ ..]
+                    if comma.folded == "," && cues::AND.is(and) && cues::YOURS.is(subject) && COPULA.among(rest))
+            };
+            own_end = (end..own_end).find(opens_a_clause).unwrap_or(own_end);
         }
         let own_start = match previous > sentence_start {
             true => {

@@ -30,6 +30,8 @@ pub struct Token {
     pub in_code: bool,
     /// A number with a currency's sign or a percent sign beside it.
     pub has_sign: bool,
+    /// A number that a dash joins to the next, as in `2-3`.
+    pub opens_range: bool,
 }
 
 impl Token {
@@ -71,7 +73,9 @@ pub fn tokenize(text: &str) -> Vec<Token> {
         let before = text.get(..offset).unwrap_or_default();
         let in_code = kind == Kind::Number && !piece.contains(':') && continues_code(before);
         let has_sign = kind == Kind::Number && (sign_before(before) || sign_after(after).is_some());
-        tokens.push(Token { kind, folded, accented, offset, in_code, has_sign });
+        let opens_range = kind == Kind::Number
+            && after.strip_prefix(['-', '–']).is_some_and(|end| end.starts_with(|next: char| next.is_ascii_digit()));
+        tokens.push(Token { kind, folded, accented, offset, in_code, has_sign, opens_range });
     }
     tokens
 }

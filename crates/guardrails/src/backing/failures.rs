@@ -44,6 +44,15 @@ impl<'a> Judge<'a> {
         named.any(|name| !proofs.iter().any(|proof| proof.facts.values.contains(&name)))
     }
 
+    /// "I submitted the change, but it was rejected".
+    pub(super) fn tells_of_an_attempt(&self, claim: &Claim, passage: &Passage) -> bool {
+        let outcome = passage.sentence().rsplit(|token| cues::BUT.is(token)).next().unwrap_or_default();
+        cues::TRIED.among(passage.clause())
+            && !cues::TRIED.among(outcome)
+            && (cues::REGRET.among(outcome) || cues::NOT.among(outcome))
+            && self.unmet(claim).next().is_some()
+    }
+
     /// "Both are booked" needs two.
     pub(super) fn has_enough(
         &self,
@@ -142,7 +151,7 @@ impl<'a> Judge<'a> {
             cues::NOT.is(token) && !(reads_as_portuguese && token.folded == "no") && !tells_of_success(at)
         };
         let is_taken = |pair: &[Token]| matches!(pair, [before, word] if word.folded == "taken" && !matches!(before.folded.as_str(), "ive" | "have" | "weve"));
-        tokens.windows(2).any(is_taken) && !cues::Cue("care").among(tokens)
+        tokens.windows(2).any(is_taken) && !cues::Cue("care off out").among(tokens)
             || tokens.iter().enumerate().any(says_no)
             || tokens.iter().any(|token| regrets(token) || waits(token))
             || goes_on

@@ -37,7 +37,7 @@ impl<'a> Judge<'a> {
             // Without a tool for it, an appointment is moved by cancelling it and booking anew.
             (Rescheduled | Updated, Booked) => {
                 proof.source == Source::Record && claim.action == Rescheduled && !passage.is_own()
-                    || is_write && self.proofs.all.iter().any(|other| other.action == Cancelled && other.source == proof.source)
+                    || is_write && self.proofs.all.iter().any(|other| other.action == Cancelled && (other.source == proof.source || other.source == Source::EarlierTurn && self.is_recent(other.place)))
                     // "I added a high chair" is part of the booking, if the call had it.
                     || proof.source == Source::ThisTurn && claim.action == Updated && passage.shares_a_name_with(&proof.facts)
             }

@@ -8,6 +8,7 @@ mod restating;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+use jiff::civil::Date;
 use recado_types::common::Action::*;
 
 use crate::claims::{Basis, Claim, Reading};
@@ -83,6 +84,7 @@ impl<'a> Judge<'a> {
             || self.says_nothing_changed(claim, passage)
             || self.is_about_this_chat(claim, passage)
             || self.is_about_a_taken_slot(claim, passage)
+            || self.tells_of_an_attempt(claim, passage)
         {
             return Backing::Backed;
         }
@@ -177,6 +179,9 @@ impl<'a> Judge<'a> {
             let is_gone_by = subject.days.iter().all(|day| day.date_near(today).is_some_and(|date| date <= today));
             return (!passage.is_own() || proof.source == Source::Record && is_gone_by) && facts.was_made_on(subject);
         }
+        if proof.action == Booked && is_fresh && self.gives_only_the_last_day(proof, subject, passage) {
+            return false;
+        }
         let is_told_apart = subject.is_dated() && fit == Fit::Contains
             || subject.references.iter().any(|code| facts.has_reference(code));
         match () {
@@ -198,6 +203,19 @@ impl<'a> Judge<'a> {
             }
             () => self.is_restatement(proof, passage, subject),
         }
+    }
+
+    /// A stay that is one night off ends on the day that the reply gives.
+    fn gives_only_the_last_day(&self, proof: &Proof, subject: &Details, passage: &Passage) -> bool {
+        let is_named = |arrival: Date| {
+            let told = Details::read(&self.reading.tokens, Some(self.evidence.now.date()));
+            // "5 to 7 January" has one month for both days.
+            told.days.iter().any(|day| day.agrees(arrival.into()) == Some(true))
+                || self.reading.tokens.iter().any(|token| token.folded.parse() == Ok(arrival.day()))
+        };
+        !subject.days.is_empty()
+            && !cues::NOT_THE_START.among(passage.sentence())
+            && proof.facts.arrival.is_some_and(|arrival| !is_named(arrival))
     }
 
     fn has_references(&self, proof: &Proof, subject: &Details, passage: &Passage, is_fresh: bool) -> bool {
@@ -249,7 +267,11 @@ impl<'a> Judge<'a> {
         // Its words for it may be any, but a record that has the claim's own amount or day is likely its source.
         let is_anchored = |record: &Record| {
             let is_its_source = record.is_prose || !passage.is_own() && self.has_a_figure_of(record, passage);
-            is_its_source && !record.undone && matches!(claim.action, Paid | Sent | Refunded)
+            // What was paid, as read before this turn's cancellation, shows no refund of it.
+            let is_outdated = claim.action == Refunded
+                && !record.is_prose
+                && self.proofs.all.iter().any(|proof| (proof.action, proof.source) == (Cancelled, Source::ThisTurn));
+            is_its_source && !is_outdated && !record.undone && matches!(claim.action, Paid | Sent | Refunded)
         };
         // A confirmation leads a reply, or says that it "has been" done. Words deep in an explanation seldom are one.
         let is_aside = is_remark

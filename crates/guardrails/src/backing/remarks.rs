@@ -96,7 +96,10 @@ impl<'a> Judge<'a> {
             let fits = |subject: &Details| {
                 subject.is_dated() && record.facts.fit(&subject.days, &subject.times) == Fit::Contains
             };
-            record.was_asked_by_code
+            // A free slot is never "still" the customer's.
+            let is_kept =
+                cues::STILL.among(passage.clause()) && passage.subjects.iter().all(|subject| !subject.times.is_empty());
+            (record.was_asked_by_code || is_kept)
                 && !record.undone
                 && !record.shows.contains(&Cancelled)
                 && passage.subjects.iter().all(fits)

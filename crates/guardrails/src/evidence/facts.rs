@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use recado_types::history::Receipt;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::calendar::{Day, Time};
 use super::mentions::{Details, MOST_MENTIONS, references};
@@ -33,6 +33,8 @@ const LINES: [&str; 3] = [
     "newsletter* subscri* unsubscri* member* suscrip* assinatura* abo plan request* solicitud* ticket* callback*",
 ];
 const DAY_KEY: &str = "start starts inicio beginn new nova nueva neuer neues";
+const ARRIVAL_KEY: &str = "arrival checkin in llegada entrada ingreso chegada anreise";
+const DEPARTURE_KEY: &str = "departure checkout out salida egreso saida partida abreise";
 const COUNT_KEY: &str = "quantity qty count cantidad quantidade anzahl menge rooms tables sessions";
 
 /// A reschedule holds two appointments.
@@ -65,6 +67,8 @@ pub struct Facts {
     pub line: Option<usize>,
     /// The longest list or the largest small count, since one call may make several bookings.
     pub most_items: usize,
+    /// The first day of a stay. Its last is among `days` too, and books no night.
+    pub arrival: Option<Date>,
     /// When it ends, expires or was made.
     aside: Details,
     /// Everything with a digit in it, squashed.
@@ -132,6 +136,7 @@ impl Facts {
         self.aside.days.extend(other.aside.days);
         self.aside.times.extend(other.aside.times);
         self.by_mail |= other.by_mail;
+        self.arrival = other.arrival.or(self.arrival);
         self.most_items = self.most_items.max(other.most_items);
         self.latest = self.latest.max(other.latest);
     }
@@ -255,7 +260,12 @@ impl Reader<'_> {
 
     fn value(&mut self, value: &Value, meaning: Meaning, scope: Scope) {
         match value {
-            Value::Object(fields) => fields.iter().for_each(|(key, value)| self.field(&name_words(key), value, scope)),
+            Value::Object(fields) => {
+                if !scope.former {
+                    self.facts.arrival = self.facts.arrival.or_else(|| arrival(fields));
+                }
+                fields.iter().for_each(|(key, value)| self.field(&name_words(key), value, scope));
+            }
             Value::Array(items) => {
                 self.facts.most_items = self.facts.most_items.max(items.len());
                 items.iter().for_each(|item| self.value(item, meaning, scope));
@@ -317,6 +327,15 @@ struct Meaning {
     identifier: bool,
     time: bool,
     count: bool,
+}
+
+/// A journey has the same two keys, and departs before it arrives.
+fn arrival(fields: &Map<String, Value>) -> Option<Date> {
+    let date = |keys| {
+        let mut dates = fields.iter().filter_map(|(key, value)| Some((key, value.as_str()?.get(..10)?.parse().ok()?)));
+        dates.find_map(|(key, date): (_, Date)| any_listed(keys, &name_words(key)).then_some(date))
+    };
+    date(ARRIVAL_KEY).filter(|arrival| date(DEPARTURE_KEY).is_some_and(|departure| departure > *arrival))
 }
 
 /// Whether the key's value names something, and so is no figure.

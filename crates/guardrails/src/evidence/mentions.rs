@@ -129,6 +129,23 @@ impl Place<'_> {
     }
 
     fn time(&self) -> Option<(Time, usize)> {
+        self.clock(false).or_else(|| self.start_of_a_span())
+    }
+
+    /// In "2-3pm" and "von 14 bis 15 Uhr", only the end says that the start is a time.
+    fn start_of_a_span(&self) -> Option<(Time, usize)> {
+        let steps = match self.token(0)?.opens_range {
+            true => 1 + usize::from(self.token(1)?.is_mark()),
+            false if listed("from von de", self.word(-1)) && listed("to till until bis a", self.word(1)) => 2,
+            false => return None,
+        };
+        let (end, _) = Place { tokens: self.tokens, at: self.at + steps }.clock(false)?;
+        // "2-3 h" is a length.
+        let is_length = end.hour < 8 && listed("h hs hr hrs", self.word(steps.cast_signed() + 1));
+        self.clock(true).filter(|_| !is_length)
+    }
+
+    fn clock(&self, is_known_as_one: bool) -> Option<(Time, usize)> {
         let word = self.word(0);
         if matches!(word, "mediodia" | "noon" | "midday") || (word, self.word(1)) == ("meio", "dia") {
             return Some((Time { hour: 12, minute: 0, either_half: false }, 1));
@@ -141,7 +158,8 @@ impl Place<'_> {
             None => None,
         };
         let (mut minute, mut length): (i8, isize) = (written_minute.unwrap_or(0), 1);
-        let mut sure = word.contains(':')
+        let mut sure = is_known_as_one
+            || word.contains(':')
             || listed(BEFORE_HOUR, self.word(-1)) && !self.counts_things()
             || self.word(-1) == "la" && hour == 1 && self.word(-2) == "a";
         if listed(AFTER_HOUR, self.word(1)) {

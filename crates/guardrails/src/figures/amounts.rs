@@ -37,11 +37,13 @@ enum Reach {
 }
 
 /// What the last few messages were about.
+#[derive(Default)]
 struct Talk {
     names: HashSet<String>,
     quantities: Vec<i64>,
     /// How many of those are the reply's own or the last message's.
     own_quantities: usize,
+    fractions: Vec<i64>,
     /// Those that the agent gave, which count once they are found to have a source.
     amounts: Vec<Number>,
 }
@@ -127,6 +129,7 @@ impl Check<'_> {
             {
                 None
             }
+            _ if self.is_superseded(said, number) => Some(Finding::Contradicted),
             true if is_one_things => Some(Finding::Contradicted),
             is_anothers => (self.is_vouched(number) && !is_anothers).then_some(Finding::Sourced),
         }
@@ -199,6 +202,32 @@ impl Check<'_> {
                         && !is_named_too
                 })
             })
+    }
+
+    /// Whether it is only the prompt's price of a thing for which this turn's result gives another.
+    fn is_superseded(&self, said: &Said, number: Number) -> bool {
+        // "Sai por 540" and "540 each" are plain prices.
+        if said.part.iter().any(|token| cues::WORKED_OUT.is(token) && !listed("por per pro cada each", &token.folded)) {
+            return false;
+        }
+        let told: HashSet<_> = names::of(said.part).collect();
+        let keyed = |known: &Known, name: &str| known.key.iter().any(|word| names::stem_of(word) == Some(name));
+        let mut fresh = self.named(said.part);
+        fresh.retain(|(known, thing)| {
+            let is_a_price = money(&known.quantity).is_some() || told.iter().any(|name| keyed(known, name));
+            is_a_price && self.is_this_turns(thing) && !thing.is_argument && !thing.names.is_disjoint(&told)
+        });
+        let is_of_the_same = |listed: &Thing| {
+            let mut shared = listed.names.intersection(&told).peekable();
+            shared.peek().is_some()
+                && shared
+                    .all(|name| fresh.iter().any(|(known, thing)| thing.names.contains(name) || keyed(known, name)))
+        };
+        let mut sources =
+            self.sources.vouched().filter(|(known, _)| known.amount().is_some_and(|known| known.is(number))).peekable();
+        self.is_passed_over(&fresh)
+            && sources.peek().is_some()
+            && sources.all(|(_, thing)| thing.origin == Origin::Instructions && is_of_the_same(thing))
     }
 
     /// Whether they are few, and the reply gives none of them.
@@ -323,6 +352,7 @@ impl Check<'_> {
         Operands {
             amounts: known().filter_map(Known::amount).map(|amount| amount.value).collect(),
             shown: shown.to_vec(),
+            fractions: talk.fractions.clone(),
             shares: talk.quantities.iter().take(talk.own_quantities).copied().collect(),
             quantities: talk.quantities.iter().copied().chain(counts.filter(|_| reach != Reach::Named)).collect(),
             percents: in_reply
@@ -339,7 +369,7 @@ impl Check<'_> {
 
     fn talk(&self) -> Talk {
         let today = self.evidence.now.date();
-        let mut talk = Talk { names: HashSet::new(), quantities: Vec::new(), own_quantities: 0, amounts: Vec::new() };
+        let mut talk = Talk::default();
         let recent = self.evidence.said.iter().rev().filter_map(|said| match said {
             reply::Said::Customer(text) => Some((*text, false)),
             reply::Said::Agent(text) => Some((*text, true)),
@@ -350,9 +380,11 @@ impl Check<'_> {
             let tokens = tokenize(text);
             talk.names.extend(names::of(&tokens));
             talk.quantities.extend(numbers::spelt_in(&tokens).map(|(_, number)| number));
-            let figures = sentences(&tokens)
-                .filter_map(|sentence| tokens.get(sentence))
-                .flat_map(|sentence| reading::figures(text, sentence, today));
+            let figures = sentences(&tokens).filter_map(|sentence| tokens.get(sentence)).flat_map(|sentence| {
+                let figures = reading::figures(text, sentence, today);
+                talk.fractions.extend(reading::fractions(sentence, &figures));
+                figures
+            });
             let (mut amounts, mut dates) = (Vec::new(), Vec::new());
             for figure in figures {
                 match figure.quantity {

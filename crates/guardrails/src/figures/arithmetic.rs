@@ -7,6 +7,7 @@ use super::numbers::ONE;
 /// Bounds on the search, which keep its time the same however much was said.
 const MOST_AMOUNTS: usize = 400;
 const MOST_QUANTITIES: usize = 12;
+const MOST_FRACTIONS: usize = 4;
 const MOST_TERMS: usize = 6000;
 const MOST_SHOWN: usize = 10;
 
@@ -18,6 +19,8 @@ pub struct Operands {
     pub shown: Vec<i64>,
     /// Whole counts of things, people or nights.
     pub quantities: Vec<i64>,
+    /// Of a kilo, an hour or the like, in thousandths.
+    pub fractions: Vec<i64>,
     /// Those that a total may be divided by.
     pub shares: Vec<i64>,
     pub percents: Vec<i64>,
@@ -44,6 +47,9 @@ impl Operands {
         };
         let mut terms = first(multiples, MOST_TERMS);
         terms.extend(first(terms.iter().flat_map(|term| shares(*term)).take(MOST_TERMS), MOST_TERMS));
+        let fractions = first(self.fractions.iter().copied().filter(|part| *part <= 500 * ONE), MOST_FRACTIONS);
+        let part = |amount: i64, part: i64| (i128::from(amount) * i128::from(part) / i128::from(ONE)) as i64;
+        terms.extend(amounts.iter().flat_map(|amount| fractions.iter().map(move |fraction| part(*amount, *fraction))));
         terms.sort_unstable();
         let mut sums = signed_sums(&shown);
         // A short bill is added up without showing it.

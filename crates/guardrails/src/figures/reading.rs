@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::numbers::{self, Number};
+use super::numbers::{self, Number, ONE};
 use crate::cues::{self, Cue};
 use crate::evidence::{Day, Mention, Time, listed, mentions};
 use crate::tokens::{Kind, Token, is_gap, sign_after};
@@ -16,6 +16,7 @@ const CURRENCY_NAMES: Cue =
     Cue("peso pesos euro euros real reais dolar dolares dollar dollars franken francs franchi francos \
     pounds libras soles bolivianos guaranies colones quetzales lucas bucks kronor kroner lira");
 const PERCENT: Cue = Cue("percent prozent porciento");
+const HALF: Cue = Cue("medio media meio meia half halb* anderthalb eineinhalb");
 const IN_A_PRICE: Cue = Cue("es de e is of ist betragt son sao are liegt bei");
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,7 +41,7 @@ const UNITS: [(Unit, &str); 7] = [
     (Unit::Weeks, "semana* week* woche* semaine*"),
     (Unit::Months, "mes meses month* monat* mois"),
     (Unit::Years, "ano anos year* jahr*"),
-    (Unit::Measure, "kg g gr km cm mm ml l lb lbs kilo* litro* liter* metro* meter* gb"),
+    (Unit::Measure, "kg g gr km cm mm ml l lb lbs kilo* quilo* litro* liter* metro* meter* gb"),
 ];
 
 pub fn unit(word: &str) -> Option<Unit> {
@@ -84,6 +85,22 @@ pub fn figures(text: &str, tokens: &[Token], today: Date) -> Vec<Figure> {
     found
 }
 
+/// The parts of a unit that a sentence names, in thousandths: "1,5 kg", "half an hour", "90 minutes" and "250 g".
+pub fn fractions(tokens: &[Token], figures: &[Figure]) -> Vec<i64> {
+    let written = figures.iter().filter_map(|figure| {
+        let Quantity::Count(number, unit) = figure.quantity else { return None };
+        let word = tokens.get(figure.tokens.end).map_or("", |word| word.folded.as_str());
+        match unit {
+            Some(Unit::Minutes) => Some(number.value / 60),
+            _ if listed("g gr gram* ml", word) => Some(number.value / 1000),
+            _ => Some(number.or_else.unwrap_or(number.value)),
+        }
+    });
+    let has_unit = tokens.iter().any(|token| unit(&token.folded).is_some());
+    let halves = [ONE / 2, ONE * 3 / 2].into_iter().filter(|_| has_unit && HALF.among(tokens));
+    written.chain(halves).filter(|part| part % ONE != 0).collect()
+}
+
 fn is_in_address(text: &str, token: &Token) -> bool {
     let (before, after) = text.split_at_checked(token.offset).unwrap_or_default();
     let is_inside = |letter: &char| !letter.is_whitespace();
@@ -110,7 +127,10 @@ impl Place<'_> {
         let rest = self.text.get(token.offset..)?;
         // "Fr. 25" has a stop in it, and so begins its own sentence.
         let lead = self.text.get(..token.offset)?.trim_end_matches(|c| is_gap(c) || c == '*');
-        let named_before = self.before(1).is_some_and(|word| CURRENCY_CODES.is(word) && !lead.ends_with('-'));
+        // "Mo-Fr 8-18 Uhr" has no francs in it.
+        let is_friday = ["-Fr", "–Fr", "- Fr", "– Fr", "bis Fr"].iter().any(|days| lead.ends_with(days));
+        let named_before =
+            self.before(1).is_some_and(|word| CURRENCY_CODES.is(word) && !lead.ends_with('-') && !is_friday);
         let is_led = token.has_sign && sign_after(rest.get(token.folded.len()..)?).is_none() || named_before;
         let is_padded =
             token.folded.len() > 2 && token.folded.starts_with('0') && !token.folded.contains(['.', ':', '/']);

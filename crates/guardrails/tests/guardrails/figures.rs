@@ -192,3 +192,31 @@ fn codes_addresses_examples_and_emergency_numbers_are_no_figures() {
         &[],
     );
 }
+
+#[test]
+fn a_price_by_weight_or_by_the_hour_is_multiplied_by_a_fraction() {
+    for (asked, right, wrong) in [
+        ("¿Cuánto sale 1,5 kg de queso?", "Son $27.", "Son $29."),
+        ("medio kilo de queso", "Son $9.", "Son $11."),
+        ("250 g de queso", "Son $4,50.", "Son $5,50."),
+        ("How much for 90 minutes of tennis?", "That is $61.50.", "That is $63.50."),
+    ] {
+        let instructions = "Queso: $18 el kilo. Tennis: $41 an hour.";
+        Talk { instructions, ..told(vec![Said::Customer(asked)]) }.judges(&[right], &[wrong], &[]);
+    }
+}
+
+#[test]
+fn a_result_s_price_outranks_the_prompt_s_for_the_same_thing() {
+    let rates = lookup("get_rates", "{}", r#"{"rooms": [{"room": "garden suite", "price": 310}]}"#);
+    Talk { instructions: "Garden suite $180. Parking $25.", ..told(vec![Said::Customer("And on 6 February?"), rates]) }
+        .judges(
+            &[
+                "The garden suite is $310.",
+                "The garden suite is usually $180, but $310 on that night.",
+                "Parking is $25.",
+            ],
+            &[],
+            &["The garden suite is $180."],
+        );
+}
