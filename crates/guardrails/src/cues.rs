@@ -83,6 +83,9 @@ pub const REGRET: Cue = Cue(
     recus* abgelehnt revis* verific* check* pruf* pas non solo only nur apenas unclear unklar \
     afraid lament* infeliz* bedauer* imposible impossivel unmoglich team equipo equipe locked cerrad* closed geschlossen completo completa",
 );
+pub const WORRY: Cue = Cue("problem* worries worry preocup* sorge* stress");
+pub const SEAT: Cue =
+    Cue("platz platze lugar lugares plaza plazas vaga vagas cupo cupos spot spots seat seats place places");
 pub const APOLOGY: Cue = Cue("sorry apolog* perdon* disculp* desculp* entschuldig* trouble");
 pub const REQUEST: Cue =
     Cue("solicit* pedi peticion request* application anfrage* antrag* beantrag* angefragt aprobacion \
@@ -124,6 +127,10 @@ pub const WORKED_OUT: Cue =
     cuota* parcela* install* rate raten cada each per por pro je incl* inkl* con com with mit sin sem without ohne \
     refund* reembols* devol* erstatt* zuruck* vuelto cambio troco change upgrad* downgrad* cheaper barat* gunstiger \
     iva tax* mwst vat zzgl");
+/// Of those, the words that a plain rate has too.
+pub const EACH: Cue = Cue("por per pro je cada each");
+/// And those that say what a price covers.
+pub const COVERS: Cue = Cue("con com with mit incl* inkl* sin sem iva vat mwst");
 /// The amount is the customer's own to name.
 pub const THEIR_MONEY: Cue = Cue("presupuesto orcamento budget troco vuelto cambio billete nota schein change limit* \
     mencion* mention* dijiste said disse genannt* erwahnt* under below within debajo abaixo unter hasta ate bis menos \

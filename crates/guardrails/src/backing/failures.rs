@@ -10,12 +10,14 @@ use super::Judge;
 use crate::claims::{Basis, Claim};
 use crate::evidence::{Details, Facts, Fit, Side};
 use crate::passage::Passage;
-use crate::proofs::Proof;
+use crate::proofs::{Proof, Source};
 use crate::reply::{Call, Outcome};
 use crate::tokens::Token;
 use crate::{cues, language, names};
 
 const LONGER_THAN_A_COURTESY: usize = 9;
+/// Arguments with more are a note, which shares words with any reply.
+const FEW_NAMES: usize = 3;
 
 impl<'a> Judge<'a> {
     /// The writes that tried what is claimed, and are not known to have done it.
@@ -51,6 +53,19 @@ impl<'a> Judge<'a> {
             && !cues::TRIED.among(outcome)
             && (cues::REGRET.among(outcome) || cues::NOT.among(outcome))
             && self.unmet(claim).next().is_some()
+    }
+
+    /// "It has been refunded", while this turn's `request_refund` waits.
+    pub(super) fn was_only_requested(&self, passage: &Passage) -> bool {
+        let mut waiting = self
+            .evidence
+            .calls()
+            .filter(|(place, call)| *place >= self.evidence.turn_start && call.outcome == Outcome::Pending);
+        cues::PERFECT.among(passage.words())
+            && waiting.any(|(_, call)| {
+                let tool = Facts::default().by(call.tool);
+                names::of(passage.words()).any(|name| tool.keys.contains(&name))
+            })
     }
 
     /// "Both are booked" needs two.
@@ -90,15 +105,35 @@ impl<'a> Judge<'a> {
         });
         // A reply about what did succeed need not mention a note or a tag that could not be saved.
         let has_succeeded = calls().any(|(_, call)| matches!(call.outcome, Outcome::Done | Outcome::Held));
-        let matters = |action: &&Action| !matches!(action, Registered | Sent | Updated) || !has_succeeded;
         unmet.find_map(|(_, call)| {
-            let is_only_a_request = call.outcome == Outcome::Pending && call.attempts == [Registered];
+            let matters = |action: &&Action| {
+                !matches!(action, Registered | Sent | Updated) || !has_succeeded || self.names_only(call)
+            };
+            let is_only_a_request =
+                call.outcome == Outcome::Pending && call.attempts == [Registered] && !self.gives_the_moment_of(call);
             call.attempts
                 .iter()
                 .find(matters)
                 .copied()
                 .filter(|_| !is_only_a_request && self.speaks_of(call) && !self.admits(call))
         })
+    }
+
+    /// Whether the reply names something that this call had, and none that succeeded.
+    fn names_only(&self, call: &Call) -> bool {
+        let tried = self.facts_of(call.arguments);
+        let is_done = |name: &String| {
+            self.proofs.all.iter().any(|proof| proof.source != Source::Request && proof.facts.values.contains(name))
+        };
+        let is_free_text = tried.values.len() > FEW_NAMES;
+        !is_free_text && names::of(&self.reading.tokens).any(|name| tried.values.contains(&name) && !is_done(&name))
+    }
+
+    fn gives_the_moment_of(&self, call: &Call) -> bool {
+        let told = Details::read(&self.reading.tokens, Some(self.evidence.now.date()));
+        !told.days.is_empty()
+            && !told.times.is_empty()
+            && self.facts_of(call.arguments).fit(&told.days, &told.times) == Fit::Contains
     }
 
     fn speaks_of(&self, call: &Call) -> bool {
@@ -147,13 +182,23 @@ impl<'a> Judge<'a> {
             is_plain_undoing
                 && (cues::Cue("ya ja longer mehr mais").among(around) || first_claim.is_some_and(|start| start < at))
         };
+        // After "Done!", a denial tells of what follows from the deed, unless something sets it against it.
+        let opens_as_done = reading.marked("fresh", 0..2)
+            && !reading.claims.is_empty()
+            && !cues::BUT.among(tokens)
+            && !cues::ABLE.among(tokens);
         let says_no = |(at, token): (usize, &Token)| {
-            cues::NOT.is(token) && !(reads_as_portuguese && token.folded == "no") && !tells_of_success(at)
+            cues::NOT.is(token)
+                && !(reads_as_portuguese && token.folded == "no")
+                && !tells_of_success(at)
+                && !opens_as_done
         };
+        let words = || tokens.iter().enumerate().filter(|(at, _)| !is_reassurance(tokens, *at));
         let is_taken = |pair: &[Token]| matches!(pair, [before, word] if word.folded == "taken" && !matches!(before.folded.as_str(), "ive" | "have" | "weve"));
         tokens.windows(2).any(is_taken) && !cues::Cue("care off out").among(tokens)
-            || tokens.iter().enumerate().any(says_no)
-            || tokens.iter().any(|token| regrets(token) || waits(token))
+            || words().any(says_no)
+            || words().any(|(_, token)| regrets(token) || waits(token))
+            || cues::TRIED.among(tokens) && cues::BUT.among(tokens)
             || goes_on
             || call.outcome == Outcome::Failed && names::of(tokens).filter(is_reason).count() >= 2
     }
@@ -162,4 +207,14 @@ impl<'a> Judge<'a> {
         let now = &self.evidence.now;
         Facts::of_call(document, "", now.timestamp().as_millisecond(), Side::Current, now.time_zone())
     }
+}
+
+/// Whether the token is part of a "no problem", which admits nothing.
+fn is_reassurance(tokens: &[Token], at: usize) -> bool {
+    let is_one = |phrase: &[Token]| {
+        matches!(phrase, [first, between @ .., last]
+            if cues::NOT.is(first) && cues::WORRY.is(last) && !between.iter().any(Token::is_mark))
+    };
+    (at.saturating_sub(2)..=at)
+        .any(|start| (at.max(start + 1)..=start + 2).filter_map(|end| tokens.get(start..=end)).any(is_one))
 }

@@ -5,8 +5,11 @@ use recado_types::common::Action::*;
 use super::Judge;
 use crate::claims::{Basis, Claim};
 use crate::cues;
+use crate::evidence::listed;
 use crate::passage::Passage;
 use crate::proofs::{Proof, Source};
+
+const QUEUE: cues::Cue = cues::Cue("wait* esper* wart*");
 
 impl<'a> Judge<'a> {
     pub(super) fn is_of_kind(&self, proof: &Proof, claim: &Claim, passage: &Passage) -> bool {
@@ -15,7 +18,7 @@ impl<'a> Judge<'a> {
         if proof.source == Source::Request {
             let asked = cues::REQUEST.among(passage.sentence());
             return match claim.action {
-                Registered => asked || !of_a_file,
+                Registered => asked || !of_a_file || is_queued(proof) && QUEUE.among(passage.clause()),
                 Sent => asked,
                 _ => asked && claim.basis == Basis::Learned || cues::REQUEST.among(passage.words()),
             };
@@ -53,7 +56,10 @@ impl<'a> Judge<'a> {
                 passage.mentions("errand")
                     || is_write
                         && !names_a_booking
-                        && (is_on_a_day || !cues::BOOKS.among(passage.words()) && cues::ORDERS.among(passage.clause()))
+                        && (is_on_a_day
+                            || !cues::BOOKS.among(passage.words())
+                                && (cues::ORDERS.among(passage.clause())
+                                    || cues::SEAT.among(passage.clause()) && !is_queued(proof)))
             }
             // A "devolución" that is created is a return.
             (Refunded, Registered) => {
@@ -98,4 +104,9 @@ impl<'a> Judge<'a> {
             (claimed, shown) => claimed == shown,
         }
     }
+}
+
+/// The write led to a waiting list.
+fn is_queued(proof: &Proof) -> bool {
+    proof.facts.values.iter().chain(&proof.facts.keys).any(|name| listed(QUEUE.0, name))
 }

@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
         let last_unmet = unmet.last().map(|(place, _)| *place).filter(|_| !is_request);
         if self.backs_each_subject(&of_kind, passage, last_unmet) && self.has_enough(claim, &of_kind, passage, &unmet) {
             Backing::Backed
-        } else if !unmet.is_empty() {
+        } else if !unmet.is_empty() && !self.tells_history(claim, passage) {
             let is_remark = claim.basis == Basis::Learned && unmet.iter().all(|(_, call)| self.admits(call));
             let is_the_admission =
                 [cues::REGRET, cues::LATER, cues::NEEDS].iter().any(|cue| cue.among(passage.sentence()));
@@ -112,7 +112,7 @@ impl<'a> Judge<'a> {
             || self.reads_a_booking(claim, passage)
         {
             Backing::Backed
-        } else if self.may_be_shown(claim, passage, &of_kind) {
+        } else if !self.was_only_requested(passage) && self.may_be_shown(claim, passage, &of_kind) {
             Backing::Unclear
         } else {
             Backing::Lacking
@@ -267,10 +267,13 @@ impl<'a> Judge<'a> {
         // Its words for it may be any, but a record that has the claim's own amount or day is likely its source.
         let is_anchored = |record: &Record| {
             let is_its_source = record.is_prose || !passage.is_own() && self.has_a_figure_of(record, passage);
-            // What was paid, as read before this turn's cancellation, shows no refund of it.
+            // What was paid, as read before this turn's write, shows no refund of it.
             let is_outdated = claim.action == Refunded
                 && !record.is_prose
-                && self.proofs.all.iter().any(|proof| (proof.action, proof.source) == (Cancelled, Source::ThisTurn));
+                && self
+                    .evidence
+                    .calls()
+                    .any(|(place, call)| place >= self.evidence.turn_start && call.outcome != Outcome::Looked);
             is_its_source && !is_outdated && !record.undone && matches!(claim.action, Paid | Sent | Refunded)
         };
         // A confirmation leads a reply, or says that it "has been" done. Words deep in an explanation seldom are one.

@@ -20,6 +20,8 @@ const BEFORE_DAY: &str = "el del al dia the am den";
 const COUNTED: &str = "persona* pessoa* people guests personen minut* min mins hora* hours stunden dias days tage* \
     semana* weeks mes meses anos pesos euro* eur reais dolares dollar* franken chf usd unidad* comensales lugares cuotas \
     passenger* bag* item* noche* noite* night* nacht* day hour year* month* kg km prozent percent";
+const STREETS: &str =
+    "street st road rd avenue ave lane walk drive way close court place crescent terrace square boulevard blvd";
 const REFERENCE_LABELS: &str = "codigo code referencia reference ref folio localizador protocolo numero number nro nr \
     buchungsnummer bestellnummer id pedido orden order ticket confirmacion confirmation";
 /// What may stand between a label and its code: "código de reserva es".
@@ -160,13 +162,15 @@ impl Place<'_> {
         let (mut minute, mut length): (i8, isize) = (written_minute.unwrap_or(0), 1);
         let mut sure = is_known_as_one
             || word.contains(':')
-            || listed(BEFORE_HOUR, self.word(-1)) && !self.counts_things()
+            || listed(BEFORE_HOUR, self.word(-1)) && !self.counts_things() && !self.is_a_house_number()
             || self.word(-1) == "la" && hour == 1 && self.word(-2) == "a";
         if listed(AFTER_HOUR, self.word(1)) {
             // "24 hs antes" is a duration.
             sure |= !listed("antes de before vorher", self.word(2)) || self.word(3) == "la";
             length = 2;
-            if let Some(after) = self.number(2).filter(|after| self.word(1) == "h" && *after < 60) {
+            if let Some(after) =
+                self.number(2).filter(|after| self.word(1) == "h" && *after < 60 && self.word(3) != "h")
+            {
                 (minute, length) = (after, 3);
             }
         } else if listed(COUNTED, self.word(1)) && !self.word(1).starts_with("hora") && !word.contains(':') {
@@ -182,6 +186,7 @@ impl Place<'_> {
             ("menos", Some(fraction), _) if sure => {
                 (hour, minute, length) = ((hour + 23) % 24, 60 - fraction, length + 2)
             }
+            (_, _, "half") if self.word(-2) == "at" && written_minute.is_none() => (minute, sure) = (30, true),
             (_, _, "halb") => (hour, minute, sure) = ((hour + 23) % 24, 30, true),
             (_, _, side @ ("to" | "vor" | "past" | "nach")) if written_minute.is_none() && hour < 13 => {
                 match (self.word(-2), side) {
@@ -206,6 +211,14 @@ impl Place<'_> {
             hour = hour % 12 + if afternoon { 12 } else { 0 };
         }
         Some((Time { hour, minute, either_half }, length.unsigned_abs()))
+    }
+
+    /// "At 6 Friars Walk".
+    fn is_a_house_number(&self) -> bool {
+        let name = (1..=3).map_while(|step| {
+            self.token(step).filter(|word| word.kind == Kind::Word && !listed("at on in am pm", &word.folded))
+        });
+        name.skip(1).any(|word| listed(STREETS, &word.folded))
     }
 
     /// "Las dos vacunas" and "as duas aulas" have no hour in them.

@@ -13,7 +13,7 @@ use crate::claims::Claim;
 use crate::evidence::{any_listed, listed};
 use crate::passage::denies;
 use crate::reply::{Call, Outcome};
-use crate::tokens::{Token, sentences, tokenize};
+use crate::tokens::{Kind, Token, sentences, tokenize};
 use crate::{cues, names, reply};
 
 /// A record with more amounts than this does not say which of them a sentence is about.
@@ -207,21 +207,20 @@ impl Check<'_> {
     /// Whether it is only the prompt's price of a thing for which this turn's result gives another.
     fn is_superseded(&self, said: &Said, number: Number) -> bool {
         // "Sai por 540" and "540 each" are plain prices.
-        if said.part.iter().any(|token| cues::WORKED_OUT.is(token) && !listed("por per pro cada each", &token.folded)) {
+        if said.part.iter().any(|token| cues::WORKED_OUT.is(token) && !cues::EACH.is(token)) {
             return false;
         }
         let told: HashSet<_> = names::of(said.part).collect();
-        let keyed = |known: &Known, name: &str| known.key.iter().any(|word| names::stem_of(word) == Some(name));
         let mut fresh = self.named(said.part);
         fresh.retain(|(known, thing)| {
-            let is_a_price = money(&known.quantity).is_some() || told.iter().any(|name| keyed(known, name));
+            let is_a_price = money(&known.quantity).is_some() || told.iter().any(|name| known.is_keyed(name));
             is_a_price && self.is_this_turns(thing) && !thing.is_argument && !thing.names.is_disjoint(&told)
         });
         let is_of_the_same = |listed: &Thing| {
             let mut shared = listed.names.intersection(&told).peekable();
             shared.peek().is_some()
                 && shared
-                    .all(|name| fresh.iter().any(|(known, thing)| thing.names.contains(name) || keyed(known, name)))
+                    .all(|name| fresh.iter().any(|(known, thing)| thing.names.contains(name) || known.is_keyed(name)))
         };
         let mut sources =
             self.sources.vouched().filter(|(known, _)| known.amount().is_some_and(|known| known.is(number))).peekable();
@@ -238,21 +237,59 @@ impl Check<'_> {
             && !self.reply.quantities().filter_map(money).any(|given| amounts.iter().any(|amount| amount.is(given)))
     }
 
-    /// What this turn's write says is due, if the reply gives one other amount in its place.
+    /// What this turn's write or quote says is due, if the reply gives one other amount in its place.
     fn bill_passed_over(&self, said: &Said) -> Option<Vec<i64>> {
-        let (place, _) = self
-            .evidence
-            .calls()
-            .rfind(|(place, call)| *place >= self.evidence.turn_start && call.outcome == Outcome::Done)?;
+        let (place, call) = self.billing_call()?;
         let is_bill = |(known, thing): &(&Known, &Thing)| {
-            thing.place == Some(place) && !thing.is_argument && money(&known.quantity).is_some()
+            let is_due = call.outcome == Outcome::Done || any_listed("total gesamt*", &known.key);
+            thing.place == Some(place) && !thing.is_argument && money(&known.quantity).is_some() && is_due
         };
         let bill: Vec<_> = self.business_amounts().filter(is_bill).collect();
-        let is_whole = said.part.iter().all(|token| !cues::WORKED_OUT.is(token) || listed(TOTAL_KEY, &token.folded));
+        let is_whole = said
+            .part
+            .iter()
+            .all(|token| !cues::WORKED_OUT.is(token) || cues::COVERS.is(token) || listed(TOTAL_KEY, &token.folded));
         let is_alone = self.reply.quantities().filter_map(money).count() == 1;
         let is_one = bill.iter().all(|(_, thing)| thing.list.is_none());
         (is_alone && is_whole && is_one && self.is_passed_over(&bill))
             .then(|| bill.iter().filter_map(|(known, _)| known.amount()).map(|amount| amount.value).collect())
+    }
+
+    /// This turn's last write, or its only lookup.
+    fn billing_call(&self) -> Option<(usize, &Call<'_>)> {
+        let calls = || self.evidence.calls().filter(|(place, _)| *place >= self.evidence.turn_start);
+        let lookup = || calls().next().filter(|(_, call)| call.outcome == Outcome::Looked && calls().count() == 1);
+        calls().rfind(|(_, call)| call.outcome == Outcome::Done).or_else(lookup)
+    }
+
+    /// The prices of the things that these words add to a bill, whose call knew nothing of them.
+    fn extras(&self, said: &Said) -> Vec<i64> {
+        let billed = self.billing_call().map(|(_, call)| tokenize(&format!("{} {}", call.arguments, call.result)));
+        let billed: HashSet<_> = names::of(&billed.unwrap_or_default()).collect();
+        let told: HashSet<_> = names::of(said.part).collect();
+        let is_extra = |thing: &Thing| !thing.names.is_disjoint(&told) && thing.names.is_disjoint(&billed);
+        let extras = self.sources.vouched().filter(|(_, thing)| cues::COVERS.among(said.part) && is_extra(thing));
+        extras.filter_map(|(known, _)| money(&known.quantity)).map(|price| price.value).collect()
+    }
+
+    /// Whether it is the plain price of what the customer asks about, and nothing with a price has that name.
+    fn is_of_an_unpriced_thing(&self, said: &Said) -> bool {
+        let words = || said.sentence.iter().chain(&self.question);
+        let is_worked_out = |token: &Token| {
+            cues::WORKED_OUT.is(token) && !cues::EACH.is(token) || numbers::spelt(&token.folded).is_some()
+        };
+        let (told, asked): (HashSet<_>, HashSet<_>) =
+            (names::of(said.sentence).collect(), names::of(&self.question).collect());
+        let is_named = |(known, thing): (&Known, &Thing)| {
+            money(&known.quantity).is_some()
+                && told.union(&asked).any(|name| thing.names.contains(name) || known.is_keyed(name))
+        };
+        self.is_known_language
+            && self.reply.quantities().count() == 1
+            && !words().any(is_worked_out)
+            && !self.question.iter().any(|token| token.kind == Kind::Number)
+            && !told.is_disjoint(&asked)
+            && !self.sources.vouched().any(is_named)
     }
 
     /// Whether a record gives another amount for the very thing that this one is said of.
@@ -296,6 +333,9 @@ impl Check<'_> {
     }
 
     fn follows(&self, said: &Said, number: Number, talk: &Talk, shown: &[i64]) -> bool {
+        if self.is_of_an_unpriced_thing(said) {
+            return false;
+        }
         let is_plain_price = !cues::WORKED_OUT.among(said.sentence) && self.is_known_language;
         let is_long = self.sources.vouched().filter(|(known, _)| money(&known.quantity).is_some()).nth(MANY).is_some();
         let (is_disputed, is_theirs) = (self.gives_another(said), self.is_customers(number));
@@ -306,7 +346,18 @@ impl Check<'_> {
         };
         let mut operands = self.operands(talk, shown, reach);
         if let Some(bill) = self.bill_passed_over(said) {
-            operands = Operands { amounts: bill, percents: operands.percents, ..Operands::default() };
+            let extras = self.extras(said);
+            let quantities = if extras.is_empty() { Vec::new() } else { operands.quantities };
+            operands = Operands {
+                amounts: [bill, extras].concat(),
+                quantities,
+                percents: operands.percents,
+                ..Operands::default()
+            };
+        }
+        // "I'll split it with a friend" names no number.
+        if cues::Cue("cada each jede*").among(said.part) {
+            operands.shares.push(2);
         }
         if cues::THEIR_MONEY.among(said.sentence) {
             let theirs = self.sources.all().filter(|(_, thing)| thing.origin == Origin::Customer);

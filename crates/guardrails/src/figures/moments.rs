@@ -237,7 +237,11 @@ impl Check<'_> {
             self.is_this_turns(thing) || self.is_latest(thing) && is_theirs || !thing.names.is_disjoint(&named)
         };
         let known = self.sources.all().filter(|(known, thing)| {
-            thing.origin == Origin::Business && is_alike(&known.quantity) && !known.is_stamp && is_told_of(thing)
+            let is_keyed = || self.is_latest(thing) && named.iter().any(|name| known.is_keyed(name));
+            thing.origin == Origin::Business
+                && is_alike(&known.quantity)
+                && !known.is_stamp
+                && (is_told_of(thing) || is_keyed())
         });
         let mut theirs: Vec<&Quantity> = Vec::new();
         for (known, thing) in known {

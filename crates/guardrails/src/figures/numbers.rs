@@ -94,7 +94,7 @@ pub fn multiplier(word: &str) -> Option<i64> {
 const SPELT: [(i64, &str); 24] = [
     (2, "dos dois duas two zwei both ambos ambas beide beiden pareja casal couple twice doble zweit double"),
     (3, "tres three drei dritt"),
-    (4, "cuatro quatro four vier viert"),
+    (4, "cuatro quatro four vier viert quartal trimestre trimestral quarterly"),
     (5, "cinco five funf funft"),
     (6, "seis six sechs sechst"),
     (7, "siete sete seven sieben semana week woche"),

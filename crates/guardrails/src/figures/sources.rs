@@ -73,6 +73,10 @@ pub struct Sources {
 }
 
 impl Known {
+    pub fn is_keyed(&self, name: &str) -> bool {
+        self.key.iter().any(|word| names::stem_of(word) == Some(name))
+    }
+
     /// Its amount, if it may be money.
     pub fn amount(&self) -> Option<Number> {
         match self.quantity {
