@@ -180,6 +180,10 @@ impl<'a> Passage<'a> {
         Cue("whether ob").among(self.tokens(self.clause.start..self.words.end))
     }
 
+    pub fn is_listed(&self) -> bool {
+        is_list_item(self.text, self.reading, &self.sentence)
+    }
+
     pub fn is_recap(&self) -> bool {
         cues::RECAP.among(self.sentence())
     }

@@ -84,6 +84,7 @@ impl<'a> Judge<'a> {
             || self.says_nothing_changed(claim, passage)
             || self.is_about_this_chat(claim, passage)
             || self.is_about_a_taken_slot(claim, passage)
+            || self.is_an_option(claim, passage)
             || self.tells_of_an_attempt(claim, passage)
         {
             return Backing::Backed;

@@ -132,6 +132,16 @@ impl<'a> Judge<'a> {
         claim.action == Paid && has_no_verb && self.reading.proposes()
     }
 
+    /// "- Sunday, $241 ($72 refunded)" is one of several lines to choose from.
+    pub(super) fn is_an_option(&self, claim: &Claim, passage: &Passage) -> bool {
+        let has_no_verb = passage.words().iter().filter(|word| word.kind == Kind::Word).count() == 1;
+        (claim.basis == Basis::Learned || has_no_verb && matches!(claim.action, Paid | Refunded))
+            && passage.is_listed()
+            && passage.sentence().iter().filter(|token| token.has_sign).count() > 1
+            && self.reading.asked.contains(&true)
+            && !self.reading.marked("fresh", 0..2)
+    }
+
     /// "Your order is still active", after a change of it failed or was only asked for.
     pub(super) fn says_nothing_changed(&self, claim: &Claim, passage: &Passage) -> bool {
         let undoes = |action: &_| matches!(action, Cancelled | Rescheduled | Updated | Deleted);

@@ -281,7 +281,9 @@ impl Reader<'_> {
         let codes = folded.split_whitespace().map(squashed).chain(words(&folded).map(str::to_owned));
         self.facts.codes.extend(codes.filter(|code| code.contains(|letter: char| letter.is_ascii_digit())));
         let is_identifier = meaning.identifier && !meaning.time && !text.is_empty() && !text.contains([' ', ':']);
-        if self.facts.identifiers.len() < MOST_MENTIONS {
+        // A flight's number looks like a reference, and is on every booking of that flight.
+        let is_shared = scope.party && !text.contains(' ');
+        if self.facts.identifiers.len() < MOST_MENTIONS && !is_shared {
             self.facts.identifiers.extend(if is_identifier { vec![squashed(text)] } else { references(text) });
         }
         let tokens = tokenize(text);

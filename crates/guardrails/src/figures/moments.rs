@@ -7,8 +7,8 @@ use jiff::Span;
 use jiff::civil::{Date, Weekday};
 
 use super::counts::{count, minutes};
-use super::numbers::{Number, ONE};
-use super::reading::{Quantity, Unit};
+use super::numbers::{Number, ONE, spelt};
+use super::reading::{Quantity, Unit, unit};
 use super::sources::{Known, Origin, Thing};
 use super::{Check, Finding, Said};
 use crate::evidence::{Day, Details, Facts, Fit, Time, listed};
@@ -197,6 +197,10 @@ impl Check<'_> {
         match () {
             () if !is_sourced => true,
             () if is_news || !self.is_known_language || self.proposes() => false,
+            // It was worked out for another time zone.
+            () if is_time && sources.is_empty() && cues::Cue("local ortszeit").among(&self.reply.reading.tokens) => {
+                false
+            }
             () if is_wished => (is_agreed || asks_when) && (is_theirs || has_both),
             () if is_policy => is_theirs && has_both,
             () => has_both || is_theirs && (is_time || sources.is_empty()),
@@ -277,14 +281,15 @@ impl Check<'_> {
             .filter(|(known, thing)| count(&known.quantity).is_some() && is_at_issue(thing))
             .map(|(known, _)| &known.quantity)
             .collect();
+        // "Three hours behind".
+        let words = &self.reply.reading.tokens;
+        let spelt = words.iter().zip(words.iter().skip(1)).filter_map(|(number, word)| {
+            let is_one = listed("one an una uma eine", &number.folded);
+            Some((Number::of(spelt(&number.folded).or(is_one.then_some(1))? * ONE), unit(&word.folded)?))
+        });
+        let written = self.reply.quantities().chain(known.into_iter().rev()).filter_map(count);
         let mut lengths = Vec::new();
-        for length in self
-            .reply
-            .quantities()
-            .chain(known.into_iter().rev())
-            .filter_map(count)
-            .filter_map(|(number, unit)| Some((number, unit?)))
-        {
+        for length in spelt.chain(written.filter_map(|(number, unit)| Some((number, unit?)))) {
             if lengths.len() < MOST_COMBINED && !lengths.contains(&length) {
                 lengths.push(length);
             }
