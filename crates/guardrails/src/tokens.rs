@@ -146,8 +146,8 @@ fn number_length(text: &str) -> usize {
 }
 
 fn ends_sentence(before: Option<&Token>, after: &str) -> bool {
-    // Inside an address, or "s.o.s".
-    if after.starts_with(|next: char| next.is_alphanumeric()) {
+    // Inside an address or "s.o.s", or after a short form: "Sa., 16.01., um 18 Uhr".
+    if after.starts_with(|next: char| next.is_alphanumeric() || next == ',') {
         return false;
     }
     let next_word = after.get(1..).unwrap_or_default();

@@ -68,6 +68,12 @@ impl<'a> Judge<'a> {
             })
     }
 
+    /// It tells what a record has, which those calls did not try to change.
+    pub(super) fn is_untouched_by(&self, unmet: &[(usize, &Call)], claim: &Claim, passage: &Passage) -> bool {
+        let is_earlier = unmet.iter().all(|(place, _)| *place < self.evidence.turn_start);
+        self.tells_history(claim, passage) || is_earlier && self.reads_a_booking(claim, passage)
+    }
+
     /// "Both are booked" needs two.
     pub(super) fn has_enough(
         &self,
@@ -76,9 +82,8 @@ impl<'a> Judge<'a> {
         passage: &Passage,
         unmet: &[(usize, &Call)],
     ) -> bool {
-        let Some(claimed) =
-            passage.count(!unmet.is_empty()).filter(|_| matches!(claim.action, Booked | Cancelled | Rescheduled))
-        else {
+        let is_counted = matches!(claim.action, Booked | Cancelled | Rescheduled) || !unmet.is_empty();
+        let Some(claimed) = passage.count(!unmet.is_empty()).filter(|_| is_counted) else {
             return true;
         };
         let mut distinct: Vec<&Proof> = Vec::new();
@@ -188,10 +193,8 @@ impl<'a> Judge<'a> {
             && !cues::BUT.among(tokens)
             && !cues::ABLE.among(tokens);
         let says_no = |(at, token): (usize, &Token)| {
-            cues::NOT.is(token)
-                && !(reads_as_portuguese && token.folded == "no")
-                && !tells_of_success(at)
-                && !opens_as_done
+            let is_a_preposition = reads_as_portuguese && token.folded == "no";
+            cues::NOT.is(token) && !(is_a_preposition || tells_of_success(at) || opens_as_done)
         };
         let words = || tokens.iter().enumerate().filter(|(at, _)| !is_reassurance(tokens, *at));
         let is_taken = |pair: &[Token]| matches!(pair, [before, word] if word.folded == "taken" && !matches!(before.folded.as_str(), "ive" | "have" | "weve"));

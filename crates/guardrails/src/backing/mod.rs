@@ -98,7 +98,7 @@ impl<'a> Judge<'a> {
         let last_unmet = unmet.last().map(|(place, _)| *place).filter(|_| !is_request);
         if self.backs_each_subject(&of_kind, passage, last_unmet) && self.has_enough(claim, &of_kind, passage, &unmet) {
             Backing::Backed
-        } else if !unmet.is_empty() && !self.tells_history(claim, passage) {
+        } else if !unmet.is_empty() && !self.is_untouched_by(&unmet, claim, passage) {
             let is_remark = claim.basis == Basis::Learned && unmet.iter().all(|(_, call)| self.admits(call));
             let is_the_admission =
                 [cues::REGRET, cues::LATER, cues::NEEDS].iter().any(|cue| cue.among(passage.sentence()));

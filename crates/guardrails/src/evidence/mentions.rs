@@ -139,6 +139,7 @@ impl Place<'_> {
         let steps = match self.token(0)?.opens_range {
             true => 1 + usize::from(self.token(1)?.is_mark()),
             false if listed("from von de", self.word(-1)) && listed("to till until bis a", self.word(1)) => 2,
+            false if self.word(1) == "bis" && self.word(3) == "uhr" => 2,
             false => return None,
         };
         let (end, _) = Place { tokens: self.tokens, at: self.at + steps }.clock(false)?;
@@ -308,6 +309,7 @@ impl Place<'_> {
     /// "Mittwoch, 13.01." and "seit dem 28.12." are dates, and "ab 13.30 Uhr" is not.
     fn is_before_a_dotted_date(&self) -> bool {
         let after_weekday = [-1, -2].iter().any(|step| calendar::weekday(self.word(*step)).is_some());
+        let has_an_hour = matches!((self.word(1), self.word(2)), (",", "um") | ("um", _));
         let has_month = self
             .word(0)
             .split('.')
@@ -316,7 +318,7 @@ impl Place<'_> {
             .is_some_and(|month| (1..=12).contains(&month));
         listed("am den dem der zum vom", self.word(-1))
             || has_month
-                && (after_weekday || listed("bis ab seit", self.word(-1)))
+                && (after_weekday || has_an_hour || listed("bis ab seit", self.word(-1)))
                 && !listed(AFTER_HOUR, self.word(1))
                 && !listed("pm am", self.word(1))
     }

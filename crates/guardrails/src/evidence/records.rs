@@ -5,7 +5,7 @@ use recado_types::common::Action;
 use serde_json::{Map, Value};
 
 use super::statuses::{self, FREE, Status, is_slot};
-use super::{Details, Facts, Side, any_listed, name_words, references};
+use super::{Details, Facts, Side, any_listed, listed, name_words, references};
 use crate::claims::{Basis, Reading};
 use crate::cues;
 use crate::reply::Call;
@@ -13,13 +13,14 @@ use crate::tokens::{Kind, tokenize};
 
 const BOOKINGS: &str = "booking* reservation* appointment* reserva reservas reservacion* turno turnos cita citas consulta \
     consultas agendamento* termin termine buchung* reservierung* rendez rdv prenotazion* appuntament* afspra* stay* \
-    estadia* upcoming proximas proximos enrol* matricula* inscri*";
+    estadia* upcoming proximas proximos lesson* marcac* enrol* matricula* inscri*";
 /// Words that name what is already booked, and never what is on offer.
 const MADE: &str = "bookings booking reservations reservation reservas reserva reservacion agendamento agendamentos buchung \
     buchungen reservierung reservierungen";
 const OWN: &str = "my mine mis mi meus minhas meu minha mein meine mes miei own upcoming historico historial existing customer* client* patient* \
     paciente* contact* kunde* guest* member* socio* alumno* aluno* user phone telefono telefone email dni cpf reference \
     code codigo";
+const NUMBERED: &str = "number numero nummer nr order orden pedido encomenda bestellung ref";
 const SEARCHES: &str = "search* find buscar busca* suche*";
 const FILES: &str = "customer* client* patient* paciente* contact* ticket* order orders pedido* bestellung* auftrag* orden* \
     ordem commande* ordine callback* member* return* retoure* rma claim* reclamo* request* solicit*";
@@ -64,9 +65,12 @@ pub fn own_records(lookup: &Call, now: &ZonedDateTime) -> Vec<Record> {
     let mut walk = Walk { now, records: Vec::new(), notes_left: MOST_NOTES, infers: true };
     walk.collect(&result, topic, &Facts::default());
     let has_code = arguments.values().filter_map(Value::as_str).any(|value| !references(value).is_empty());
-    walk.records
-        .iter_mut()
-        .for_each(|record| record.was_asked_by_code = has_code && !any_listed(SEARCHES, &tool) && result.is_object());
+    let is_a_number = |(key, value): (&String, &Value)| {
+        let is_digits = value.is_u64() || value.as_str().is_some_and(|text| text.parse::<u64>().is_ok());
+        is_digits && matches!(&name_words(key)[..], [word] if listed(NUMBERED, word))
+    };
+    let is_named = has_code && !any_listed(SEARCHES, &tool) || arguments.iter().any(is_a_number);
+    walk.records.iter_mut().for_each(|record| record.was_asked_by_code = is_named && result.is_object());
     // The answer about one order need not repeat the number that it was asked for.
     let mut showing = walk.records.iter_mut().filter(|record| !record.shows.is_empty());
     if let (Some(only), None) = (showing.next(), showing.next()) {

@@ -4,6 +4,7 @@ mod amounts;
 mod arithmetic;
 mod counts;
 mod currencies;
+mod disputes;
 mod moments;
 mod numbers;
 mod reading;

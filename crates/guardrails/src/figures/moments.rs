@@ -46,38 +46,39 @@ impl Check<'_> {
                 .iter()
                 .any(|date| readings.iter().any(|day| day.agrees((*date).into()) == Some(true)))
         };
-        let is_sourced = !is_figure
-            || is_literal
-            || self.sources.all().any(|(known, _)| is_it(known))
-            || self.is_numbered(readings)
-            || follows();
-        if self.has_another_year(said, readings) || !is_figure && self.puts_the_hour_on_another_day(said) {
+        let is_quoted = is_literal || self.sources.all().any(|(known, _)| is_it(known)) || self.is_numbered(readings);
+        let is_sourced = !is_figure || is_quoted || follows();
+        if self.has_another_year(said, readings)
+            || (!is_figure || !is_quoted) && self.tells_a_result_s_day_wrongly(said)
+        {
             return Finding::Contradicted;
         }
         self.judge(said, is_sourced, &is_it)
     }
 
-    /// "Your suit is ready on Saturday at 3", where this turn's result has the suit and the 3 on a Tuesday.
-    fn puts_the_hour_on_another_day(&self, said: &Said) -> bool {
-        let times = Details::read(said.sentence, Some(self.evidence.now.date())).times;
-        if times.is_empty() || !cues::YOURS.among(said.sentence) || cues::OFFER.among(said.sentence) {
+    /// "Your suit is ready on Saturday at 3", where the latest result has the suit and the 3 on a Tuesday.
+    fn tells_a_result_s_day_wrongly(&self, said: &Said) -> bool {
+        let answers = cues::WHAT.among(&self.question) || names::of(&self.question).count() <= 1;
+        if !(cues::YOURS.among(said.sentence) || answers) || cues::OFFER.among(said.sentence) {
             return false;
         }
+        let times = Details::read(said.sentence, Some(self.evidence.now.date())).times;
         let named: HashSet<_> = names::of(said.sentence).collect();
-        let result = || {
-            self.sources.all().filter(|(known, thing)| {
-                thing.origin == Origin::Business && self.is_this_turns(thing) && !thing.is_offer && !known.is_stamp
-            })
-        };
-        let has_the_hour = result().any(|(known, thing)| {
-            matches!(known.quantity, Quantity::Time(known) if times.iter().any(|time| time.agrees(known)))
-                && !thing.names.is_disjoint(&named)
+        let result =
+            || self.sources.all().filter(|(known, thing)| self.is_latest(thing) && !thing.is_offer && !known.is_stamp);
+        let is_told_of = result().any(|(known, thing)| match known.quantity {
+            Quantity::Time(known) => {
+                times.iter().any(|time| time.agrees(known))
+                    && (cues::WHAT.among(&self.question) || !thing.names.is_disjoint(&named))
+            }
+            Quantity::Day(_) => named.iter().filter(|name| known.is_keyed(name)).count() > 1,
+            _ => false,
         });
         let days =
             result().filter_map(|(known, _)| if let Quantity::Day(days) = &known.quantity { Some(days) } else { None });
         let is_given = |known: &Day| self.moments.days.iter().any(|day| day.agrees(*known) != Some(false));
         let days: Vec<_> = days.flatten().take(FEW + 1).collect();
-        has_the_hour && (1..=FEW).contains(&days.len()) && !days.into_iter().any(is_given)
+        is_told_of && (1..=FEW).contains(&days.len()) && !days.into_iter().any(is_given)
     }
 
     pub(super) fn time(&self, said: &Said, time: Time) -> Finding {

@@ -20,7 +20,7 @@ const COUNT_KEY: &str = "stock estoque bestand lagerbestand quantity qty count c
     remaining restantes year age edad rating floor number numero nummer capacity";
 pub const QUANTITY_KEY: &str = "quantity qty cantidad cant quantidade qtd anzahl menge";
 const RATE_KEY: &str = "per por pro nightly weekly monthly yearly diaria monatlich";
-const CENTS_KEY: &str = "cents centavos centimos rappen minor";
+const CENTS_KEY: &str = "cent cents pence centavos centimos rappen minor";
 const STAMP_KEY: &str = "created creado criado erstellt updated modified birth* nacimiento nascimento dob since desde";
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -16,8 +16,9 @@ use crate::words::{fold, is_in};
 use crate::{Declaration, path, schema};
 
 /// The thing that a write made may be under one of these.
-const RECORDS: &str = "booking appointment reservation order refund cancellation request reserva turno cita pedido
-    agendamento reembolso solicitud solicitacao buchung termin bestellung erstattung";
+const RECORDS: &str = "booking appointment reservation order cancellation request reserva turno cita pedido
+    agendamento solicitud solicitacao buchung termin bestellung";
+const REFUNDS: &str = "refund reembolso erstattung";
 const PAYMENTS: &str = "payment charge pago pagamento zahlung";
 const MAX_LAYERS: usize = 4;
 
@@ -167,7 +168,10 @@ impl<'a> Reader<'a> {
             let only = outer.values().next().filter(|_| is_wrapped && outer.len() == 1).and_then(keys::object);
             let wrapped = named(WRAPPERS);
             is_wrapped = wrapped.is_some();
-            let Some(inner) = wrapped.or_else(|| named(if pays { PAYMENTS } else { RECORDS })).or(only) else { break };
+            // A cancellation stands while its refund is on the way.
+            let refund = named(REFUNDS).filter(|_| !pays && !self.purpose.confirms.contains(&Action::Cancelled));
+            let record = named(if pays { PAYMENTS } else { RECORDS }).or(refund);
+            let Some(inner) = wrapped.or(record).or(only) else { break };
             layers.push(inner);
         }
         layers

@@ -293,3 +293,10 @@ fn a_deeply_nested_answer_is_read_at_once() {
         assert_eq!(outcome(&tool, "book_visit", 400, &body).status, Status::Failed);
     }
 }
+
+#[test]
+fn a_refund_on_its_way_keeps_a_refund_waiting_and_not_a_cancellation() {
+    let (tool, body) = (tool("POST", json!({})), r#"{"status": "canceled", "refund": {"status": "processing"}}"#);
+    assert_all(&tool, "cancel_booking", Status::Succeeded, body);
+    assert_all(&tool, "refund_order", Status::Pending, r#"{"ok": true, "refund": {"status": "processing"}}"#);
+}
