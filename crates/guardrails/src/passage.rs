@@ -206,7 +206,13 @@ impl<'a> Passage<'a> {
             let number = spelt_number(&token.folded).or(token.folded.parse().ok()).filter(|_| counted);
             let count = if cues::BOTH.is(token) { 2 } else { number.filter(|number| (2..10).contains(number))? };
             let of_bookings = clause.iter().skip(at + 1).take(2).any(|word| cues::BOOKING.is(word));
-            (of_bookings || bare && token.kind == Kind::Word).then_some(count as usize)
+            // "Cancelé las dos" has nothing else that the number could count.
+            let place = self.clause.start + at;
+            let is_the_object = (self.words.start + 1..self.words.end + 2).contains(&place)
+                && clause.get(at + 1).is_none_or(Token::is_mark)
+                && before(1).is_none_or(|word| !Cue("you for para").is(word))
+                && before(2).is_none_or(|word| !Cue("for para fur").is(word));
+            (of_bookings || (bare || is_the_object) && token.kind == Kind::Word).then_some(count as usize)
         })
     }
 }

@@ -96,9 +96,13 @@ impl<'a> Judge<'a> {
             let fits = |subject: &Details| {
                 subject.is_dated() && record.facts.fit(&subject.days, &subject.times) == Fit::Contains
             };
-            // A free slot is never "still" the customer's.
-            let is_kept =
-                cues::STILL.among(passage.clause()) && passage.subjects.iter().all(|subject| !subject.times.is_empty());
+            // A free slot is never "still" the customer's, nor the answer to "when is it?".
+            let tells_when = self.asks_for_information()
+                && !record.facts.identifiers.is_empty()
+                && !passage.opens_with("fresh")
+                && !cues::OFFER.among(&self.question);
+            let is_kept = (cues::STILL.among(passage.clause()) || tells_when)
+                && passage.subjects.iter().all(|subject| !subject.times.is_empty());
             (record.was_asked_by_code || is_kept)
                 && !record.undone
                 && !record.shows.contains(&Cancelled)

@@ -17,7 +17,7 @@ use crate::{cues, names};
 
 /// Keys whose dates are not when the thing takes place.
 const BOOKKEEPING: &str = "created creado criado updated modified expires expiry expiration vence end ends fin fim ende until \
-    hasta made placed purchased ordered erstellt creacion criacao birth* nacimiento nascimento dob deadline reminder duration";
+    hasta made placed purchased ordered erstellt creacion criacao birth* nacimiento nascimento dob deadline due zahlbar reminder duration";
 const FORMER: &str = "old previous prev former original anterior antigo antiga viejo vieja alt alter";
 const IDENTIFIER: &str = "id uid uuid ref reference referencia code codigo number numero nro folio localizador protocolo \
     confirmation booking reservation appointment reserva turno cita order pedido";

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::arithmetic::Operands;
+use super::disputes::WHOLE;
 use super::numbers::{self, Number, ONE};
 use super::reading::{self, Quantity};
 use super::sources::{Known, Origin, Thing};
 use super::{Check, Finding, Said};
-use crate::evidence::{any_listed, listed};
+use crate::evidence::any_listed;
 use crate::passage::denies;
 use crate::tokens::{Kind, Token, sentences, tokenize};
 use crate::{cues, names, reply};
@@ -18,7 +19,6 @@ const MANY: usize = 24;
 const MOST_SEARCHES: usize = 32;
 /// Replies and messages whose names and working a sum may draw on.
 const RECENT: usize = 3;
-pub(super) const TOTAL_KEY: &str = "total gesamt* summe saldo balance";
 
 /// Which amounts a sum may be made of. The wider, the likelier that a wrong one passes by chance.
 #[derive(Clone, Copy, PartialEq)]
@@ -118,11 +118,7 @@ impl Check<'_> {
             && !self.reply.quantities().any(|quantity| matches!(quantity, Quantity::Count(..)));
         match self.is_anothers(said, number) {
             _ if self.misstates_a_payment(said, number) => Some(Finding::Contradicted),
-            _ if said.part.iter().any(|token| listed(TOTAL_KEY, &token.folded))
-                && self.bill_passed_over(said).is_some() =>
-            {
-                None
-            }
+            _ if WHOLE.among(said.part) && self.bill_passed_over(said).is_some() => None,
             _ if self.is_superseded(said, number) => Some(Finding::Contradicted),
             true if is_one_things => Some(Finding::Contradicted),
             is_anothers => (self.is_vouched(number) && !is_anothers).then_some(Finding::Sourced),
@@ -172,9 +168,9 @@ impl Check<'_> {
                 ..Operands::default()
             };
         }
-        // "I'll split it with a friend" names no number.
-        if cues::Cue("cada each jede*").among(said.part) {
-            operands.shares.push(2);
+        // The number of people was given earlier, or is that of "I'll split it with a friend".
+        if cues::Cue("cada each jede* kopf head person* pessoa").among(said.part) {
+            operands.shares.extend(talk.quantities.iter().chain(&[2]));
         }
         if cues::THEIR_MONEY.among(said.sentence) {
             let theirs = self.sources.all().filter(|(_, thing)| thing.origin == Origin::Customer);

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 
 use recado_types::common::Action;
 
-use super::amounts::{TOTAL_KEY, money};
+use super::amounts::money;
 use super::numbers::Number;
 use super::sources::{Known, Origin, Thing};
 use super::{Check, Said};
 use crate::claims::Claim;
+use crate::cues::Cue;
 use crate::evidence::{any_listed, listed};
 use crate::reply::{Call, Outcome};
 use crate::tokens::{Token, tokenize};
@@ -16,6 +17,10 @@ use crate::{cues, names};
 
 /// A record with more amounts than this does not say which of them a sentence is about.
 const FEW: usize = 3;
+const TOTAL_KEY: &str = "total gesamt* summe saldo balance";
+const BILL_KEY: &str = "total gesamt* gross brutto bruto";
+/// The amount is the whole bill.
+pub(super) const WHOLE: Cue = Cue("total gesamt* summe saldo balance insgesamt zusammen junto together incl* inkl*");
 
 impl Check<'_> {
     /// Whether it is the one amount in a claim of a payment or a refund, and this turn's write moved another.
@@ -124,17 +129,21 @@ impl Check<'_> {
     pub(super) fn bill_passed_over(&self, said: &Said) -> Option<Vec<i64>> {
         let (place, call) = self.billing_call()?;
         let is_bill = |(known, thing): &(&Known, &Thing)| {
-            let is_due = call.outcome == Outcome::Done || any_listed("total gesamt*", &known.key);
+            let is_due = call.outcome == Outcome::Done || any_listed(BILL_KEY, &known.key);
             thing.place == Some(place) && !thing.is_argument && money(&known.quantity).is_some() && is_due
         };
-        let bill: Vec<_> = self.business_amounts().filter(is_bill).collect();
-        let is_whole = said
-            .part
-            .iter()
-            .all(|token| !cues::WORKED_OUT.is(token) || cues::COVERS.is(token) || listed(TOTAL_KEY, &token.folded));
+        let mut bill: Vec<_> = self.business_amounts().filter(is_bill).collect();
+        if bill.iter().any(|(known, _)| any_listed(BILL_KEY, &known.key)) {
+            bill.retain(|(known, _)| any_listed(BILL_KEY, &known.key));
+        }
+        let is_whole =
+            said.part.iter().all(|token| !cues::WORKED_OUT.is(token) || cues::COVERS.is(token) || WHOLE.is(token));
         let is_alone = self.reply.quantities().filter_map(money).count() == 1;
         let is_one = bill.iter().all(|(_, thing)| thing.list.is_none());
-        (is_alone && is_whole && is_one && self.is_passed_over(&bill))
+        let may_be_in_cents = money(&said.figure.quantity).is_some_and(|given| {
+            bill.iter().filter_map(|(known, _)| known.amount()).any(|amount| amount.value == given.value * 100)
+        });
+        (is_alone && is_whole && is_one && !may_be_in_cents && self.is_passed_over(&bill))
             .then(|| bill.iter().filter_map(|(known, _)| known.amount()).map(|amount| amount.value).collect())
     }
 

@@ -58,7 +58,9 @@ impl Check<'_> {
 
     /// "Your suit is ready on Saturday at 3", where the latest result has the suit and the 3 on a Tuesday.
     fn tells_a_result_s_day_wrongly(&self, said: &Said) -> bool {
-        let answers = cues::WHAT.among(&self.question) || names::of(&self.question).count() <= 1;
+        let is_asked = cues::WHAT.among(&self.question)
+            || cues::Cue("dia day tag").among(&self.question) && self.question.iter().any(|token| token.folded == "?");
+        let answers = is_asked || names::of(&self.question).count() <= 1;
         if !(cues::YOURS.among(said.sentence) || answers) || cues::OFFER.among(said.sentence) {
             return false;
         }
@@ -68,8 +70,7 @@ impl Check<'_> {
             || self.sources.all().filter(|(known, thing)| self.is_latest(thing) && !thing.is_offer && !known.is_stamp);
         let is_told_of = result().any(|(known, thing)| match known.quantity {
             Quantity::Time(known) => {
-                times.iter().any(|time| time.agrees(known))
-                    && (cues::WHAT.among(&self.question) || !thing.names.is_disjoint(&named))
+                times.iter().any(|time| time.agrees(known)) && (is_asked || !thing.names.is_disjoint(&named))
             }
             Quantity::Day(_) => named.iter().filter(|name| known.is_keyed(name)).count() > 1,
             _ => false,

@@ -13,7 +13,7 @@ use crate::names;
 use crate::reply::{Evidence, Outcome, Said};
 use crate::tokens::{Token, tokenize};
 
-const MONEY_KEY: &str = "price* precio* preco* preis* prix prezzo amount* total subtotal cost* fee fees valor* monto importe \
+const MONEY_KEY: &str = "price* precio* preco* preis* prix prezzo amount* total subtotal gross brutto bruto cost* fee fees valor* monto importe \
     betrag* summe saldo balance tarifa* rate charge* gebuhr* kosten arancel mensalidade cuota deposit* montant refund*";
 const COUNT_KEY: &str = "stock estoque bestand lagerbestand quantity qty count cantidad quantidade anzahl menge seats units \
     unidades size party guests people personas pessoas personen baggages bags passengers points puntos pontos punkte \

@@ -12,14 +12,15 @@ use super::waiting::Purpose;
 use crate::confirms::{is_same, slug};
 use crate::declaration::{Source, SuccessWhen};
 use crate::template::text_of;
-use crate::words::{fold, is_in};
+use crate::words::{Words, fold, is_in};
 use crate::{Declaration, path, schema};
 
 /// The thing that a write made may be under one of these.
 const RECORDS: &str = "booking appointment reservation order cancellation request reserva turno cita pedido
     agendamento solicitud solicitacao buchung termin bestellung";
 const REFUNDS: &str = "refund reembolso erstattung";
-const PAYMENTS: &str = "payment charge pago pagamento zahlung";
+const PAYMENTS: &str =
+    "payment charge transaction pago cobro transaccion pagamento cobranca transacao zahlung transaktion";
 const MAX_LAYERS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,6 +41,7 @@ pub struct Reader<'a> {
     purpose: Purpose,
     /// A search by POST is journalled as a write, but its answer is a read's.
     writes: bool,
+    slug: Words,
 }
 
 impl<'a> Reader<'a> {
@@ -48,7 +50,8 @@ impl<'a> Reader<'a> {
         let searches = confirms.is_empty() && source.method == Method::POST && slug::only_looks(slug);
         let acts = confirms.iter().any(|action| !matches!(action, Action::Registered | Action::Sent));
         let purpose = Purpose { confirms, makes_payment_link: !acts && slug::makes_payment_link(slug) };
-        Self { declaration, source, status, body, purpose, writes: declaration.writes(source) && !searches }
+        let writes = declaration.writes(source) && !searches;
+        Self { declaration, source, status, body, purpose, writes, slug: Words::of(slug) }
     }
 
     pub fn read(&self) -> Reading {
@@ -129,6 +132,14 @@ impl<'a> Reader<'a> {
         let is_undone = |fields: &&Fields| match self.purpose.confirms.as_slice() {
             [action] if *action != Action::Sent || !refusal::has_id(fields) => says(fields, action.name(), false),
             _ => false,
+        };
+        // `"created": false` beside an id is an upsert that found its record.
+        let denies_the_deed = |fields: &&Fields| {
+            let is_denial = |(key, value): (&String, &Value)| *value == false && slug::is_deed_of(&self.slug, key);
+            fields.iter().any(is_denial) && !(refusal::has_id(fields) && says(fields, "created creado criado", false))
+        };
+        let is_undone = |fields: &&Fields| {
+            is_undone(fields) || denies_the_deed(fields) && !self.purpose.confirms.contains(&Action::Sent)
         };
         match () {
             () if layers.iter().any(is_unknown) => Some(Reading::Unclear("a body that leaves the outcome open")),

@@ -7,7 +7,7 @@ use recado_types::common::Action::{
     self, Booked, Cancelled, Deleted, Paid, Refunded, Registered, Rescheduled, Sent, Updated,
 };
 
-use crate::words::{Words, is_in};
+use crate::words::{Words, fold, is_in};
 
 const LOOKS: &str = "search* find* list lists listar lista listado get fetch* lookup look query check* read show view
     verif* valid* avail* free quote* estimate* calcul* preview* simul* suggest* history count
@@ -22,7 +22,7 @@ const FALLS_SHORT: &str = "draft* borrador* rascunho* entwurf* hold waitlist* wa
     prereserv* prebook* vormerk*";
 /// Said of a booking, these leave open whether it is made.
 const HEDGES: &str = "tentative* provisional* provisori* temp tempora* lock block bloque* or oder ou";
-const CANCELS: &str = "cancel* anul* desmarc* unbook* storn* absag* abbestell*";
+const CANCELS: &str = "cancel* anul* desmarc* unbook* storn* absag* abbestell* abmeld*";
 const DELETES: &str =
     "delete remove erase purge forget elimin* borrar suprimir quitar exclu* apagar remover *loesch* *losch* entfern*";
 const MOVES: &str = "resched* rebook* reprogram* reagend* remarc* umbuch* verschieb* postpone* posponer aplaz* adiar";
@@ -33,6 +33,7 @@ const REFUNDS: &str = "refund* reembols* estorn* *erstatt*";
 const PAYS: &str = "pay charge pagar cobrar abonar bezahl* zahlen";
 const PAYMENT: &str = "payment* pago pagos pagamento* zahlung*";
 const SENDS: &str = "send resend notify envi* reenvi* mandar notific* *senden sende *schick*";
+const MAILED: &str = "quote estimate invoice receipt confirmation link customer client";
 const BOOKS: &str = "book reserve schedule reservar agendar marcar *buchen buche reservier* vereinbar*";
 const BOOKING: &str =
     "booking* appointment* reservation* visit slot meeting table reserva reservas reservacion turno turnos
@@ -100,6 +101,8 @@ pub fn guess(method: &Method, slug: &str) -> Guess {
         || has("save post put");
     let books = has(BOOKS) && !other_verb;
     let actions: &[Action] = match () {
+        // What is sent may be a quote or a list.
+        () if sends(&words) && !has(FALLS_SHORT) && method != Method::DELETE => &[Sent],
         () if is_search(slug) => return Guess::Looks,
         () if has(FALLS_SHORT) || (has(HEDGES) && [BOOKS, BOOKING, CANCELS, REFUNDS].into_iter().any(has)) => {
             return Guess::Doubt(Some("it may only prepare, refuse or undo an action"));
@@ -136,6 +139,12 @@ pub fn guess(method: &Method, slug: &str) -> Guess {
         () => return Guess::Doubt(None),
     };
     Guess::Does(actions)
+}
+
+/// `email` is the verb only before something that can be mailed.
+fn sends(words: &Words) -> bool {
+    words.starts_with("send resend enviar reenviar mandar")
+        || words.starts_with("email") && words.iter().nth(1).is_some_and(|word| is_in(word, MAILED))
 }
 
 fn request(words: &Words, deletes: bool) -> Guess {
@@ -178,7 +187,7 @@ pub fn is_search(slug: &str) -> bool {
 pub fn only_looks(slug: &str) -> bool {
     let words = Words::of(slug);
     let acts = [CREATES, CHANGES, DELETES, SENDS, BOTH, "in out checkin checkout mark marcar book reserve cancel"];
-    is_search(slug) && !acts.iter().any(|list| words.has(list))
+    is_search(slug) && !sends(&words) && !acts.iter().any(|list| words.has(list))
 }
 
 pub fn sets(slug: &str) -> bool {
@@ -188,6 +197,16 @@ pub fn sets(slug: &str) -> bool {
 pub fn is_change(slug: &str) -> bool {
     let words = Words::of(slug);
     words.has(CHANGES) || (words.has("set") && !words.has("up"))
+}
+
+/// Whether the key is the slug's verb in the past, as `enrolled` is of `enrol_student`.
+pub fn is_deed_of(slug: &Words, key: &str) -> bool {
+    let key = fold(key);
+    let key = key.strip_prefix("is").unwrap_or(&key);
+    let stem = ["ed", "ado", "ada", "ido", "ida"].iter().find_map(|ending| key.strip_suffix(ending));
+    // Its last letter may be doubled.
+    let start = stem.and_then(|stem| stem.get(..stem.len().checked_sub(1)?)).filter(|start| start.len() >= 3);
+    start.zip(slug.iter().next()).is_some_and(|(start, verb)| verb.starts_with(start))
 }
 
 /// Such a tool has done its job while the payment is still to come.

@@ -15,7 +15,7 @@ fn a_slug_says_what_a_write_confirms() {
         ("rescheduled", "reschedule reprogramar_turno remarcar_consulta termin_verschieben"),
         ("paid", "pay_invoice cobrar_reserva rechnung_bezahlen"),
         ("refunded", "refund_payment reembolsar estornar_pagamento rueckerstattung"),
-        ("sent", "send_booking_link enviar_recordatorio email_senden"),
+        ("sent", "send_booking_link send_quote email_quote enviar_cotizacion enviar_recordatorio email_senden"),
         ("registered", "report_fault create_ticket registrar_reclamo cadastrar_cliente add_booking_note schedule_callback create_payment_link"),
         ("", "search_bookings booking.search check_availability buscar_turnos consultar_reserva pesquisar_horarios terminsuche
             getBooking list_cancellations cancellation_policy booking_draft join_waitlist bookings slots delete_booking_note"),

@@ -300,3 +300,20 @@ fn a_refund_on_its_way_keeps_a_refund_waiting_and_not_a_cancellation() {
     assert_all(&tool, "cancel_booking", Status::Succeeded, body);
     assert_all(&tool, "refund_order", Status::Pending, r#"{"ok": true, "refund": {"status": "processing"}}"#);
 }
+
+#[test]
+fn a_body_that_denies_the_tool_s_own_verb_fails_it() {
+    let tool = tool("POST", json!({}));
+    for (slug, status, body) in [
+        ("change_date", Status::Failed, r#"{"changed": false, "reason": "No crew", "date": "2027-01-15"}"#),
+        ("enrol_student", Status::Failed, r#"{"enrolled": false, "result": "class_full"}"#),
+        ("cancelar_clase", Status::Failed, r#"{"id": 71, "cancelada": false}"#),
+        ("cobrar_sinal", Status::Failed, r#"{"transacao": {"status": "recusada"}}"#),
+        ("create_contact", Status::Succeeded, r#"{"id": 7, "created": false}"#),
+        ("update_subscription", Status::Succeeded, r#"{"subscribed": false}"#),
+        ("book_visit", Status::Succeeded, r#"{"id": 7, "cancelled": false}"#),
+        ("request_callback", Status::Succeeded, r#"{"id": 7, "required": false}"#),
+    ] {
+        assert_all(&tool, slug, status, body);
+    }
+}
