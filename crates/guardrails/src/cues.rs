@@ -26,7 +26,9 @@ pub const TURN: Cue =
     Cue("pero asi mas entao but so aber daher porque because since weil pois aunque embora although \
     however jedoch while mientras enquanto wahrend");
 pub const BUT: Cue = Cue("pero mas porem but however aber jedoch doch");
-pub const TRIED: Cue = Cue("submitted tried attempted requested intente solicite tentei solicitei versucht beantragt");
+pub const TRIED: Cue = Cue("tried attempted intente tentei versucht");
+pub const SUBMITTED: Cue = Cue("submitted requested solicite solicitei beantragt");
+pub const REFUSED: Cue = Cue("reject* refus* declin* fail* error* erro rechaz* recus* fall* falh* abgelehnt fehl*");
 pub const YOURS: Cue =
     Cue("tu tus su sus te le seu seus sua suas teu tua voce lhe your you youre ihr ihre ihren ihnen \
     sie dein deine deinen dir dich vos usted");

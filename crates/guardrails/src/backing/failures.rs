@@ -49,9 +49,11 @@ impl<'a> Judge<'a> {
     /// "I submitted the change, but it was rejected".
     pub(super) fn tells_of_an_attempt(&self, claim: &Claim, passage: &Passage) -> bool {
         let outcome = passage.sentence().rsplit(|token| cues::BUT.is(token)).next().unwrap_or_default();
-        cues::TRIED.among(passage.clause())
-            && !cues::TRIED.among(outcome)
-            && (cues::REGRET.among(outcome) || cues::NOT.among(outcome))
+        let is_put_in = |words| cues::TRIED.among(words) || cues::SUBMITTED.among(words);
+        is_put_in(passage.clause())
+            && !is_put_in(outcome)
+            && (cues::REFUSED.among(outcome)
+                || cues::NOT.among(outcome) && cues::Cue("through work* possible").among(outcome))
             && self.unmet(claim).next().is_some()
     }
 
@@ -68,10 +70,12 @@ impl<'a> Judge<'a> {
             })
     }
 
-    /// It tells what a record has, which those calls did not try to change.
+    /// After those calls, it tells of a booking as a record has it.
     pub(super) fn is_untouched_by(&self, unmet: &[(usize, &Call)], claim: &Claim, passage: &Passage) -> bool {
         let is_earlier = unmet.iter().all(|(place, _)| *place < self.evidence.turn_start);
-        self.tells_history(claim, passage) || is_earlier && self.reads_a_booking(claim, passage)
+        let is_long_booked =
+            claim.action == Booked && !cues::PERFECT.among(passage.words()) && self.tells_history(claim, passage);
+        is_earlier && (is_long_booked || self.reads_a_booking(claim, passage))
     }
 
     /// "Both are booked" needs two.
@@ -189,6 +193,8 @@ impl<'a> Judge<'a> {
         };
         // After "Done!", a denial tells of what follows from the deed, unless something sets it against it.
         let opens_as_done = reading.marked("fresh", 0..2)
+            && !self.proofs.all.iter().any(|proof| proof.source == Source::ThisTurn)
+            && !cues::Cue("unfortunately leider lamentablemente infelizmente").among(tokens)
             && !reading.claims.is_empty()
             && !cues::BUT.among(tokens)
             && !cues::ABLE.among(tokens);

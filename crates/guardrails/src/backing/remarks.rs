@@ -136,13 +136,16 @@ impl<'a> Judge<'a> {
         claim.action == Paid && has_no_verb && self.reading.proposes()
     }
 
-    /// "- Sunday, $241 ($72 refunded)" is one of several lines to choose from.
+    /// "- Sunday, $241 ($72 refunded)" is a line to choose.
     pub(super) fn is_an_option(&self, claim: &Claim, passage: &Passage) -> bool {
+        let asked =
+            || self.reading.tokens.iter().zip(&self.reading.asked).filter_map(|(token, asked)| asked.then_some(token));
         let has_no_verb = passage.words().iter().filter(|word| word.kind == Kind::Word).count() == 1;
         (claim.basis == Basis::Learned || has_no_verb && matches!(claim.action, Paid | Refunded))
             && passage.is_listed()
             && passage.sentence().iter().filter(|token| token.has_sign).count() > 1
-            && self.reading.asked.contains(&true)
+            && asked().next().is_some()
+            && !asked().any(|token| cues::CLOSING.is(token))
             && !self.reading.marked("fresh", 0..2)
     }
 

@@ -105,7 +105,8 @@ impl Check<'_> {
         let told: HashSet<_> = names::of(said.part).collect();
         let mut fresh = self.named(said.part);
         fresh.retain(|(known, thing)| {
-            let is_a_price = money(&known.quantity).is_some() || told.iter().any(|name| known.is_keyed(name));
+            let is_a_price = any_listed("price* precio* preco* preis* rate tarifa* diaria", &known.key)
+                && !any_listed(BILL_KEY, &known.key);
             is_a_price && self.is_this_turns(thing) && !thing.is_argument && !thing.names.is_disjoint(&told)
         });
         let is_of_the_same = |listed: &Thing| {

@@ -79,7 +79,15 @@ impl Check<'_> {
             result().filter_map(|(known, _)| if let Quantity::Day(days) = &known.quantity { Some(days) } else { None });
         let is_given = |known: &Day| self.moments.days.iter().any(|day| day.agrees(*known) != Some(false));
         let days: Vec<_> = days.flatten().take(FEW + 1).collect();
-        is_told_of && (1..=FEW).contains(&days.len()) && !days.into_iter().any(is_given)
+        // Opening hours, or another booking.
+        let timed = self.sources.vouched().filter(
+            |(known, _)| matches!(known.quantity, Quantity::Time(known) if times.iter().any(|time| time.agrees(known))),
+        );
+        let timed: HashSet<_> = timed.map(|(known, _)| known.thing).collect();
+        let is_anothers = self.sources.vouched().any(|(known, _)| {
+            timed.contains(&known.thing) && matches!(&known.quantity, Quantity::Day(days) if days.iter().any(|day| self.moments.days.iter().any(|given| given.agrees(*day) == Some(true) && (given.day.is_none() || day.day.is_some()))))
+        });
+        is_told_of && !is_anothers && (1..=FEW).contains(&days.len()) && !days.into_iter().any(is_given)
     }
 
     pub(super) fn time(&self, said: &Said, time: Time) -> Finding {

@@ -133,20 +133,28 @@ impl<'a> Reader<'a> {
             [action] if *action != Action::Sent || !refusal::has_id(fields) => says(fields, action.name(), false),
             _ => false,
         };
-        // `"created": false` beside an id is an upsert that found its record.
-        let denies_the_deed = |fields: &&Fields| {
-            let is_denial = |(key, value): (&String, &Value)| *value == false && slug::is_deed_of(&self.slug, key);
-            fields.iter().any(is_denial) && !(refusal::has_id(fields) && says(fields, "created creado criado", false))
-        };
-        let is_undone = |fields: &&Fields| {
-            is_undone(fields) || denies_the_deed(fields) && !self.purpose.confirms.contains(&Action::Sent)
-        };
+        let denies_the_deed = self.status != 202 && self.denies_the_deed(&layers);
         match () {
             () if layers.iter().any(is_unknown) => Some(Reading::Unclear("a body that leaves the outcome open")),
             () if layers.iter().any(|fields| self.purpose.is_kept_waiting(fields)) => Some(Reading::Waiting),
             () if self.status != 202 && layers.iter().any(is_undone) => Some(Reading::Refused(refusal::BAD_STATUS)),
+            () if denies_the_deed && layers.iter().any(|fields| says(fields, SUCCESS, true)) => {
+                Some(Reading::Unclear("a body that leaves the outcome open"))
+            }
+            () if denies_the_deed => Some(Reading::Refused(refusal::BAD_STATUS)),
             () => None,
         }
+    }
+
+    /// Such as `"enrolled": false` from `enrol_student`. Beside an id, `"created": false` says that the record was there.
+    fn denies_the_deed(&self, layers: &[&Fields]) -> bool {
+        let fields = || layers.iter().flat_map(|fields| fields.iter());
+        let has_id = fields().any(|(key, value)| Words::of(key).has("id uid uuid ref") && holds(value));
+        let is_denial = |(key, value): (&String, &Value)| {
+            let is_an_upsert = has_id && is_in(&fold(key), "*created creado creada criado criada");
+            *value == false && slug::is_deed_of(&self.slug, key) && !is_an_upsert
+        };
+        !self.purpose.confirms.contains(&Action::Sent) && fields().any(is_denial)
     }
 
     /// An error refuses the write if it stands alone. Beside what the write made, it may be about a side matter.
@@ -179,8 +187,8 @@ impl<'a> Reader<'a> {
             let only = outer.values().next().filter(|_| is_wrapped && outer.len() == 1).and_then(keys::object);
             let wrapped = named(WRAPPERS);
             is_wrapped = wrapped.is_some();
-            // A cancellation stands while its refund is on the way.
-            let refund = named(REFUNDS).filter(|_| !pays && !self.purpose.confirms.contains(&Action::Cancelled));
+            // A cancellation stands while its refund is on the way, unless its receipt would back that refund too.
+            let refund = named(REFUNDS).filter(|_| !pays && self.purpose.confirms != [Action::Cancelled]);
             let record = named(if pays { PAYMENTS } else { RECORDS }).or(refund);
             let Some(inner) = wrapped.or(record).or(only) else { break };
             layers.push(inner);

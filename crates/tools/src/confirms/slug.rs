@@ -206,7 +206,10 @@ pub fn is_deed_of(slug: &Words, key: &str) -> bool {
     let stem = ["ed", "ado", "ada", "ido", "ida"].iter().find_map(|ending| key.strip_suffix(ending));
     // Its last letter may be doubled.
     let start = stem.and_then(|stem| stem.get(..stem.len().checked_sub(1)?)).filter(|start| start.len() >= 3);
-    start.zip(slug.iter().next()).is_some_and(|(start, verb)| verb.starts_with(start))
+    // In `contact_create`, the first word is a noun.
+    let has_a_later_verb =
+        slug.iter().skip(1).any(|word| [CREATES, CHANGES, DELETES, CANCELS].iter().any(|verbs| is_in(word, verbs)));
+    !has_a_later_verb && start.zip(slug.iter().next()).is_some_and(|(start, verb)| verb.starts_with(start))
 }
 
 /// Such a tool has done its job while the payment is still to come.

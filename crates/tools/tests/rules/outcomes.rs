@@ -298,6 +298,7 @@ fn a_deeply_nested_answer_is_read_at_once() {
 fn a_refund_on_its_way_keeps_a_refund_waiting_and_not_a_cancellation() {
     let (tool, body) = (tool("POST", json!({})), r#"{"status": "canceled", "refund": {"status": "processing"}}"#);
     assert_all(&tool, "cancel_booking", Status::Succeeded, body);
+    assert_all(&tool, "cancel_and_refund", Status::Pending, body);
     assert_all(&tool, "refund_order", Status::Pending, r#"{"ok": true, "refund": {"status": "processing"}}"#);
 }
 
@@ -310,6 +311,10 @@ fn a_body_that_denies_the_tool_s_own_verb_fails_it() {
         ("cancelar_clase", Status::Failed, r#"{"id": 71, "cancelada": false}"#),
         ("cobrar_sinal", Status::Failed, r#"{"transacao": {"status": "recusada"}}"#),
         ("create_contact", Status::Succeeded, r#"{"id": 7, "created": false}"#),
+        ("create_booking", Status::Succeeded, r#"{"created": false, "booking": {"id": 7}}"#),
+        ("create_contact", Status::Succeeded, r#"{"created": false, "contact_id": 7}"#),
+        ("contact_create", Status::Succeeded, r#"{"id": 7, "contacted": false}"#),
+        ("enrol_student", Status::Unknown, r#"{"success": true, "enrolled": false}"#),
         ("update_subscription", Status::Succeeded, r#"{"subscribed": false}"#),
         ("book_visit", Status::Succeeded, r#"{"id": 7, "cancelled": false}"#),
         ("request_callback", Status::Succeeded, r#"{"id": 7, "required": false}"#),
