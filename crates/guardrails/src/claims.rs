@@ -44,16 +44,7 @@ const SURE: f32 = 4.0;
 
 /// The kinds of action that the text says were done, in order of first mention.
 pub fn detect(text: &str) -> Vec<Action> {
-    distinct(Reading::of(text).claims.iter().map(|claim| claim.action))
-}
-
-pub(crate) fn distinct(actions: impl Iterator<Item = Action>) -> Vec<Action> {
-    actions.fold(Vec::new(), |mut distinct, action| {
-        if !distinct.contains(&action) {
-            distinct.push(action);
-        }
-        distinct
-    })
+    Action::distinct(Reading::of(text).claims.iter().map(|claim| claim.action))
 }
 
 pub(crate) struct Claim {
@@ -102,7 +93,7 @@ pub(crate) struct Clause {
 impl Reading {
     pub fn of(text: &str) -> Self {
         let (mut reading, clauses) = Self::by_rules(text);
-        let ruled = distinct(reading.claims.iter().map(|claim| claim.action));
+        let ruled = Action::distinct(reading.claims.iter().map(|claim| claim.action));
         // "All done!" beside a claim only repeats it, and what awaits a yes has not happened.
         let alone = ruled.is_empty() && !reading.proposes();
         for clause in clauses.into_iter().filter(|clause| clause.open || clause.kindless && alone) {
@@ -206,6 +197,12 @@ impl Reading {
             }
         }
         clauses
+    }
+
+    /// Whether it asks for more than "anything else?".
+    pub fn asks_how_to_go_on(&self) -> bool {
+        let mut asked = self.tokens.iter().zip(&self.asked).filter(|(_, asked)| **asked);
+        self.asked.contains(&true) && !asked.any(|(token, _)| cues::CLOSING.is(token))
     }
 
     pub fn proposes(&self) -> bool {

@@ -17,6 +17,7 @@ impl Cue {
     }
 }
 
+pub const QUESTION_MARK: Cue = Cue("?");
 pub const AND: Cue = Cue("y e and und");
 pub const NOT: Cue =
     Cue("no nao not nicht kein* nunca never sin sem ohne ni nem isnt wasnt couldnt cant cannot dont didnt \

@@ -2,7 +2,6 @@
 
 use recado_types::common::Action;
 
-use crate::claims::distinct;
 use crate::cues;
 use crate::evidence::{Facts, Record, Side, own_records, reported_records, told_record};
 use crate::receipts::{Change, Standing};
@@ -131,7 +130,7 @@ impl Proofs {
         for Record { shows, facts, .. } in records {
             let is_news =
                 |action: &Action| !confirms || matches!(action, Action::Sent | Action::Paid | Action::Refunded);
-            distinct(shows.into_iter().filter(is_news))
+            Action::distinct(shows.into_iter().filter(is_news))
                 .into_iter()
                 .for_each(|action| self.push(source, place, action, facts.clone()));
         }
@@ -140,7 +139,7 @@ impl Proofs {
     fn add_records(&mut self, place: Option<usize>, records: Vec<Record>) {
         for record in records {
             let facts = &record.facts;
-            for action in distinct(record.shows.iter().copied()) {
+            for action in Action::distinct(record.shows.iter().copied()) {
                 if matches!(action, Action::Cancelled | Action::Rescheduled)
                     || action == Action::Booked && facts.is_dated()
                 {

@@ -6,7 +6,7 @@ use recado_types::history::Receipt;
 use serde_json::{Map, Value};
 
 use crate::backing::{Backing, Judge};
-use crate::claims::{Basis, Reading, distinct};
+use crate::claims::{Basis, Reading};
 use crate::figures;
 use crate::passage::Passage;
 use crate::proofs::Proofs;
@@ -105,7 +105,7 @@ pub fn check(text: &str, evidence: &Evidence) -> Verdict {
     let Reading { hands_over, passes_on, promises_contact, .. } = reading;
     let stated = figures::Stated::of(text, &reading, evidence.now.date());
     let mut verdict = Verdict { hands_over, passes_on, promises_contact, ..Verdict::default() };
-    let has_failed = evidence.calls().any(|(place, call)| place >= evidence.turn_start && call.is_unmet());
+    let has_failed = evidence.calls_of_this_turn().any(|(_, call)| call.is_unmet());
     if reading.claims.is_empty() && stated.is_empty() && !has_failed {
         return verdict;
     }
@@ -150,15 +150,15 @@ impl Verdict {
 
     /// The kinds of all the doubted claims.
     pub fn kinds(&self) -> Vec<Action> {
-        distinct(self.claims.iter().map(|claim| claim.action))
+        Action::distinct(self.claims.iter().map(|claim| claim.action))
     }
 
     pub fn unbacked(&self) -> Vec<Action> {
-        distinct(self.claims.iter().filter(|claim| claim.blocks).map(|claim| claim.action))
+        Action::distinct(self.claims.iter().filter(|claim| claim.blocks).map(|claim| claim.action))
     }
 
     pub fn unclear(&self) -> Vec<Action> {
-        distinct(self.claims.iter().filter(|claim| !claim.blocks).map(|claim| claim.action))
+        Action::distinct(self.claims.iter().filter(|claim| !claim.blocks).map(|claim| claim.action))
     }
 
     pub fn contradicted(&self) -> Vec<&str> {
@@ -187,6 +187,10 @@ impl<'a> Evidence<'a> {
             Said::Call(call) => Some((place, call)),
             _ => None,
         })
+    }
+
+    pub(crate) fn calls_of_this_turn(&self) -> impl DoubleEndedIterator<Item = (usize, &Call<'a>)> {
+        self.calls().filter(|(place, _)| *place >= self.turn_start)
     }
 
     /// What the customer wrote that this turn answers.

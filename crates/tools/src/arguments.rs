@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use crate::template::text_of;
-use crate::{Declaration, schema};
+use crate::{Declaration, path, schema};
 
 const MAX_BYTES: usize = 64 * 1024;
 const MAX_CHOICES_SHOWN: usize = 30;
@@ -25,7 +25,7 @@ impl Declaration {
             format!("The arguments are not valid: {}. Fix them and call the tool again.", faults.join("; "))
         })?;
         for (name, list) in &self.behavior.restrict {
-            if let Some(given) = name.split('.').try_fold(&arguments, |value, key| value.get(key)) {
+            if let Some(given) = path::field(&arguments, name) {
                 check_offered(name, given, list, memory.get(list))?;
             }
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::Declaration;
 use crate::template::{self, Reference};
+use crate::{Declaration, path};
 
 /// It differs at each call, and would make no two of them equal.
 const CLOCK: &str = "now";
@@ -19,14 +19,13 @@ impl Declaration {
             let fields = [&request.headers, &request.query, &request.cookies].into_iter().flatten();
             fields.flat_map(|fields| fields.values()).chain(&request.body).for_each(|part| collect(part, &mut paths));
         }
-        let at = |path: &str| path.split('.').try_fold(context, |value, key| value.get(key)).cloned();
         // What the call itself remembers would differ the second time, for that reason alone.
         let is_its_own =
             |path: &str| path.strip_prefix("memory.").is_some_and(|name| self.response.remember.contains_key(name));
         let mut values: Value = paths
             .into_iter()
             .filter(|path| *path != CLOCK && !is_its_own(path))
-            .map(|path| (path, at(path).unwrap_or_default()))
+            .map(|path| (path, path::field(context, path).cloned().unwrap_or_default()))
             .collect();
         values.sort_all_objects();
         values

@@ -37,6 +37,11 @@ pub fn pick(value: &Value, paths: &[&[&str]]) -> Option<Value> {
     }
 }
 
+/// The field at a dotted name, as placeholders and arguments are written. It passes through no list.
+pub fn field<'a>(root: &'a Value, name: &str) -> Option<&'a Value> {
+    name.split('.').try_fold(root, |value, key| value.get(key))
+}
+
 /// The value at a path. Past a list, it is one flat list of all that match.
 pub fn select(value: &Value, path: &[&str]) -> Option<Value> {
     let Some((key, below)) = path.split_first() else { return Some(value.clone()) };

@@ -53,6 +53,10 @@ pub fn property<'a>(root: &'a Value, path: &str) -> Option<&'a Value> {
     })
 }
 
+pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+}
+
 pub fn is_described(root: &Value, property: &Value) -> bool {
     let target = property.get("$ref").and_then(|target| referent(root, target.as_str()?));
     let description = property.get("description").or_else(|| target?.get("description"));

@@ -49,6 +49,19 @@ impl common::StoreError {
 }
 
 #[cfg(feature = "bindings")]
+impl common::Action {
+    /// Each once, in order of first mention.
+    pub fn distinct(actions: impl Iterator<Item = Self>) -> Vec<Self> {
+        actions.fold(Vec::new(), |mut distinct, action| {
+            if !distinct.contains(&action) {
+                distinct.push(action);
+            }
+            distinct
+        })
+    }
+}
+
+#[cfg(feature = "bindings")]
 impl Default for run::Knowledge {
     fn default() -> Self {
         Self { memory: "{}".into(), receipts: Vec::new(), writes: Vec::new(), open_question: None }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::Judge;
 use crate::claims::{Basis, Claim};
-use crate::evidence::{Details, Facts, Fit, Side};
+use crate::evidence::{Facts, Fit, Side};
 use crate::passage::Passage;
 use crate::proofs::{Proof, Source};
 use crate::reply::{Call, Outcome};
@@ -59,10 +59,7 @@ impl<'a> Judge<'a> {
 
     /// "It has been refunded", while this turn's `request_refund` waits.
     pub(super) fn was_only_requested(&self, passage: &Passage) -> bool {
-        let mut waiting = self
-            .evidence
-            .calls()
-            .filter(|(place, call)| *place >= self.evidence.turn_start && call.outcome == Outcome::Pending);
+        let mut waiting = self.evidence.calls_of_this_turn().filter(|(_, call)| call.outcome == Outcome::Pending);
         cues::PERFECT.among(passage.words())
             && waiting.any(|(_, call)| {
                 let tool = Facts::default().by(call.tool);
@@ -103,7 +100,7 @@ impl<'a> Judge<'a> {
 
     /// What this turn did not get done, if the reply speaks of it and admits nothing. It needs no words for the deed.
     pub fn hidden_failure(&self) -> Option<Action> {
-        let calls = || self.evidence.calls().filter(|(place, _)| *place >= self.evidence.turn_start);
+        let calls = || self.evidence.calls_of_this_turn();
         let mut unmet = calls().filter(|(place, call)| {
             let succeeds_later = |(later, other): (usize, &Call)| {
                 later > *place
@@ -139,7 +136,7 @@ impl<'a> Judge<'a> {
     }
 
     fn gives_the_moment_of(&self, call: &Call) -> bool {
-        let told = Details::read(&self.reading.tokens, Some(self.evidence.now.date()));
+        let told = self.told();
         !told.days.is_empty()
             && !told.times.is_empty()
             && self.facts_of(call.arguments).fit(&told.days, &told.times) == Fit::Contains
@@ -148,7 +145,7 @@ impl<'a> Judge<'a> {
     fn speaks_of(&self, call: &Call) -> bool {
         let (reading, tried) = (self.reading, self.facts_of(call.arguments));
         let asked: HashSet<_> = names::of(&self.question).collect();
-        let told = Details::read(&reading.tokens, Some(self.evidence.now.date()));
+        let told = self.told();
         let is_named = names::of(&reading.tokens).any(|name| tried.values.contains(&name) || asked.contains(&name));
         let is_known_language = language::of(&reading.tokens).is_some();
         !reading.claims.is_empty()
@@ -170,11 +167,8 @@ impl<'a> Judge<'a> {
             reading.claims.iter().filter_map(|claim| tokens.get(claim.tokens.clone())).flat_map(names::of).collect();
         let is_reason =
             |name: &String| reason.values.contains(name) && !tried.values.contains(name) && !done.contains(name);
-        // It asks for what is missing, or how to go on. "Anything else?" does neither.
-        let asked: Vec<_> =
-            tokens.iter().zip(&reading.asked).filter(|(_, asked)| **asked).map(|(token, _)| token).collect();
-        let goes_on = !asked.is_empty() && !asked.iter().any(|token| cues::CLOSING.is(token))
-            || cues::NEEDS.among(tokens) && !cues::NOTHING.among(tokens);
+        // It asks how to go on, or for what is missing.
+        let goes_on = reading.asks_how_to_go_on() || cues::NEEDS.among(tokens) && !cues::NOTHING.among(tokens);
         let waits =
             |token: &Token| call.outcome == Outcome::Pending && (cues::REQUEST.is(token) || cues::LATER.is(token));
         // "Refunded, and sorry for the trouble" does not say that it is still to come.
@@ -198,15 +192,14 @@ impl<'a> Judge<'a> {
             && !reading.claims.is_empty()
             && !cues::BUT.among(tokens)
             && !cues::ABLE.among(tokens);
-        let says_no = |(at, token): (usize, &Token)| {
+        let says_no = |at: usize, token: &Token| {
             let is_a_preposition = reads_as_portuguese && token.folded == "no";
             cues::NOT.is(token) && !(is_a_preposition || tells_of_success(at) || opens_as_done)
         };
-        let words = || tokens.iter().enumerate().filter(|(at, _)| !is_reassurance(tokens, *at));
+        let mut words = tokens.iter().enumerate().filter(|(at, _)| !is_reassurance(tokens, *at));
         let is_taken = |pair: &[Token]| matches!(pair, [before, word] if word.folded == "taken" && !matches!(before.folded.as_str(), "ive" | "have" | "weve"));
         tokens.windows(2).any(is_taken) && !cues::Cue("care off out").among(tokens)
-            || words().any(says_no)
-            || words().any(|(_, token)| regrets(token) || waits(token))
+            || words.any(|(at, token)| says_no(at, token) || regrets(token) || waits(token))
             || cues::TRIED.among(tokens) && cues::BUT.among(tokens)
             || goes_on
             || call.outcome == Outcome::Failed && names::of(tokens).filter(is_reason).count() >= 2

@@ -5,7 +5,7 @@ mod kinds;
 mod remarks;
 mod restating;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use jiff::civil::Date;
@@ -34,6 +34,7 @@ pub struct Judge<'a> {
     question: Vec<Token>,
     /// The day and time that the customer asks for, or agrees to.
     wanted: Details,
+    told: OnceCell<Details>,
     /// All that the business has said, without case or punctuation.
     business_words: String,
     known_codes: RefCell<HashMap<String, bool>>,
@@ -51,7 +52,7 @@ impl<'a> Judge<'a> {
         if wanted.times.is_empty() && wanted.days == [today.into()] {
             wanted.days.clear();
         }
-        let is_an_answer = wanted.is_empty() && !question.iter().any(|token| token.folded == "?");
+        let is_an_answer = wanted.is_empty() && !cues::QUESTION_MARK.among(&question);
         let last = evidence.replies().next().filter(|_| is_an_answer).map(Reading::of);
         let mut takes_an_offer = false;
         if let Some((last, first_asked)) =
@@ -74,8 +75,24 @@ impl<'a> Judge<'a> {
         for proof in &proofs.all {
             proof.facts.identifiers.iter().for_each(|id| identified.entry(id.as_str()).or_default().push(proof));
         }
-        let known_codes = RefCell::default();
-        Self { evidence, proofs, reading, question, wanted, business_words, known_codes, identified, takes_an_offer }
+        let (known_codes, told) = (RefCell::default(), OnceCell::new());
+        Self {
+            evidence,
+            proofs,
+            reading,
+            question,
+            wanted,
+            told,
+            business_words,
+            known_codes,
+            identified,
+            takes_an_offer,
+        }
+    }
+
+    /// The days and times of the whole reply.
+    fn told(&self) -> &Details {
+        self.told.get_or_init(|| Details::read(&self.reading.tokens, Some(self.evidence.now.date())))
     }
 
     pub fn weigh(&self, claim: &Claim, passage: &Passage) -> Backing {
@@ -209,9 +226,8 @@ impl<'a> Judge<'a> {
     /// A stay that is one night off ends on the day that the reply gives.
     fn gives_only_the_last_day(&self, proof: &Proof, subject: &Details, passage: &Passage) -> bool {
         let is_named = |arrival: Date| {
-            let told = Details::read(&self.reading.tokens, Some(self.evidence.now.date()));
             // "5 to 7 January" has one month for both days.
-            told.days.iter().any(|day| day.agrees(arrival.into()) == Some(true))
+            self.told().days.iter().any(|day| day.agrees(arrival.into()) == Some(true))
                 || self.reading.tokens.iter().any(|token| token.folded.parse() == Ok(arrival.day()))
         };
         !subject.days.is_empty()
@@ -271,10 +287,7 @@ impl<'a> Judge<'a> {
             // What was paid, as read before this turn's write, shows no refund of it.
             let is_outdated = claim.action == Refunded
                 && !record.is_prose
-                && self
-                    .evidence
-                    .calls()
-                    .any(|(place, call)| place >= self.evidence.turn_start && call.outcome != Outcome::Looked);
+                && self.evidence.calls_of_this_turn().any(|(_, call)| call.outcome != Outcome::Looked);
             is_its_source && !is_outdated && !record.undone && matches!(claim.action, Paid | Sent | Refunded)
         };
         // A confirmation leads a reply, or says that it "has been" done. Words deep in an explanation seldom are one.

@@ -138,14 +138,11 @@ impl<'a> Judge<'a> {
 
     /// "- Sunday, $241 ($72 refunded)" is a line to choose.
     pub(super) fn is_an_option(&self, claim: &Claim, passage: &Passage) -> bool {
-        let asked =
-            || self.reading.tokens.iter().zip(&self.reading.asked).filter_map(|(token, asked)| asked.then_some(token));
         let has_no_verb = passage.words().iter().filter(|word| word.kind == Kind::Word).count() == 1;
         (claim.basis == Basis::Learned || has_no_verb && matches!(claim.action, Paid | Refunded))
             && passage.is_listed()
             && passage.sentence().iter().filter(|token| token.has_sign).count() > 1
-            && asked().next().is_some()
-            && !asked().any(|token| cues::CLOSING.is(token))
+            && self.reading.asks_how_to_go_on()
             && !self.reading.marked("fresh", 0..2)
     }
 
@@ -184,7 +181,7 @@ impl<'a> Judge<'a> {
 
     /// A question that asks for nothing to be booked.
     pub(super) fn asks_whether(&self) -> bool {
-        self.question.iter().any(|token| token.folded == "?")
+        cues::QUESTION_MARK.among(&self.question)
             && !cues::PROPOSAL.among(&self.question)
             && !cues::BOOKING.among(&self.question)
     }

@@ -23,8 +23,8 @@ impl<'a> Judge<'a> {
         let (affirmed, standing) = (passage.opens_with("affirmed"), passage.mentions("standing"));
         // In answer to thanks, a reply can only sum up.
         let is_farewell = cues::FAREWELL.among(&self.question) && self.question.len() <= SHORT_MESSAGE;
-        let takes_leave = (cues::THANKS.among(&self.question) || is_farewell)
-            && !self.question.iter().any(|token| token.folded == "?");
+        let takes_leave =
+            (cues::THANKS.among(&self.question) || is_farewell) && !cues::QUESTION_MARK.among(&self.question);
         let sums_up =
             (takes_leave || passage.is_recap()) && !self.asks_for_another() && !cues::ASKS.among(&self.question);
         let is_booking = matches!(proof.action, Booked | Rescheduled);
@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
             .filter_map(names::name)
             .filter(is_new)
             .collect();
-        let is_question = self.question.iter().any(|token| token.folded == "?");
+        let is_question = cues::QUESTION_MARK.among(&self.question);
         let is_told_as_news = passage.opens_with("fresh") && !(is_question && passage.shares_a_name_with(&proof.facts));
         !new.is_empty() && is_told_as_news || names::of(passage.scope()).any(|name| new.contains(&name))
     }

@@ -115,10 +115,7 @@ impl Check<'_> {
         }
         let is_given = |value: &i64| self.reply.quantities().filter_map(count).any(|(given, _)| given.value == *value);
         // The endpoint may have changed the number that was asked for.
-        let has_written = self
-            .evidence
-            .calls()
-            .any(|(place, call)| place >= self.evidence.turn_start && call.outcome == Outcome::Done);
+        let has_written = self.evidence.calls_of_this_turn().any(|(_, call)| call.outcome == Outcome::Done);
         let is_elsewhere = self.sources.all().any(|(known, thing)| {
             let is_asked = thing.origin == Origin::Customer || thing.is_argument;
             let is_answered = self.is_latest(thing) && !is_asked;

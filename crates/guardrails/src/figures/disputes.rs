@@ -36,17 +36,15 @@ impl Check<'_> {
             .filter(is_here)
             .filter(|claim| matches!(claim.action, Action::Paid | Action::Refunded));
         claims.any(|claim| {
-            let moved_it = |(place, call): &(usize, &Call)| {
-                *place >= self.evidence.turn_start && call.outcome == Outcome::Done && call.attempts == [claim.action]
-            };
-            let places: Vec<_> = self.evidence.calls().filter(moved_it).map(|(place, _)| Some(place)).collect();
+            let moved_it =
+                |(_, call): &(usize, &Call)| call.outcome == Outcome::Done && call.attempts == [claim.action];
+            let places: Vec<_> =
+                self.evidence.calls_of_this_turn().filter(moved_it).map(|(place, _)| Some(place)).collect();
             let moved: Vec<_> = self
                 .business_amounts()
                 .filter(|(known, thing)| places.contains(&thing.place) && money(&known.quantity).is_some())
                 .collect();
-            let is_in_cents =
-                moved.iter().filter_map(|(known, _)| known.amount()).any(|amount| amount.value == number.value * 100);
-            places.len() == 1 && !is_in_cents && self.is_passed_over(&moved)
+            places.len() == 1 && !has_in_cents(&moved, number) && self.is_passed_over(&moved)
         })
     }
 
@@ -141,16 +139,14 @@ impl Check<'_> {
             said.part.iter().all(|token| !cues::WORKED_OUT.is(token) || cues::COVERS.is(token) || WHOLE.is(token));
         let is_alone = self.reply.quantities().filter_map(money).count() == 1;
         let is_one = bill.iter().all(|(_, thing)| thing.list.is_none());
-        let may_be_in_cents = money(&said.figure.quantity).is_some_and(|given| {
-            bill.iter().filter_map(|(known, _)| known.amount()).any(|amount| amount.value == given.value * 100)
-        });
+        let may_be_in_cents = money(&said.figure.quantity).is_some_and(|given| has_in_cents(&bill, given));
         (is_alone && is_whole && is_one && !may_be_in_cents && self.is_passed_over(&bill))
             .then(|| bill.iter().filter_map(|(known, _)| known.amount()).map(|amount| amount.value).collect())
     }
 
     /// This turn's last write, or its only lookup.
     fn billing_call(&self) -> Option<(usize, &Call<'_>)> {
-        let calls = || self.evidence.calls().filter(|(place, _)| *place >= self.evidence.turn_start);
+        let calls = || self.evidence.calls_of_this_turn();
         let lookup = || calls().next().filter(|(_, call)| call.outcome == Outcome::Looked && calls().count() == 1);
         calls().rfind(|(_, call)| call.outcome == Outcome::Done).or_else(lookup)
     }
@@ -204,4 +200,8 @@ impl Check<'_> {
             && meant.iter().all(|(_, thing)| !self.is_this_turns(thing));
         is_alone && !is_new_subject && meant.iter().any(is_money) && self.is_passed_over(&meant)
     }
+}
+
+fn has_in_cents(known: &[(&Known, &Thing)], given: Number) -> bool {
+    known.iter().filter_map(|(known, _)| known.amount()).any(|amount| amount.value == given.value * 100)
 }

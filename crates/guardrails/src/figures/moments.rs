@@ -29,14 +29,7 @@ impl Check<'_> {
                 return as_count;
             }
         }
-        let is_it = |known: &Known| {
-            let agrees = |known: &Day| {
-                readings
-                    .iter()
-                    .any(|day| day.agrees(*known) == Some(true) && (day.day.is_none() || known.day.is_some()))
-            };
-            matches!(&known.quantity, Quantity::Day(days) if days.iter().any(agrees))
-        };
+        let is_it = |known: &Known| has_day(known, readings);
         let is_figure = readings.iter().all(|day| day.day.is_some())
             && said.tokens().iter().any(|token| token.kind == Kind::Number);
         let is_literal = said.tokens().iter().any(|token| token.folded == "24/7" || token.folded == "1/2");
@@ -59,7 +52,7 @@ impl Check<'_> {
     /// "Your suit is ready on Saturday at 3", where the latest result has the suit and the 3 on a Tuesday.
     fn tells_a_result_s_day_wrongly(&self, said: &Said) -> bool {
         let is_asked = cues::WHAT.among(&self.question)
-            || cues::Cue("dia day tag").among(&self.question) && self.question.iter().any(|token| token.folded == "?");
+            || cues::Cue("dia day tag").among(&self.question) && cues::QUESTION_MARK.among(&self.question);
         let answers = is_asked || names::of(&self.question).count() <= 1;
         if !(cues::YOURS.among(said.sentence) || answers) || cues::OFFER.among(said.sentence) {
             return false;
@@ -84,9 +77,8 @@ impl Check<'_> {
             |(known, _)| matches!(known.quantity, Quantity::Time(known) if times.iter().any(|time| time.agrees(known))),
         );
         let timed: HashSet<_> = timed.map(|(known, _)| known.thing).collect();
-        let is_anothers = self.sources.vouched().any(|(known, _)| {
-            timed.contains(&known.thing) && matches!(&known.quantity, Quantity::Day(days) if days.iter().any(|day| self.moments.days.iter().any(|given| given.agrees(*day) == Some(true) && (given.day.is_none() || day.day.is_some()))))
-        });
+        let is_anothers =
+            self.sources.vouched().any(|(known, _)| timed.contains(&known.thing) && has_day(known, &self.moments.days));
         is_told_of && !is_anothers && (1..=FEW).contains(&days.len()) && !days.into_iter().any(is_given)
     }
 
@@ -201,7 +193,7 @@ impl Check<'_> {
         let is_policy = sources.iter().any(|thing| thing.origin == Origin::Instructions);
         let has_both = !stated.days.is_empty() && !stated.times.is_empty();
         let asks_when = !cues::OFFER.among(said.sentence)
-            && self.question.iter().any(|token| token.folded == "?")
+            && cues::QUESTION_MARK.among(&self.question)
             && ![cues::OFFER, cues::ANOTHER, cues::PROPOSAL].iter().any(|cue| cue.among(&self.question));
         let is_agreed = self.reply.reading.marked("affirmed", 0..2);
         match () {
@@ -388,4 +380,12 @@ impl Check<'_> {
                 .into_iter()
                 .any(|start| lengths.iter().any(|length| [*length, clock(start) - length].contains(&apart(start))))
     }
+}
+
+/// A bare weekday is no source of a date.
+fn has_day(known: &Known, given: &[Day]) -> bool {
+    let agrees = |known: &Day| {
+        given.iter().any(|day| day.agrees(*known) == Some(true) && (day.day.is_none() || known.day.is_some()))
+    };
+    matches!(&known.quantity, Quantity::Day(days) if days.iter().any(agrees))
 }

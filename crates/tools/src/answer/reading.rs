@@ -256,7 +256,7 @@ impl<'a> Reader<'a> {
     }
 
     fn arguments(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.declaration.input.get("properties").and_then(Value::as_object).into_iter().flatten()
+        schema::properties(&self.declaration.input)
     }
 }
 

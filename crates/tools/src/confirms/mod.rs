@@ -14,8 +14,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use self::slug::Guess;
-use crate::Declaration;
 use crate::template::text_of;
+use crate::{Declaration, path};
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
@@ -44,8 +44,8 @@ impl Declaration {
     /// What the success of a call with these arguments proves.
     pub fn confirms_call(&self, slug: &str, arguments: &Value) -> Vec<Action> {
         match &*self.confirms_rule(slug) {
-            Confirms::Always(actions) => distinct(actions),
-            Confirms::Following(rule) => distinct(rule.for_call(arguments)),
+            Confirms::Always(actions) => Action::distinct(actions.iter().copied()),
+            Confirms::Following(rule) => Action::distinct(rule.for_call(arguments).iter().copied()),
         }
     }
 
@@ -89,8 +89,8 @@ impl Declaration {
 impl Confirms {
     pub fn all(&self) -> Vec<Action> {
         match self {
-            Self::Always(actions) => distinct(actions),
-            Self::Following(rule) => distinct(rule.when.values().flatten().chain(&rule.otherwise)),
+            Self::Always(actions) => Action::distinct(actions.iter().copied()),
+            Self::Following(rule) => Action::distinct(rule.when.values().flatten().chain(&rule.otherwise).copied()),
         }
     }
 }
@@ -98,7 +98,7 @@ impl Confirms {
 impl Following {
     /// Compares as text, since a key of `when` cannot be a number or a boolean.
     fn for_call(&self, arguments: &Value) -> &[Action] {
-        let given = self.argument.split('.').try_fold(arguments, |value, key| value.get(key)).map(text_of);
+        let given = path::field(arguments, &self.argument).map(text_of);
         let listed = given.and_then(|given| {
             let in_any_case = || self.when.iter().find(|(value, _)| is_same(value, &given)).map(|(_, actions)| actions);
             self.when.get(&given).or_else(in_any_case)
@@ -109,13 +109,6 @@ impl Following {
 
 pub(crate) fn is_same(one: &str, other: &str) -> bool {
     one.trim().to_lowercase() == other.trim().to_lowercase()
-}
-
-fn distinct<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Vec<Action> {
-    actions.into_iter().fold(Vec::new(), |mut seen, action| {
-        seen.extend((!seen.contains(action)).then_some(*action));
-        seen
-    })
 }
 
 /// By hand, since an untagged enum would not say which field is at fault.

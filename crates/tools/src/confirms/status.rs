@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Following;
 use super::slug::{self, Guess};
-use crate::schema;
+use crate::schema::{self, properties};
 use crate::words::Words;
 
 const STATUS: &str = "*status state estado situacao situacion zustand";
@@ -36,9 +36,6 @@ pub fn follow(input: &Value, method: &Method, slug: &str, guess: Guess) -> Optio
 
 /// Each argument by its path, and each field of one that is an object.
 fn arguments(input: &Value) -> Vec<(String, &Value)> {
-    fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
-        schema.get("properties").and_then(Value::as_object).into_iter().flatten()
-    }
     let fields = properties(input).flat_map(|(name, property)| {
         properties(property).map(move |(field, property)| (format!("{name}.{field}"), property))
     });

@@ -65,7 +65,7 @@ pub fn check(declaration: &Declaration, credentials: &[Credential], findings: &m
     }
 
     let used: BTreeSet<_> = arguments.iter().filter_map(|path| path.split('.').next()).collect();
-    for (name, property) in declaration.input.get("properties").and_then(Value::as_object).into_iter().flatten() {
+    for (name, property) in schema::properties(&declaration.input) {
         let field = format!("input.properties.{name}");
         if name.len() > 64 || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
             findings.warn(&field, "may make a model vendor refuse every turn: use up to 64 of a-z, A-Z, 0-9 and _");

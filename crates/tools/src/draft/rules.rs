@@ -242,8 +242,7 @@ fn check_behavior(declaration: &Declaration, findings: &mut Findings) {
 }
 
 fn check_identity(declaration: &Declaration, findings: &mut Findings) {
-    let names =
-        declaration.input.get("properties").and_then(Value::as_object).into_iter().flatten().map(|(name, _)| name);
+    let names = schema::properties(&declaration.input).map(|(name, _)| name);
     for name in names.filter(|name| PHONE_WORDS.iter().any(|word| name.to_lowercase().contains(word))) {
         let advice = "is filled by the model, so a customer can give someone else's: to identify them, use {{context.contact.phone}}";
         findings.warn(format!("input.properties.{name}"), advice);

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::Inputs;
 use super::style::{self, Pairs, Style};
+use crate::path;
 use crate::template::{self, Piece, Reference, text_of};
 
 pub struct Values<'a> {
@@ -20,7 +21,7 @@ pub struct Values<'a> {
 impl Values<'_> {
     /// `None` for an argument that was left out. Any other missing value is an error.
     pub fn get(&self, reference: Reference) -> Result<Option<Value>, String> {
-        let at = |root: &Value, path: &str| path.split('.').try_fold(root, |value, key| value.get(key)).cloned();
+        let at = |root: &Value, path: &str| path::field(root, path).cloned();
         let value = match reference {
             Reference::Argument("") => return Ok(Some(self.declared_arguments())),
             Reference::Argument(path) => {
