@@ -9,6 +9,7 @@ mod equality;
 mod outcomes;
 mod redaction;
 mod requests;
+mod schemas;
 mod substitution;
 
 use proptest::test_runner::{Config, RngSeed};
