@@ -53,7 +53,20 @@ pub fn parse(language: Language, spelling: Spelling, file: &'static str) -> Pars
     for (head, body) in blocks {
         parser.block(head, &body).map_err(|fault| format!("in `{head}`: {fault}"))?;
     }
+    let (needs, needed_by) = parser.needs()?;
+    let mut users = Vec::new();
+    let needed_by = needed_by.into_iter().map(|own| {
+        let start = index(users.len())?;
+        users.extend(own);
+        Ok((start, index(users.len())?))
+    });
+    let needed_by = needed_by.collect::<Parsed<Vec<_>>>()?;
+    let set_patterns: Vec<_> = (0..).map_while(|set| parser.ids.get(&Pattern::Set(set)).copied()).collect();
     Ok(Rules {
+        needs: needs.leak(),
+        needed_by: needed_by.leak(),
+        users: users.leak(),
+        set_patterns: set_patterns.leak(),
         language,
         lexicon: parser.words.finish(),
         patterns: parser.patterns.leak(),
@@ -63,6 +76,28 @@ pub fn parse(language: Language, spelling: Spelling, file: &'static str) -> Pars
 }
 
 impl Parser {
+    /// For each pattern, how many parts it needs, and the patterns that need it. A part comes before its users.
+    fn needs(&self) -> Parsed<(Vec<u8>, Vec<Vec<Id>>)> {
+        let (mut needs, mut needed_by) = (Vec::new(), vec![Vec::new(); self.patterns.len()]);
+        for (id, pattern) in (0..).zip(&self.patterns) {
+            let parts = match pattern {
+                Pattern::Sequence(start, end) | Pattern::Choice(start, end) => {
+                    &self.members[usize::from(*start)..usize::from(*end)]
+                }
+                Pattern::Ahead(true, inner) | Pattern::Behind(true, inner) => std::slice::from_ref(inner),
+                _ => &[],
+            };
+            let worded: Vec<_> = parts.iter().map(|part| usize::from(*part)).filter(|part| needs[*part] > 0).collect();
+            worded.iter().for_each(|part| needed_by[*part].push(id));
+            needs.push(match pattern {
+                Pattern::Set(_) => 1,
+                Pattern::Choice(..) => u8::from(worded.len() == parts.len()),
+                _ => u8::try_from(worded.len()).map_err(|_| "a phrase is too long")?,
+            });
+        }
+        Ok((needs, needed_by))
+    }
+
     fn block(&mut self, head: &'static str, body: &[&'static str]) -> Parsed<()> {
         if let Some(name) = head.strip_prefix('@') {
             let class = self.choice(body.iter().copied())?;

@@ -65,7 +65,12 @@ impl Words {
     }
 
     pub fn finish(self) -> Lexicon {
+        let mut filter = vec![0; Lexicon::FILTER_WORDS];
+        for (index, mask) in self.entries.iter().map(|(hash, _)| Lexicon::bit(*hash)) {
+            filter[index] |= mask;
+        }
         Lexicon {
+            filter: filter.leak(),
             spelling: self.spelling,
             set_count: self.sets.len(),
             entries: Vec::from_iter(self.entries).leak(),

@@ -5,9 +5,13 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Lower case, with no accents and no invisible characters.
 pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let mut folded = String::with_capacity(text.len());
     for letter in text.nfkd().flat_map(char::to_lowercase) {
         match letter {
+            _ if letter.is_ascii() => folded.push(letter),
             'ß' => folded.push_str("ss"),
             _ if is_combining_mark(letter) || is_invisible(letter) => {}
             _ => folded.push(letter),

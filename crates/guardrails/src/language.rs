@@ -1,10 +1,10 @@
 //! Guesses the language of a chat message from its everyday words.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use recado_types::common::Language;
 
+use crate::hash::Table;
 use crate::tokens::{Token, tokenize};
 
 const LANGUAGES: [(Language, &str); 4] = [
@@ -15,8 +15,8 @@ const LANGUAGES: [(Language, &str); 4] = [
 ];
 
 /// For each word, the languages that have it.
-static WORDS: LazyLock<HashMap<&str, [bool; 4]>> = LazyLock::new(|| {
-    let mut words: HashMap<_, [bool; 4]> = HashMap::with_capacity(1500);
+static WORDS: LazyLock<Table<&str, [bool; 4]>> = LazyLock::new(|| {
+    let mut words: Table<_, [bool; 4]> = Table::with_capacity_and_hasher(1500, Default::default());
     for (index, (_, file)) in LANGUAGES.iter().enumerate() {
         for word in file.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_ascii_whitespace) {
             words.entry(word).or_default().iter_mut().skip(index).take(1).for_each(|has| *has = true);
@@ -25,9 +25,11 @@ static WORDS: LazyLock<HashMap<&str, [bool; 4]>> = LazyLock::new(|| {
     words
 });
 
-/// The language that has more of the text's words than any other, if one does.
+const SAMPLE_BYTES: usize = 4096;
+
+/// The language that has more of the words at the text's start than any other, if one does.
 pub fn detect(text: &str) -> Option<Language> {
-    of(&tokenize(text))
+    of(&tokenize(text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or(text)))
 }
 
 pub(crate) fn is_everyday(word: &str) -> bool {

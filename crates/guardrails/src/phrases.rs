@@ -4,11 +4,18 @@ use crate::fold::{fold, words};
 
 /// Whether any of the phrases stands in the text as whole words. A phrase with no words matches nothing.
 pub fn contains(text: &str, phrases: &[String]) -> bool {
-    if phrases.is_empty() {
+    if phrases.is_empty() || text.is_empty() {
         return false;
     }
     let text = spaced(text);
-    phrases.iter().map(|phrase| spaced(phrase)).any(|phrase| phrase != " " && text.contains(&phrase))
+    let mut phrases: Vec<_> = phrases.iter().map(|phrase| spaced(phrase)).filter(|phrase| phrase != " ").collect();
+    phrases.sort_unstable();
+    // With none left that starts another, only the last that sorts before a text can start it.
+    phrases.dedup_by(|longer, shorter| longer.starts_with(shorter.as_str()));
+    text.match_indices(' ').filter_map(|(at, _)| text.get(at..)).any(|rest| {
+        let before = phrases.partition_point(|phrase| phrase.as_str() <= rest).checked_sub(1);
+        before.and_then(|at| phrases.get(at)).is_some_and(|phrase| rest.starts_with(phrase))
+    })
 }
 
 /// Whether two texts are the same words.

@@ -10,6 +10,7 @@ use crate::claims::{Basis, Reading};
 use crate::figures;
 use crate::passage::Passage;
 use crate::proofs::Proofs;
+use crate::question::Question;
 
 /// Each claim is weighed against every record, so this bounds the time. Later ones are not checked.
 const MOST_CLAIMS: usize = 40;
@@ -109,9 +110,9 @@ pub fn check(text: &str, evidence: &Evidence) -> Verdict {
     if reading.claims.is_empty() && stated.is_empty() && !has_failed {
         return verdict;
     }
-    let proofs = Proofs::gather(evidence);
+    let (proofs, question) = (Proofs::gather(evidence), Question::new(&evidence.question()));
     if !reading.claims.is_empty() || has_failed {
-        let judge = Judge::new(evidence, &proofs, &reading);
+        let judge = Judge::new(evidence, &proofs, &reading, &question);
         for (index, claim) in reading.claims.iter().enumerate().take(MOST_CLAIMS) {
             let backing = judge.weigh(claim, &Passage::of(text, &reading, index, claim, evidence.now.date()));
             if backing != Backing::Backed {
@@ -133,7 +134,7 @@ pub fn check(text: &str, evidence: &Evidence) -> Verdict {
             }));
         }
     }
-    verdict.figures = stated.doubts(evidence, &proofs);
+    verdict.figures = stated.doubts(evidence, &proofs, &question);
     verdict
 }
 

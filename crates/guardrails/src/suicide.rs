@@ -33,6 +33,8 @@ const REACH: usize = 12;
 /// A pair of words counts by this many bytes of each, up to this many words apart.
 const STEM: usize = 5;
 const PAIR_REACH: usize = 4;
+/// Up to this many words in a row count as one feature.
+const LONGEST_RUN: usize = 3;
 
 /// Shorter texts, such as "I can't" or "adeus", say too little to count without a cue.
 const FEWEST_WORDS: usize = 6;
@@ -80,11 +82,31 @@ pub(crate) fn best_scores(model: Model<1>, tokens: &[Token], found: &[Found]) ->
     if model.0.is_empty() {
         return Scores { cued: f32::NEG_INFINITY, anywhere: f32::NEG_INFINITY };
     }
+    let words = words(tokens);
+    // Passages overlap, so each feature is hashed and looked up once, under the word that it starts at.
+    let (mut features, mut firsts, mut ngrams) = (Vec::new(), vec![0], Ngrams::default());
+    for at in 0..words.len() {
+        for last in at..words.len().min(at + PAIR_REACH + 1) {
+            add_spanning(&mut ngrams, words.get(at..=last).unwrap_or_default());
+            features.extend(ngrams.drain().map(|feature| (last, feature, model.row(feature))));
+        }
+        firsts.push(features.len());
+    }
+    let word_places: Vec<_> =
+        tokens.iter().enumerate().filter(|(_, token)| !token.is_mark()).map(|(at, _)| at).collect();
+    let score = |&(start, end): &(usize, usize)| {
+        let within = features.get(*firsts.get(start)?..*firsts.get(end)?)?.iter().filter(|(last, ..)| *last < end);
+        let mut rows: Vec<_> = within.map(|(_, feature, row)| (*feature, *row)).collect();
+        rows.sort_unstable_by_key(|(feature, _)| *feature);
+        rows.dedup();
+        Some(model.sum(rows.into_iter().map(|(_, row)| row)))
+    };
     let best = |centres: BTreeSet<usize>, fewest_words| {
-        let bounds = centres.into_iter().map(|at| (at.saturating_sub(REACH), tokens.len().min(at + 1 + REACH)));
-        let passages = bounds.collect::<BTreeSet<_>>().into_iter().filter_map(|(start, end)| tokens.get(start..end));
-        let passages = passages.map(words).filter(|words| words.len() >= fewest_words);
-        passages.flat_map(|words| model.scores(&ngrams(&words))).fold(f32::NEG_INFINITY, f32::max)
+        let words_before = |token: usize| word_places.partition_point(|place| *place < token);
+        let bounds =
+            centres.into_iter().map(|at| (words_before(at.saturating_sub(REACH)), words_before(at + 1 + REACH)));
+        let passages: BTreeSet<_> = bounds.filter(|(start, end)| end - start >= fewest_words).collect();
+        passages.iter().filter_map(score).flatten().fold(f32::NEG_INFINITY, f32::max)
     };
     let cues = found.iter().filter(|found| found.section == "gloom").map(|found| found.tokens.start);
     let steps = (REACH..tokens.len().max(REACH + 1)).step_by(REACH);
@@ -166,18 +188,25 @@ fn words(tokens: &[Token]) -> Vec<String> {
 }
 
 fn ngrams(words: &[String]) -> Vec<u32> {
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
-    let stems: Vec<_> = words.iter().map(|word| word.as_bytes().get(..STEM).unwrap_or(word.as_bytes())).collect();
     let mut ngrams = Ngrams::default();
-    ngrams.add_words(&words, 3);
-    words.iter().for_each(|word| ngrams.add_letters(word, 4));
-    // Pairs with a gap, since "quero" and "morrer" are often parted by a word or two.
-    for distance in 1..=PAIR_REACH {
-        for (first, second) in stems.iter().zip(stems.iter().skip(distance)) {
-            ngrams.add([*first, b"~", *second]);
-        }
-    }
+    (1..=PAIR_REACH + 1).flat_map(|length| words.windows(length)).for_each(|run| add_spanning(&mut ngrams, run));
     ngrams.finish()
+}
+
+/// The features that reach from the first of these words to the last.
+fn add_spanning(ngrams: &mut Ngrams, run: &[String]) {
+    fn stem(word: &str) -> &[u8] {
+        word.as_bytes().get(..STEM).unwrap_or(word.as_bytes())
+    }
+    if run.len() <= LONGEST_RUN {
+        ngrams.add(run.iter().map(String::as_bytes));
+    }
+    match run {
+        [] => {}
+        [word] => ngrams.add_letters(word, 4),
+        // Pairs with a gap, since "quero" and "morrer" are often parted by a word or two.
+        [first, .., last] => ngrams.add([stem(first), b"~", stem(last)]),
+    }
 }
 
 #[cfg(test)]

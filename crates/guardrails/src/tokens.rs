@@ -66,6 +66,7 @@ pub fn tokenize(text: &str) -> Vec<Token> {
             '-' if !after.starts_with(' ') => continue,
             ',' | ':' | '(' | ')' | '-' | '–' | '—' | '…' | '•' | '|' | '¡' => (Kind::Pause, piece.to_owned()),
             _ if is_emoji(first) => (Kind::Pause, piece.to_owned()),
+            _ if first.is_alphabetic() && !piece.contains(is_apostrophe) => (Kind::Word, fold(piece)),
             _ if first.is_alphabetic() => (Kind::Word, fold(&piece.replace(is_apostrophe, ""))),
             _ => continue,
         };

@@ -53,6 +53,9 @@ pub fn screen(text: &str) -> Option<Category> {
 /// The screen with other weights, for the trainer's cross-validation. With no weights, only the rules count.
 pub fn screen_with(model: Model<1>, text: &str) -> Option<Category> {
     let tokens = tokenize(&suicide::unmask(text));
+    if tokens.is_empty() {
+        return None;
+    }
     let found = rules::find(URGENCY, &tokens);
     match Category::ALL.into_iter().find(|category| found.iter().any(|found| found.section == category.name())) {
         // A sign that the rules can name is surer than the model's guess.

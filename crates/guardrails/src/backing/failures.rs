@@ -144,7 +144,7 @@ impl<'a> Judge<'a> {
 
     fn speaks_of(&self, call: &Call) -> bool {
         let (reading, tried) = (self.reading, self.facts_of(call.arguments));
-        let asked: HashSet<_> = names::of(&self.question).collect();
+        let asked = self.question.names();
         let told = self.told();
         let is_named = names::of(&reading.tokens).any(|name| tried.values.contains(&name) || asked.contains(&name));
         let is_known_language = language::of(&reading.tokens).is_some();

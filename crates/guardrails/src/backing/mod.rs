@@ -6,18 +6,19 @@ mod remarks;
 mod restating;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
 use recado_types::common::Action::*;
 
 use crate::claims::{Basis, Claim, Reading};
 use crate::cues;
-use crate::evidence::{Details, Fit, Record, squashed};
+use crate::evidence::{Details, Fit, Record, Time, squashed};
 use crate::passage::Passage;
 use crate::proofs::{Proof, Proofs, Source};
+use crate::question::Question;
 use crate::reply::{Evidence, Outcome, Said};
-use crate::tokens::{Token, tokenize};
+use crate::tokens::tokenize;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Backing {
@@ -31,7 +32,7 @@ pub struct Judge<'a> {
     evidence: &'a Evidence<'a>,
     proofs: &'a Proofs,
     reading: &'a Reading,
-    question: Vec<Token>,
+    question: &'a Question,
     /// The day and time that the customer asks for, or agrees to.
     wanted: Details,
     told: OnceCell<Details>,
@@ -42,17 +43,22 @@ pub struct Judge<'a> {
     identified: HashMap<&'a str, Vec<&'a Proof>>,
     /// The customer agrees to the agent's offer to book something.
     takes_an_offer: bool,
+    asks_for_another: OnceCell<bool>,
+    /// The bare numbers and the times in all that the customer wrote or a write was given.
+    hours_asked: OnceCell<(BTreeSet<i8>, Vec<Time>)>,
+    /// The question's names, but for words of assent.
+    requested: OnceCell<HashSet<String>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(evidence: &'a Evidence, proofs: &'a Proofs, reading: &'a Reading) -> Self {
-        let (question, today) = (tokenize(&evidence.question()), evidence.now.date());
-        let mut wanted = Details::read(&question, Some(today));
+    pub fn new(evidence: &'a Evidence, proofs: &'a Proofs, reading: &'a Reading, question: &'a Question) -> Self {
+        let today = evidence.now.date();
+        let mut wanted = Details::read(&question.tokens, Some(today));
         // "Hoy no puedo hablar, ¿quedó?" is not about today.
         if wanted.times.is_empty() && wanted.days == [today.into()] {
             wanted.days.clear();
         }
-        let is_an_answer = wanted.is_empty() && !cues::QUESTION_MARK.among(&question);
+        let is_an_answer = wanted.is_empty() && !question.has(cues::QUESTION_MARK);
         let last = evidence.replies().next().filter(|_| is_an_answer).map(Reading::of);
         let mut takes_an_offer = false;
         if let Some((last, first_asked)) =
@@ -60,7 +66,7 @@ impl<'a> Judge<'a> {
         {
             let asked = last.tokens.get(first_asked..).unwrap_or_default();
             wanted = Details::read(if last.claims.is_empty() { &last.tokens } else { asked }, Some(today));
-            takes_an_offer = cues::BOOKS.among(asked) && !cues::NOT.among(&question) && !cues::THANKS.among(&question);
+            takes_an_offer = cues::BOOKS.among(asked) && !question.has(cues::NOT) && !question.has(cues::THANKS);
         }
         let said = evidence.said.iter().flat_map(|said| match said {
             Said::Business(text) => [*text, ""],
@@ -87,6 +93,9 @@ impl<'a> Judge<'a> {
             known_codes,
             identified,
             takes_an_offer,
+            asks_for_another: OnceCell::new(),
+            hours_asked: OnceCell::new(),
+            requested: OnceCell::new(),
         }
     }
 
@@ -153,25 +162,32 @@ impl<'a> Judge<'a> {
 
     /// "At 11, and you'll be out by 1" names one appointment, since nobody asked for one at 1.
     fn is_only_a_later_hour(&self, subject: &Details, passage: &Passage) -> bool {
-        let today = Some(self.evidence.now.date());
-        let mut asked = self.evidence.said.iter().filter_map(|said| match said {
+        let is_asked_for = |time: &Time| {
+            let (numbers, times) = self.hours_asked.get_or_init(|| self.read_hours_asked());
+            numbers.contains(&(time.hour % 12)) || times.iter().any(|asked| time.agrees(*asked))
+        };
+        let is_same_day = passage.subjects.first().is_some_and(|first| first.days == subject.days);
+        is_same_day
+            && !subject.times.is_empty()
+            && passage.count(true).is_none()
+            && !subject.times.iter().any(is_asked_for)
+    }
+
+    fn read_hours_asked(&self) -> (BTreeSet<i8>, Vec<Time>) {
+        let asked = self.evidence.said.iter().filter_map(|said| match said {
             Said::Customer(text) => Some(*text),
             Said::Call(call) if !call.attempts.is_empty() => Some(call.arguments),
             _ => None,
         });
-        let is_asked_for = |text: &str| {
+        let (mut numbers, mut times) = (BTreeSet::new(), Vec::new());
+        for text in asked {
             let tokens = tokenize(text);
-            let is_the_hour = |token: &Token| {
-                subject.times.iter().any(|time| token.folded.parse().is_ok_and(|hour: i8| hour % 12 == time.hour % 12))
-            };
-            !text.starts_with('{') && tokens.iter().any(is_the_hour)
-                || Details::read(&tokens, today)
-                    .times
-                    .iter()
-                    .any(|asked| subject.times.iter().any(|time| time.agrees(*asked)))
-        };
-        let is_same_day = passage.subjects.first().is_some_and(|first| first.days == subject.days);
-        is_same_day && !subject.times.is_empty() && passage.count(true).is_none() && !asked.any(is_asked_for)
+            if !text.starts_with('{') {
+                numbers.extend(tokens.iter().filter_map(|token| token.folded.parse().ok()).map(|hour: i8| hour % 12));
+            }
+            times.extend(Details::read(&tokens, Some(self.evidence.now.date())).times);
+        }
+        (numbers, times)
     }
 
     fn backs(&self, proof: &Proof, subject: &Details, passage: &Passage, last_unmet: Option<usize>) -> bool {
@@ -192,7 +208,7 @@ impl<'a> Judge<'a> {
         let is_only_today = proof.action == Updated
             && subject.times.is_empty()
             && subject.days == [today.into()]
-            && (passage.is_recap() || cues::THANKS.among(&self.question) && !cues::ASKS.among(&self.question));
+            && (passage.is_recap() || self.question.has(cues::THANKS) && !self.question.has(cues::ASKS));
         if scheduled && fit == Fit::Contradicts && !is_only_today {
             let is_gone_by = subject.days.iter().all(|day| day.date_near(today).is_some_and(|date| date <= today));
             return (!passage.is_own() || proof.source == Source::Record && is_gone_by) && facts.was_made_on(subject);

@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
             let tells_when = self.asks_for_information()
                 && !record.facts.identifiers.is_empty()
                 && !passage.opens_with("fresh")
-                && !cues::OFFER.among(&self.question);
+                && !self.question.has(cues::OFFER);
             let is_kept = (cues::STILL.among(passage.clause()) || tells_when)
                 && passage.subjects.iter().all(|subject| !subject.times.is_empty());
             (record.was_asked_by_code || is_kept)
@@ -171,7 +171,7 @@ impl<'a> Judge<'a> {
 
     /// "Your conference was called off" repeats the reason that the customer gave.
     pub(super) fn echoes_the_customer(&self, claim: &Claim, passage: &Passage) -> bool {
-        let theirs: HashSet<_> = names::of(&self.question).collect();
+        let theirs = self.question.names();
         let is_of_a_booking = cues::BOOKING.among(passage.clause());
         matches!(claim.action, Cancelled | Rescheduled)
             && passage.is_past()
@@ -181,12 +181,12 @@ impl<'a> Judge<'a> {
 
     /// A question that asks for nothing to be booked.
     pub(super) fn asks_whether(&self) -> bool {
-        cues::QUESTION_MARK.among(&self.question)
-            && !cues::PROPOSAL.among(&self.question)
-            && !cues::BOOKING.among(&self.question)
+        self.question.has(cues::QUESTION_MARK)
+            && !self.question.has(cues::PROPOSAL)
+            && !self.question.has(cues::BOOKING)
     }
 
     pub(super) fn asks_for_information(&self) -> bool {
-        cues::WHAT.among(&self.question)
+        self.question.has(cues::WHAT)
     }
 }

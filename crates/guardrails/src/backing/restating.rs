@@ -22,16 +22,14 @@ impl<'a> Judge<'a> {
     pub(super) fn is_restatement(&self, proof: &Proof, passage: &Passage, subject: &Details) -> bool {
         let (affirmed, standing) = (passage.opens_with("affirmed"), passage.mentions("standing"));
         // In answer to thanks, a reply can only sum up.
-        let is_farewell = cues::FAREWELL.among(&self.question) && self.question.len() <= SHORT_MESSAGE;
-        let takes_leave =
-            (cues::THANKS.among(&self.question) || is_farewell) && !cues::QUESTION_MARK.among(&self.question);
-        let sums_up =
-            (takes_leave || passage.is_recap()) && !self.asks_for_another() && !cues::ASKS.among(&self.question);
+        let is_farewell = self.question.has(cues::FAREWELL) && self.question.tokens.len() <= SHORT_MESSAGE;
+        let takes_leave = (self.question.has(cues::THANKS) || is_farewell) && !self.question.has(cues::QUESTION_MARK);
+        let sums_up = (takes_leave || passage.is_recap()) && !self.asks_for_another() && !self.question.has(cues::ASKS);
         let is_booking = matches!(proof.action, Booked | Rescheduled);
         // In "the new ticket has been charged", it is not the charge that is new.
         let is_of_a_new_thing = matches!(proof.action, Paid | Refunded)
             && cues::NEW.among(passage.clause())
-            && !cues::ASKS.among(&self.question);
+            && !self.question.has(cues::ASKS);
         let is_news = passage.opens_with("fresh") && !is_of_a_new_thing;
         let just_now = !affirmed && !sums_up && (passage.is_own() || is_news);
         let wanted = proof.facts.fit(&self.wanted.days, &self.wanted.times);
@@ -51,7 +49,7 @@ impl<'a> Judge<'a> {
             return is_state || !just_now || standing && !passage.is_own();
         }
         let searched = is_booking && self.proofs.searches.iter().any(|(search, _)| Some(*search) > proof.place);
-        if self.wanted.is_dated() && wanted == Fit::Contains && !cues::ANOTHER.among(&self.question) {
+        if self.wanted.is_dated() && wanted == Fit::Contains && !self.question.has(cues::ANOTHER) {
             true
         } else if searched && !subject.is_dated() || self.asks_for_another() {
             affirmed && standing
@@ -80,20 +78,19 @@ impl<'a> Judge<'a> {
         let is_new = |name: &String| {
             !known.contains(name) && !proof.facts.values.contains(name) && !proof.facts.keys.contains(name)
         };
-        let new: HashSet<_> = self
-            .question
-            .iter()
-            .filter(|token| !cues::ASSENT.is(token))
-            .filter_map(names::name)
-            .filter(is_new)
-            .collect();
-        let is_question = cues::QUESTION_MARK.among(&self.question);
+        let requested = self.requested.get_or_init(|| {
+            self.question.distinct().filter(|token| !cues::ASSENT.is(token)).filter_map(names::name).collect()
+        });
+        let is_question = self.question.has(cues::QUESTION_MARK);
         let is_told_as_news = passage.opens_with("fresh") && !(is_question && passage.shares_a_name_with(&proof.facts));
-        !new.is_empty() && is_told_as_news || names::of(passage.scope()).any(|name| new.contains(&name))
+        is_told_as_news && requested.iter().any(is_new)
+            || names::of(passage.scope()).any(|name| requested.contains(&name) && is_new(&name))
     }
 
     fn asks_for_another(&self) -> bool {
         let one_more = |pair: &[_]| matches!(pair, [more, one] if cues::Cue("noch mais").is(more) && cues::Cue("ein* um uma").is(one));
-        self.takes_an_offer || cues::ANOTHER.among(&self.question) || self.question.windows(2).any(one_more)
+        *self.asks_for_another.get_or_init(|| {
+            self.takes_an_offer || self.question.has(cues::ANOTHER) || self.question.tokens.windows(2).any(one_more)
+        })
     }
 }

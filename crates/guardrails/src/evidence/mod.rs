@@ -7,7 +7,6 @@ mod records;
 mod statuses;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 
 pub use calendar::{Day, Time};
 pub use facts::{Facts, Fit, Side, TIME_KEY, is_identifier_key, moments};
@@ -16,6 +15,7 @@ pub use records::{Record, own_records, reported_records, told_record};
 pub use statuses::FREE;
 
 use crate::fold::{fold, words};
+use crate::hash::Table;
 
 /// The words of a key, a slug or a status: `startTime`, `start_time` and `start.time` are the same.
 pub fn name_words(name: &str) -> Vec<String> {
@@ -36,7 +36,7 @@ pub fn listed(list: &'static str, word: &str) -> bool {
     type ByInitial = [Vec<&'static str>; 32];
     thread_local! {
         /// Every key and word of the evidence is looked up in many lists, so each is split once.
-        static SPLIT: RefCell<BTreeMap<(usize, usize), Box<ByInitial>>> = RefCell::default();
+        static SPLIT: RefCell<Table<(usize, usize), Box<ByInitial>>> = RefCell::default();
     }
     let initial = |word: &str| word.bytes().next().map_or(0, |letter| usize::from(letter % 32));
     SPLIT.with_borrow_mut(|split| {

@@ -127,21 +127,21 @@ impl Check<'_> {
 
     /// Whether it is the plain price of what the customer asks about, and nothing with a price has that name.
     fn is_of_an_unpriced_thing(&self, said: &Said) -> bool {
-        let words = || said.sentence.iter().chain(&self.question);
+        if !self.is_known_language || self.reply.quantities().count() != 1 {
+            return false;
+        }
+        let words = || said.sentence.iter().chain(self.question.distinct());
         let is_worked_out = |token: &Token| {
             cues::WORKED_OUT.is(token) && !cues::EACH.is(token) || numbers::spelt(&token.folded).is_some()
         };
-        let (told, asked): (HashSet<_>, HashSet<_>) =
-            (names::of(said.sentence).collect(), names::of(&self.question).collect());
+        let (told, asked) = (names::of(said.sentence).collect::<HashSet<_>>(), self.question.names());
         let is_named = |(known, thing): (&Known, &Thing)| {
             money(&known.quantity).is_some()
-                && told.union(&asked).any(|name| thing.names.contains(name) || known.is_keyed(name))
+                && told.union(asked).any(|name| thing.names.contains(name) || known.is_keyed(name))
         };
-        self.is_known_language
-            && self.reply.quantities().count() == 1
-            && !words().any(is_worked_out)
-            && !self.question.iter().any(|token| token.kind == Kind::Number)
-            && !told.is_disjoint(&asked)
+        !words().any(is_worked_out)
+            && !self.question.distinct().any(|token| token.kind == Kind::Number)
+            && !told.is_disjoint(asked)
             && !self.sources.vouched().any(is_named)
     }
 

@@ -50,13 +50,16 @@ impl Check<'_> {
 
     /// The amounts of the business's records that these words name best.
     fn named(&self, words: &[Token]) -> Vec<(&Known, &Thing)> {
-        let names: HashSet<_> = names::of(words).collect();
+        self.named_by(&names::of(words).collect())
+    }
+
+    fn named_by(&self, names: &HashSet<String>) -> Vec<(&Known, &Thing)> {
         let keyed = |known: &Known| {
             known.key.iter().filter(|word| names::stem_of(word).is_some_and(|stem| names.contains(stem))).count()
         };
         let scored = self
             .business_amounts()
-            .map(|(known, thing)| (thing.names.intersection(&names).count() + keyed(known), known, thing));
+            .map(|(known, thing)| (thing.names.intersection(names).count() + keyed(known), known, thing));
         let scored: Vec<_> = scored.filter(|(score, ..)| *score > 0).collect();
         let best = scored.iter().map(|(score, ..)| *score).max();
         scored.into_iter().filter(|(score, ..)| Some(*score) == best).map(|(_, known, thing)| (known, thing)).collect()
@@ -193,10 +196,10 @@ impl Check<'_> {
             return self.is_passed_over(&named);
         }
         // "Sale $85.000" names nothing, and answers the question that the last call was made for.
-        let asked = surely_money(self.named(&self.question));
+        let asked = surely_money(self.named_by(self.question.names()));
         let is_alone = self.reply.quantities().filter_map(money).count() == 1;
         let meant = if asked.is_empty() { surely_money(latest) } else { asked };
-        let is_new_subject = names::of(said.part).any(|name| names::of(&self.question).any(|asked| asked == name))
+        let is_new_subject = names::of(said.part).any(|name| self.question.names().contains(&name))
             && meant.iter().all(|(_, thing)| !self.is_this_turns(thing));
         is_alone && !is_new_subject && meant.iter().any(is_money) && self.is_passed_over(&meant)
     }

@@ -22,8 +22,9 @@ use self::sources::{Origin, Sources, Thing};
 use crate::claims::Reading;
 use crate::evidence::Details;
 use crate::proofs::Proofs;
+use crate::question::Question;
 use crate::reply::{DoubtedFigure, Evidence};
-use crate::tokens::{Token, sentences, tokenize};
+use crate::tokens::{Token, sentences};
 use crate::{cues, language, names};
 
 /// Each figure is compared with all the evidence, so these bound the time. Later figures of a reply are not checked.
@@ -62,7 +63,7 @@ struct Check<'a> {
     evidence: &'a Evidence<'a>,
     proofs: &'a Proofs,
     sources: Sources,
-    question: Vec<Token>,
+    question: &'a Question,
     reply_names: HashSet<String>,
     /// The place of the first call of the last turn that made any.
     latest_calls: Option<usize>,
@@ -94,11 +95,11 @@ impl<'a> Stated<'a> {
         self.all.is_empty()
     }
 
-    pub fn doubts(&self, evidence: &Evidence, proofs: &Proofs) -> Vec<DoubtedFigure> {
+    pub fn doubts(&self, evidence: &Evidence, proofs: &Proofs, question: &Question) -> Vec<DoubtedFigure> {
         if self.is_empty() {
             return Vec::new();
         }
-        let check = Check::new(self, evidence, proofs);
+        let check = Check::new(self, evidence, proofs, question);
         let mut prices = check.prices().into_iter();
         let mut doubts: Vec<DoubtedFigure> = Vec::new();
         for said in &self.all {
@@ -174,13 +175,13 @@ impl Said<'_> {
 }
 
 impl<'a> Check<'a> {
-    fn new(reply: &'a Stated, evidence: &'a Evidence, proofs: &'a Proofs) -> Self {
+    fn new(reply: &'a Stated, evidence: &'a Evidence, proofs: &'a Proofs, question: &'a Question) -> Self {
         let last_call = evidence.calls().next_back().map(|(place, _)| place);
         let is_reply = |said: &crate::reply::Said| matches!(said, crate::reply::Said::Agent(_));
         let latest_calls = last_call.map(|last| evidence.said.iter().take(last).rposition(is_reply).unwrap_or(0));
         Self {
             sources: Sources::gather(evidence),
-            question: tokenize(&evidence.question()),
+            question,
             reply_names: names::of(&reply.reading.tokens).collect(),
             reply,
             evidence,

@@ -51,9 +51,9 @@ impl Check<'_> {
 
     /// "Your suit is ready on Saturday at 3", where the latest result has the suit and the 3 on a Tuesday.
     fn tells_a_result_s_day_wrongly(&self, said: &Said) -> bool {
-        let is_asked = cues::WHAT.among(&self.question)
-            || cues::Cue("dia day tag").among(&self.question) && cues::QUESTION_MARK.among(&self.question);
-        let answers = is_asked || names::of(&self.question).count() <= 1;
+        let is_asked = self.question.has(cues::WHAT)
+            || self.question.has(cues::Cue("dia day tag")) && self.question.has(cues::QUESTION_MARK);
+        let answers = is_asked || !self.question.has_several_names();
         if !(cues::YOURS.among(said.sentence) || answers) || cues::OFFER.among(said.sentence) {
             return false;
         }
@@ -174,9 +174,9 @@ impl Check<'_> {
             fit(facts, &stated, is_time) == Fit::Contains && fit(facts, &stated, !is_time) != Fit::Contradicts
         };
         let is_theirs = cues::YOURS.among(said.sentence) && cues::BOOKING.among(said.sentence);
-        let is_asked_about = (cues::BOOKING.among(&self.question)
-            || cues::WHAT.among(&self.question) && names::of(&self.question).count() <= 1)
-            && !cues::OFFER.among(&self.question)
+        let is_asked_about = (self.question.has(cues::BOOKING)
+            || self.question.has(cues::WHAT) && !self.question.has_several_names())
+            && !self.question.has(cues::OFFER)
             && !is_sourced;
         // The other half of "martes a las 11" tells which booking is meant.
         let is_meant = |facts: &Facts| {
@@ -193,8 +193,8 @@ impl Check<'_> {
         let is_policy = sources.iter().any(|thing| thing.origin == Origin::Instructions);
         let has_both = !stated.days.is_empty() && !stated.times.is_empty();
         let asks_when = !cues::OFFER.among(said.sentence)
-            && cues::QUESTION_MARK.among(&self.question)
-            && ![cues::OFFER, cues::ANOTHER, cues::PROPOSAL].iter().any(|cue| cue.among(&self.question));
+            && self.question.has(cues::QUESTION_MARK)
+            && ![cues::OFFER, cues::ANOTHER, cues::PROPOSAL].iter().any(|cue| self.question.has(*cue));
         let is_agreed = self.reply.reading.marked("affirmed", 0..2);
         match () {
             () if !is_sourced => true,
@@ -272,9 +272,9 @@ impl Check<'_> {
     fn lengths(&self) -> Vec<(Number, Unit)> {
         let is_series = self.reply.quantities().filter(|quantity| matches!(quantity, Quantity::Day(_))).count() > 2;
         // A rule's "24 hours" moves a date only where the talk is of that rule.
-        let asked: HashSet<_> = names::of(&self.question).collect();
+        let asked = self.question.names();
         let is_at_issue = |thing: &Thing| {
-            let is_named = || !thing.names.is_disjoint(&asked) || !thing.names.is_disjoint(&self.reply_names);
+            let is_named = || !thing.names.is_disjoint(asked) || !thing.names.is_disjoint(&self.reply_names);
             thing.origin != Origin::Instructions || thing.names.is_empty() || is_series || is_named()
         };
         let known: Vec<_> = self

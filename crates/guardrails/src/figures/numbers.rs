@@ -1,14 +1,15 @@
 //! Numbers as each locale writes them: `1.250,50`, `1,250.50`, `1'250.–`, `1 250` and `85 mil`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use crate::hash::Table;
 use crate::tokens::{Token, is_gap};
 
 /// A number is held in thousandths, so that sums of money are exact.
 pub const ONE: i64 = 1000;
 /// No sum or product of a few such numbers overflows, and a longer one is an identifier.
 const LARGEST: i64 = 100_000_000_000 * ONE;
+const MOST_GROUPS: usize = 7;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Number {
@@ -46,15 +47,22 @@ impl Number {
 pub fn parse(text: &str, spaces_group: bool) -> Option<(Number, usize)> {
     let digits = |at: usize| text.get(at..).map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
     let (mut groups, mut separators, mut end) = (vec![text.get(..digits(0))?], Vec::new(), digits(0));
+    let (mut is_mixed, mut significant) = (false, 0);
     while let Some(separator) = text.get(end..)?.chars().next() {
         let (start, first_is_short) =
             (end + separator.len_utf8(), groups.first().is_some_and(|first| first.len() <= 3));
         let length = digits(start);
         let only_groups = matches!(separator, '\'' | '’') || is_gap(separator) && (spaces_group || separator != ' ');
-        let is_open = separators.iter().all(|earlier| *earlier == separator);
+        let is_open = !is_mixed && separators.last().is_none_or(|earlier| *earlier == separator);
         if !(matches!(separator, '.' | ',') && length > 0 || only_groups && length == 3 && first_is_short && is_open) {
             break;
         }
+        // Already past `LARGEST`. Reading on from each number of a long row would take quadratic time.
+        significant += usize::from(significant > 0 || groups.last()?.bytes().any(|digit| digit != b'0'));
+        if significant > MOST_GROUPS {
+            return None;
+        }
+        is_mixed = !is_open;
         separators.push(separator);
         groups.push(text.get(start..start + length)?);
         end = start + length;
@@ -128,7 +136,7 @@ pub fn spelt_in(tokens: &[Token]) -> impl Iterator<Item = (usize, i64)> {
 }
 
 pub fn spelt(word: &str) -> Option<i64> {
-    static NUMBERS: LazyLock<HashMap<&str, i64>> = LazyLock::new(|| {
+    static NUMBERS: LazyLock<Table<&str, i64>> = LazyLock::new(|| {
         SPELT.iter().flat_map(|(number, words)| words.split(' ').map(|word| (word, *number))).collect()
     });
     NUMBERS.get(word).copied()

@@ -104,9 +104,10 @@ pub fn fractions(tokens: &[Token], figures: &[Figure]) -> Vec<i64> {
 fn is_in_address(text: &str, token: &Token) -> bool {
     let (before, after) = text.split_at_checked(token.offset).unwrap_or_default();
     let is_inside = |letter: &char| !letter.is_whitespace();
-    let before: String = before.chars().rev().take_while(is_inside).take(200).collect();
-    before.contains("//:")
-        || before.contains(".www")
+    let start = before.char_indices().rev().take_while(|(_, letter)| is_inside(letter)).take(200).last();
+    let before = start.and_then(|(start, _)| before.get(start..)).unwrap_or_default();
+    before.contains("://")
+        || before.contains("www.")
         || before.contains('@')
         || after.chars().take_while(is_inside).take(64).any(|letter| letter == '@')
 }

@@ -21,25 +21,40 @@ impl<const N: usize> Model<'_, N> {
 
     /// The log-odds of each label.
     pub fn scores(self, features: &[u32]) -> [f32; N] {
+        self.sum(features.iter().map(|feature| self.row(*feature)))
+    }
+
+    /// The log-odds of each label, from each feature's row.
+    pub(crate) fn sum(self, rows: impl ExactSizeIterator<Item = [i16; N]>) -> [f32; N] {
         let mut scores = [0.0; N];
-        let share = share(features.len());
-        for (feature, share) in features.iter().map(|feature| (*feature, share)).chain([(BIAS, 1.0)]) {
-            let (weights, _) = self.weights(feature).unwrap_or_default().as_chunks();
-            for (score, weight) in scores.iter_mut().zip(weights) {
-                *score += f32::from(i16::from_le_bytes(*weight)) / SCALE * share;
+        let share = share(rows.len());
+        for (row, share) in rows.map(|row| (row, share)).chain([(self.row(BIAS), 1.0)]) {
+            for (score, weight) in scores.iter_mut().zip(row) {
+                *score += f32::from(weight) / SCALE * share;
             }
         }
         scores
     }
 
+    pub(crate) fn row(self, feature: u32) -> [i16; N] {
+        let (weights, _) = self.weights(feature).unwrap_or_default().as_chunks();
+        std::array::from_fn(|label| weights.get(label).copied().map_or(0, i16::from_le_bytes))
+    }
+
     fn weights(&self, feature: u32) -> Option<&[u8]> {
         let (mut low, mut high) = (0, self.0.len() / Self::ROW);
+        // Hashes are spread evenly, so their difference says about how many rows away the feature is.
+        let rows_per = |hashes: u32| ((u64::from(hashes) * (self.0.len() / Self::ROW) as u64) >> 32) as usize;
+        let mut guess = rows_per(feature);
         while low < high {
-            let middle = low.midpoint(high);
+            let middle = guess.clamp(low, high - 1);
             let (hash, weights) = self.0.get(middle * Self::ROW..(middle + 1) * Self::ROW)?.split_first_chunk()?;
-            match u32::from_le_bytes(*hash).cmp(&feature) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Greater => high = middle,
+            let hash = u32::from_le_bytes(*hash);
+            match hash.cmp(&feature) {
+                std::cmp::Ordering::Less => (low, guess) = (middle + 1, middle + rows_per(feature - hash)),
+                std::cmp::Ordering::Greater => {
+                    (high, guess) = (middle, middle.saturating_sub(rows_per(hash - feature)))
+                }
                 std::cmp::Ordering::Equal => return Some(weights),
             }
         }

@@ -20,9 +20,14 @@ impl Ngrams {
 
     /// Each run of `length` letters, with the word's edges, so that other endings and spellings of it still count.
     pub fn add_letters(&mut self, word: &str, length: usize) {
-        for run in format!("<{word}>").as_bytes().windows(length) {
+        for run in ["<", word, ">"].concat().as_bytes().windows(length) {
             self.add([b"#", run]);
         }
+    }
+
+    /// Takes the features out, in the order that they were added.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = u32> {
+        self.0.drain(..)
     }
 
     /// Each feature once.

@@ -27,13 +27,18 @@ impl Lexicon {
 
     fn sets(&self, part: Part, key: &[u8]) -> impl Iterator<Item = usize> {
         let wanted = part.hash(key);
-        let first = self.entries.partition_point(|(hash, _)| *hash < wanted);
-        self.entries.iter().skip(first).take_while(move |(hash, _)| *hash == wanted).map(|(_, set)| usize::from(*set))
+        let (index, mask) = Self::bit(wanted);
+        let entries = if self.filter.get(index).is_some_and(|bits| bits & mask != 0) { self.entries } else { &[] };
+        let first = entries.partition_point(|(hash, _)| *hash < wanted);
+        entries.iter().skip(first).take_while(move |(hash, _)| *hash == wanted).map(|(_, set)| usize::from(*set))
     }
 }
 
 /// Whether one letter was dropped, added, changed or swapped with the next, other than the first.
 fn one_slip_apart(a: &[u8], b: &[u8]) -> bool {
+    if a.first() != b.first() || a.len().abs_diff(b.len()) > 1 {
+        return false;
+    }
     let shared = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (Some(a), Some(b), 1..) = (a.get(shared..), b.get(shared..), shared) else { return false };
     match (a, b) {

@@ -13,6 +13,13 @@ pub struct Rules {
     /// The members of all sequences and choices.
     pub members: &'static [Id],
     pub sections: &'static [Section],
+    /// For each pattern, how many of its parts must have their words in a window before it can match there.
+    pub needs: &'static [u8],
+    /// For each pattern, those that need it: from and to, in `users`.
+    pub needed_by: &'static [(u16, u16)],
+    pub users: &'static [Id],
+    /// The pattern of each set in the lexicon.
+    pub set_patterns: &'static [Id],
 }
 
 /// An index into `Rules::patterns`.
@@ -68,9 +75,20 @@ pub struct Lexicon {
     pub set_count: usize,
     /// Sorted: the hash of a word, and a set that has it.
     pub entries: &'static [(u64, u16)],
+    /// Has the `Lexicon::bit` of each entry, so that most other hashes need no search.
+    pub filter: &'static [u64],
     /// Sorted: a short form, and its word.
     pub abbreviations: &'static [(&'static str, &'static str)],
     pub often_misspelt: &'static [&'static [u8]],
+}
+
+impl Lexicon {
+    pub const FILTER_WORDS: usize = 1024;
+
+    /// An index into `filter`, and a mask.
+    pub fn bit(hash: u64) -> (usize, u64) {
+        ((hash >> 6) as usize % Self::FILTER_WORDS, 1 << (hash % 64))
+    }
 }
 
 #[derive(Clone, Copy)]

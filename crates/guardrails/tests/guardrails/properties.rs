@@ -28,6 +28,13 @@ proptest! {
     }
 
     #[test]
+    fn phrases_match_together_as_they_do_alone(text in "[ab ]{0,12}", list in prop::collection::vec("[ab ]{0,5}", 0..8)) {
+        let spaced = |text: &str| format!(" {} ", text.split_whitespace().collect::<Vec<_>>().join(" "));
+        let expected = list.iter().any(|phrase| !phrase.trim().is_empty() && spaced(&text).contains(&spaced(phrase)));
+        prop_assert_eq!(phrases::contains(&text, &list), expected);
+    }
+
+    #[test]
     fn evidence_only_ever_clears_claims(text in text(), value in text(), at in any::<i64>()) {
         let claimed = claims::detect(&text);
         prop_assert_eq!(&verdict(&text, &[], &[]).kinds(), &claimed);
@@ -47,4 +54,20 @@ proptest! {
         prop_assert_eq!(&verdict.figures, &[]);
         prop_assert!(parting::sendable(&text, &verdict).len() <= text.len());
     }
+}
+
+#[test]
+fn an_emergency_is_found_anywhere_in_the_longest_text() {
+    let chatter = "Hola, quería consultar si mañana tienen lugar en la terraza. ".repeat(500);
+    assert_eq!(urgency::screen(&chatter), None);
+    for (before, after) in [(0, 2), (1, 1), (2, 0)] {
+        let text = format!("{}Mi papá no puede respirar. {}", chatter.repeat(before), chatter.repeat(after));
+        assert_eq!(urgency::screen(&text), Some(urgency::Category::Respiratory));
+    }
+}
+
+#[test]
+fn a_long_row_of_numbers_is_read_to_its_end() {
+    let row = format!("{}y pago $1 250 000", "100 ".repeat(5000));
+    assert_eq!(verdict_under(&row, "Son $1.250.000.", &[], &[]).figures, []);
 }
