@@ -1,7 +1,7 @@
 //! Provisions, through the API, the same agent that the baseline has in its source.
 
 use anyhow::{Context, Result, ensure};
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Client, Method, RequestBuilder};
 use serde_json::{Value, json};
 
 use crate::load::{APP_SECRET, PHONE_NUMBER_ID};
@@ -13,6 +13,9 @@ const PROMPT: &str = "You book appointments for a dental clinic. Check free slot
 pub struct Clinic {
     pub api_key: String,
     pub webhook_path: String,
+    pub tenant_id: String,
+    versions_path: String,
+    binding_path: String,
 }
 
 impl Clinic {
@@ -27,12 +30,7 @@ impl Clinic {
         let prices = json!({"mock": {"input": 0.1, "cached_input": 0.01, "output": 0.4}});
         let provider = json!({"name": "mock", "kind": "openai", "base_url": mocks.url("/v1"), "api_key": "model-key", "prices": prices});
         create("llm-providers", provider).await?;
-        let config = json!({
-            "phone_number_id": PHONE_NUMBER_ID, "access_token": "access-token", "app_secret": APP_SECRET,
-            "verify_token": "verify-token", "api_base_url": mocks.url("/graph"),
-        });
-        let number =
-            create("phone-numbers", json!({"channel": "whatsapp", "number": "+15550783881", "config": config})).await?;
+        let number = create("phone-numbers", number(mocks, "+15550783881", PHONE_NUMBER_ID, APP_SECRET)).await?;
         let declaration = json!({
             "input": {"required": ["day"], "properties": {"day": {"type": "string", "description": "The day"}}},
             "request": {"method": "GET", "url": mocks.url("/tool"), "query": {"day": "{{args.day}}"}},
@@ -47,9 +45,39 @@ impl Clinic {
             "name": "Front desk", "agent_version_id": version["id"], "scope": "phone_number",
             "phone_number_id": number["id"], "params": {"debounceMs": 0},
         });
-        create("agent-bindings", binding).await?;
-        Ok(Self { webhook_path: format!("/webhooks/whatsapp/{}", text(&tenant, "id")?), api_key })
+        let binding_path = format!("agent-bindings/{}", text(&create("agent-bindings", binding).await?, "id")?);
+        let tenant_id = text(&tenant, "id")?;
+        let webhook_path = format!("/webhooks/whatsapp/{tenant_id}");
+        Ok(Self { api_key, webhook_path, tenant_id, versions_path: versions, binding_path })
     }
+
+    /// `path` is what follows `/v1/`.
+    pub fn request(&self, client: &Client, server: &Server, method: Method, path: &str) -> RequestBuilder {
+        client.request(method, format!("{}/v1/{path}", server.url)).bearer_auth(&self.api_key)
+    }
+
+    /// Makes this the agent's only tool. Returns false if the server refuses it as invalid.
+    pub async fn equip(&self, client: &Client, server: &Server, slug: &str, declaration: Value) -> Result<bool> {
+        let request = |method, path: &str, body: Value| self.request(client, server, method, path).json(&body);
+        let tool = json!({"slug": slug, "description": "Does what the customer asks.", "declaration": declaration});
+        let saved = request(Method::POST, "agent-tools", tool).send().await?;
+        if saved.status() == 422 {
+            return Ok(false);
+        }
+        saved.error_for_status()?;
+        let version = json!({"system_prompt": PROMPT, "tools": [slug]});
+        let version = call(request(Method::POST, &self.versions_path, version)).await?;
+        call(request(Method::PATCH, &self.binding_path, json!({"agent_version_id": version["id"]}))).await?;
+        Ok(true)
+    }
+}
+
+pub fn number(mocks: &Mocks, phone: &str, phone_number_id: &str, app_secret: &str) -> Value {
+    let config = json!({
+        "phone_number_id": phone_number_id, "access_token": "access-token", "app_secret": app_secret,
+        "verify_token": "verify-token", "api_base_url": mocks.url("/graph"),
+    });
+    json!({"channel": "whatsapp", "number": phone, "config": config})
 }
 
 pub async fn call(request: RequestBuilder) -> Result<Value> {

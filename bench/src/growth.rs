@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use crate::clinic::{Clinic, call};
+use crate::database::Database;
 use crate::load::{self, Customers, milliseconds};
 use crate::mocks::Mocks;
 use crate::server::{ADMIN_KEY, Server};
@@ -14,6 +15,8 @@ use crate::{Options, seed};
 
 const TENANTS: u64 = 1000;
 const SIZES: [u64; 2] = [10_000, 100_000];
+/// One thread in so many is the measured tenant's.
+const OWN_EVERY: u64 = 10;
 /// Ten messages.
 const TURNS_PER_THREAD: u64 = 5;
 const TURNS: u64 = 900;
@@ -34,12 +37,12 @@ pub async fn measure(options: &Options, host: &str) -> Result<()> {
     let mut threads = 1;
     for size in SIZES {
         drop(server);
-        let messages = seed::copy_first_thread(&dir.path().join("sqlite_db.db"), threads..size)?;
+        let messages = seed::copy_first_thread(&Database::sqlite(dir.path()), threads..size, OWN_EVERY)?;
         server = start().await?;
         customers.webhook_url = format!("{}{}", server.url, clinic.webhook_path);
         // Spread over the new threads, so that every measured turn has the same history.
-        let stride = (size - threads) / seed::OWN_EVERY / TURNS * seed::OWN_EVERY;
-        let contacts = (0..TURNS).map(|place| threads.next_multiple_of(seed::OWN_EVERY) + place * stride);
+        let stride = (size - threads) / OWN_EVERY / TURNS * OWN_EVERY;
+        let contacts = (0..TURNS).map(|place| threads.next_multiple_of(OWN_EVERY) + place * stride);
         let shown_before = mocks.counts.earlier_turns.load(Relaxed);
         let (_, turns) = server.meter(customers.write(contacts, 1)).await?;
         customers.verify()?;

@@ -1,13 +1,14 @@
 //! Customers, who write through signed webhooks and wait for their answer.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
+use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use hmac::{Hmac, KeyInit, Mac};
-use reqwest::Client;
-use serde_json::json;
+use reqwest::{Client, RequestBuilder};
+use serde_json::{Value, json};
 use sha2::Sha256;
 use tokio::sync::Semaphore;
 
@@ -16,7 +17,7 @@ use crate::mocks::Mocks;
 pub const APP_SECRET: &str = "app-secret";
 pub const PHONE_NUMBER_ID: &str = "106540352242922";
 const FIRST_PHONE: u64 = 34_600_000_000;
-const QUESTION: &str = "Hola, quería saber si tienen algún hueco el martes para una limpieza";
+pub const QUESTION: &str = "Hola, quería saber si tienen algún hueco el martes para una limpieza";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Timing {
@@ -30,7 +31,7 @@ pub struct Customers<'a> {
     pub webhook_url: String,
     /// A permit for each webhook that may await its acknowledgement.
     pub webhooks: Semaphore,
-    sent: Cell<u64>,
+    sent: AtomicU64,
 }
 
 pub fn client() -> Result<Client> {
@@ -41,6 +42,50 @@ pub fn phone(contact: u64) -> String {
     (FIRST_PHONE + contact).to_string()
 }
 
+pub fn text(body: &str) -> Value {
+    json!({"type": "text", "text": {"body": body}})
+}
+
+/// The content, as the contact's message of that number, written now.
+pub fn message(contact: u64, number: u64, mut content: Value) -> Value {
+    content["from"] = phone(contact).into();
+    content["id"] = format!("wamid.question{contact}-{number}").into();
+    content["timestamp"] = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().to_string().into();
+    content
+}
+
+/// A body with its signature.
+pub struct Webhook {
+    body: Bytes,
+    signature: String,
+}
+
+impl Webhook {
+    pub fn from(contact: u64, messages: impl IntoIterator<Item = Value>) -> Result<Self> {
+        let contacts = json!([{"profile": {"name": "Customer"}, "wa_id": phone(contact)}]);
+        Self::for_number("messages", json!({"contacts": contacts, "messages": Value::from_iter(messages)}), APP_SECRET)
+    }
+
+    /// One change that names the clinic's number.
+    pub fn for_number(field: &str, mut value: Value, secret: &str) -> Result<Self> {
+        value["messaging_product"] = "whatsapp".into();
+        value["metadata"] = json!({"display_phone_number": "15550783881", "phone_number_id": PHONE_NUMBER_ID});
+        Self::signed(field, value, secret)
+    }
+
+    pub fn signed(field: &str, value: Value, secret: &str) -> Result<Self> {
+        let entry = json!({"id": "102290129340398", "changes": [{"field": field, "value": value}]});
+        let body = json!({"object": "whatsapp_business_account", "entry": [entry]}).to_string();
+        let signature = Hmac::<Sha256>::new_from_slice(secret.as_bytes())?.chain_update(&body).finalize();
+        Ok(Self { body: body.into(), signature: format!("sha256={}", hex::encode(signature.into_bytes())) })
+    }
+
+    pub fn to(&self, client: &Client, url: &str) -> RequestBuilder {
+        let request = client.post(url).header("content-type", "application/json");
+        request.header("x-hub-signature-256", &self.signature).body(self.body.clone())
+    }
+}
+
 impl<'a> Customers<'a> {
     pub fn new(mocks: &'a Mocks, webhook_url: String) -> Result<Self> {
         Ok(Self {
@@ -48,7 +93,7 @@ impl<'a> Customers<'a> {
             mocks,
             webhook_url,
             webhooks: Semaphore::new(Semaphore::MAX_PERMITS),
-            sent: Cell::new(0),
+            sent: AtomicU64::new(0),
         })
     }
 
@@ -58,25 +103,13 @@ impl<'a> Customers<'a> {
     }
 
     pub async fn turn(&self, contact: u64) -> Result<Timing> {
-        let (phone, number) = (phone(contact), self.sent.replace(self.sent.get() + 1));
-        let message = json!({
-            "from": phone, "id": format!("wamid.question{number}"), "type": "text", "text": {"body": QUESTION},
-            "timestamp": SystemTime::UNIX_EPOCH.elapsed()?.as_secs().to_string(),
-        });
-        let value = json!({
-            "messaging_product": "whatsapp",
-            "metadata": {"display_phone_number": "15550783881", "phone_number_id": PHONE_NUMBER_ID},
-            "contacts": [{"profile": {"name": "Customer"}, "wa_id": phone}], "messages": [message],
-        });
-        let entry = json!({"id": "102290129340398", "changes": [{"field": "messages", "value": value}]});
-        let body = json!({"object": "whatsapp_business_account", "entry": [entry]}).to_string();
-        let signature = Hmac::<Sha256>::new_from_slice(APP_SECRET.as_bytes())?.chain_update(&body).finalize();
-        let request = (self.client.post(&self.webhook_url).header("content-type", "application/json"))
-            .header("x-hub-signature-256", format!("sha256={}", hex::encode(signature.into_bytes())));
+        let (phone, number) = (phone(contact), self.sent.fetch_add(1, Relaxed));
+        let request =
+            Webhook::from(contact, [message(contact, number, text(QUESTION))])?.to(&self.client, &self.webhook_url);
 
         let permit = self.webhooks.acquire().await?;
         let (reply, began) = (self.mocks.expect_reply(&phone), Instant::now());
-        request.body(body).send().await?.error_for_status()?.bytes().await?;
+        request.send().await?.error_for_status()?.bytes().await?;
         let acknowledged = began.elapsed();
         drop(permit);
         let replied =
@@ -86,7 +119,7 @@ impl<'a> Customers<'a> {
 
     /// Fails if any turn so far did more or less than a turn should.
     pub fn verify(&self) -> Result<()> {
-        self.mocks.verify(self.sent.get())
+        self.mocks.verify(self.sent.load(Relaxed))
     }
 }
 

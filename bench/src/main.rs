@@ -1,8 +1,10 @@
 //! Measures whole turns against loopback mocks. It reads /proc, so it needs Linux.
 
 mod clinic;
+mod database;
 mod endurance;
 mod growth;
+mod isolation;
 mod load;
 mod mocks;
 mod seed;
@@ -59,6 +61,8 @@ enum Job {
         #[arg(long, default_value_t = 20)]
         turns_per_second: u64,
     },
+    /// How a quiet tenant fares beside a noisy one
+    Isolation(isolation::Plan),
 }
 
 // One thread, so that the load and the mocks leave the server as much of the machine as they can.
@@ -77,6 +81,7 @@ async fn main() -> Result<()> {
                 endurance::soak(&options, host, minutes, turns_per_second).await?
             }
             Job::Growth => growth::measure(&options, host).await?,
+            Job::Isolation(ref plan) => isolation::measure(&options, host, plan).await?,
             Job::Turns { .. } => {}
         }
     }

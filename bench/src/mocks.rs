@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -19,6 +19,18 @@ use tokio::net::TcpSocket;
 use tokio::sync::oneshot;
 
 const REPLY: &str = "El martes tengo libres las 10:00, las 11:30 y las 16:30. ¿Cuál te queda mejor?";
+const PHOTO_BYTES: usize = 3 << 20;
+
+static PHOTO: LazyLock<Bytes> =
+    LazyLock::new(|| b"\xff\xd8\xff\xe0".iter().copied().cycle().take(PHOTO_BYTES).collect());
+
+/// What the model does in every turn.
+pub struct Script {
+    /// A tool and its arguments. With none, the model replies without reading the request, which may be huge.
+    pub call: Option<(&'static str, Value)>,
+    pub reply: &'static str,
+    pub delay: Duration,
+}
 
 #[derive(Default)]
 pub struct Counts {
@@ -28,6 +40,11 @@ pub struct Counts {
     /// Summed over the first model call of each turn.
     pub earlier_turns: AtomicU64,
     pub most_model_calls_at_once: AtomicU64,
+    /// Told from the size of the requests that the model did not read.
+    pub pictures: AtomicU64,
+    pub events: AtomicU64,
+    pub refused_events: AtomicU64,
+    sends: AtomicU64,
     model_calls_now: AtomicU64,
     faults: AtomicU64,
 }
@@ -35,7 +52,8 @@ pub struct Counts {
 pub struct Mocks {
     pub address: SocketAddr,
     pub counts: Counts,
-    model_delay: Duration,
+    script: Script,
+    last_fault: Mutex<String>,
     waiting: Mutex<HashMap<String, oneshot::Sender<Instant>>>,
 }
 
@@ -51,11 +69,22 @@ struct Message {
 
 impl Mocks {
     pub fn start(model_delay: Duration) -> Result<Arc<Self>> {
+        let call = Some(("free_slots", json!({"day": "2027-03-09"})));
+        Self::following(Script { call, reply: REPLY, delay: model_delay })
+    }
+
+    pub fn following(script: Script) -> Result<Arc<Self>> {
         let socket = TcpSocket::new_v4()?;
         socket.bind(([127, 0, 0, 1], 0).into())?;
         let listener = socket.listen(4096)?;
         let address = listener.local_addr()?;
-        let mocks = Arc::new(Self { address, counts: Counts::default(), model_delay, waiting: Mutex::default() });
+        let mocks = Arc::new(Self {
+            address,
+            counts: Counts::default(),
+            script,
+            last_fault: Mutex::default(),
+            waiting: Mutex::default(),
+        });
         let serving = mocks.clone();
         tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
@@ -85,45 +114,89 @@ impl Mocks {
         let seen = [model_calls, tool_calls, replies, faults].map(|count| count.load(Relaxed));
         ensure!(
             seen == [2 * turns, turns, turns, 0],
-            "{turns} turns made {seen:?} model calls, tool calls, replies, faults"
+            "{turns} turns made {seen:?} model calls, tool calls, replies, faults. {}",
+            self.last_fault.lock().unwrap_or_else(PoisonError::into_inner)
         );
         Ok(())
     }
 
+    fn fault(&self, what: String) {
+        self.counts.faults.fetch_add(1, Relaxed);
+        *self.last_fault.lock().unwrap_or_else(PoisonError::into_inner) = what;
+    }
+
     async fn respond(self: Arc<Self>, request: Request<Incoming>) -> Result<Response<Full<Bytes>>> {
         let (head, body) = request.into_parts();
+        let path = head.uri.path();
+        if path == "/v1/chat/completions" {
+            return self.answer(path, self.complete(body).await);
+        }
         let body = body.collect().await?.to_bytes();
-        let answer = match head.uri.path() {
-            "/v1/chat/completions" => self.complete(&body).await,
+        let answer = match path {
             "/tool" => {
                 self.counts.tool_calls.fetch_add(1, Relaxed);
-                Ok(json!({"day": "2027-03-09", "slots": ["10:00", "11:30", "16:30"]}))
+                Ok(match head.method.as_str() {
+                    "GET" => json!({"day": "2027-03-09", "slots": ["10:00", "11:30", "16:30"]}),
+                    _ => json!({"id": "B-4417", "day": "2027-03-09"}),
+                })
+            }
+            "/events" => {
+                self.counts.events.fetch_add(1, Relaxed);
+                Ok(json!({}))
+            }
+            "/dead" => {
+                self.counts.refused_events.fetch_add(1, Relaxed);
+                return Ok(Response::builder().status(503).body(Full::default())?);
+            }
+            "/photo" => {
+                return Ok(Response::builder().header("content-type", "image/jpeg").body(PHOTO.clone().into())?);
+            }
+            _ if head.method == "GET" => {
+                Ok(json!({"url": self.url("/photo"), "mime_type": "image/jpeg", "file_size": PHOTO.len()}))
             }
             _ => self.send(&body),
         };
-        let answer = answer.inspect_err(|error| {
-            self.counts.faults.fetch_add(1, Relaxed);
-            eprintln!("{}: {error}", head.uri);
-        })?;
+        self.answer(path, answer)
+    }
+
+    fn answer(&self, path: &str, answer: Result<Value>) -> Result<Response<Full<Bytes>>> {
+        let answer = answer.inspect_err(|error| self.fault(format!("{path}: {error}")))?;
         Ok(Response::builder().header("content-type", "application/json").body(answer.to_string().into())?)
     }
 
-    async fn complete(&self, body: &[u8]) -> Result<Value> {
-        let (counts, Completion { messages }) = (&self.counts, serde_json::from_slice(body)?);
+    /// The call that the model makes now, if any.
+    async fn read(&self, mut body: Incoming) -> Result<Option<Value>> {
+        let Some((tool, arguments)) = &self.script.call else {
+            let mut length = 0;
+            while let Some(frame) = body.frame().await {
+                length += frame?.data_ref().map_or(0, Bytes::len);
+            }
+            self.counts.pictures.fetch_add((length / (PHOTO_BYTES / 3 * 4)) as u64, Relaxed);
+            return Ok(None);
+        };
+        let Completion { messages } = serde_json::from_slice(&body.collect().await?.to_bytes())?;
+        if messages.last().context("no messages")?.role == "tool" {
+            return Ok(None);
+        }
+        let earlier = messages.iter().filter(|message| message.role == "tool").count();
+        self.counts.earlier_turns.fetch_add(earlier as u64, Relaxed);
+        Ok(Some(json!({"name": tool, "arguments": arguments.to_string()})))
+    }
+
+    async fn complete(&self, body: Incoming) -> Result<Value> {
+        let (counts, function) = (&self.counts, self.read(body).await?);
         let number = counts.model_calls.fetch_add(1, Relaxed);
-        if !self.model_delay.is_zero() {
+        if !self.script.delay.is_zero() {
             counts.most_model_calls_at_once.fetch_max(counts.model_calls_now.fetch_add(1, Relaxed) + 1, Relaxed);
-            tokio::time::sleep(self.model_delay).await;
+            tokio::time::sleep(self.script.delay).await;
             counts.model_calls_now.fetch_sub(1, Relaxed);
         }
-        let (message, finish) = if messages.last().context("no messages")?.role == "tool" {
-            (json!({"role": "assistant", "content": REPLY}), "stop")
-        } else {
-            let earlier = messages.iter().filter(|message| message.role == "tool").count();
-            counts.earlier_turns.fetch_add(earlier as u64, Relaxed);
-            let function = json!({"name": "free_slots", "arguments": r#"{"day":"2027-03-09"}"#});
-            let call = json!({"id": format!("call_{number}"), "type": "function", "function": function});
-            (json!({"role": "assistant", "content": null, "tool_calls": [call]}), "tool_calls")
+        let (message, finish) = match function {
+            None => (json!({"role": "assistant", "content": self.script.reply}), "stop"),
+            Some(function) => {
+                let call = json!({"id": format!("call_{number}"), "type": "function", "function": function});
+                (json!({"role": "assistant", "content": null, "tool_calls": [call]}), "tool_calls")
+            }
         };
         Ok(json!({
             "id": format!("chatcmpl-{number}"), "object": "chat.completion", "created": 1, "model": "mock",
@@ -132,18 +205,23 @@ impl Mocks {
         }))
     }
 
+    /// Takes a wrong message too: cutting the connection would leave the server with an unknown outcome.
     fn send(&self, body: &[u8]) -> Result<Value> {
         let message: Value = serde_json::from_slice(body)?;
         if message["status"] == "read" {
             return Ok(json!({"success": true}));
         }
         let phone = message["to"].as_str().context("no recipient")?.trim_start_matches('+');
-        ensure!(message["text"]["body"] == REPLY, "{phone} was sent {}", message["text"]);
-        let Some(waiting) = self.waiting.lock().unwrap_or_else(PoisonError::into_inner).remove(phone) else {
-            bail!("{phone} was answered twice")
-        };
-        _ = waiting.send(Instant::now());
-        let id = format!("wamid.reply{}", self.counts.replies.fetch_add(1, Relaxed));
+        if message["text"]["body"] == self.script.reply {
+            self.counts.replies.fetch_add(1, Relaxed);
+            match self.waiting.lock().unwrap_or_else(PoisonError::into_inner).remove(phone) {
+                Some(waiting) => _ = waiting.send(Instant::now()),
+                None => self.fault(format!("{phone} was answered twice")),
+            }
+        } else {
+            self.fault(format!("{phone} was sent {}", message["text"]));
+        }
+        let id = format!("wamid.reply{}", self.counts.sends.fetch_add(1, Relaxed));
         Ok(
             json!({"messaging_product": "whatsapp", "contacts": [{"input": phone, "wa_id": phone}], "messages": [{"id": id}]}),
         )

@@ -1,61 +1,84 @@
-//! Fills a stopped server's database with copies of one real conversation: a million real messages would take an hour.
+//! Fills a database with copies of real rows: a million real messages would take an hour.
 
 use std::ops::Range;
-use std::path::Path;
 
 use anyhow::Result;
-use rusqlite::Connection;
 
+use crate::database::Database;
 use crate::load::phone;
 
-/// Every tenth copy stays with the first tenant, and the rest are dealt to all the others.
-pub const OWN_EVERY: u64 = 10;
+/// Format 1's names are known too, here and in [`copied`], so that a release can be compared with its successors.
+const THREAD_TABLES: [&str; 6] = ["thread_aliases", "thread_histories", "thread_minds", "entries", "runs", "events"];
 
-/// Copy `n` is the thread of contact `n`. Returns how many messages the database then holds.
-pub fn copy_first_thread(database: &Path, copies: Range<u64>) -> Result<i64> {
-    let (connection, first_phone) = (Connection::open(database)?, phone(0));
-    let Range { start, end } = copies;
-    connection.execute_batch(&format!(
-        "PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; BEGIN;
-         CREATE TEMP TABLE original AS SELECT thread_id AS id FROM thread_aliases WHERE alias LIKE '%{first_phone}';
-         CREATE TEMP TABLE lines AS SELECT tenant_id, id AS binding_id, phone_number_id AS line_id FROM agent_bindings ORDER BY id;
-         CREATE TEMP TABLE copies AS
-            WITH RECURSIVE numbers (n) AS (SELECT {start} UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {end})
-            SELECT n, {first_phone} + n AS phone, lines.* FROM numbers JOIN lines
-            ON lines.rowid = IIF(n % {OWN_EVERY} = 0, 1, 2 + n % (SELECT COUNT(*) - 1 FROM lines));"
-    ))?;
-    for table in ["threads", "thread_aliases", "thread_minds", "entries", "runs", "events", "seen_messages"] {
-        let mut columns = connection.prepare("SELECT name FROM pragma_table_info(?1) WHERE name <> 'position'")?;
-        let columns: Vec<String> = columns.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let values: Vec<_> = columns.iter().map(|column| copied(column, &first_phone)).collect();
-        let originals = match table {
-            "threads" => "SELECT * FROM threads WHERE id = (SELECT id FROM original)".to_owned(),
-            "seen_messages" => "SELECT * FROM seen_messages LIMIT 5".to_owned(),
-            _ => format!("SELECT * FROM {table} WHERE thread_id = (SELECT id FROM original)"),
-        };
-        connection.execute_batch(&format!(
-            "CREATE TEMP TABLE originals AS {originals};
-             INSERT INTO {table} ({}) SELECT {} FROM copies c CROSS JOIN originals o; DROP TABLE originals;",
-            columns.join(", "),
-            values.join(", "),
-        ))?;
+/// Copy `n` is the thread of contact `n`. One in `own_every` stays with the first tenant, and the rest are dealt to all
+/// the others. Returns how many messages the database then holds.
+pub fn copy_first_thread(database: &Database, copies: Range<u64>, own_every: u64) -> Result<u64> {
+    let first_phone = phone(0);
+    let mut sql = format!(
+        "CREATE TEMP TABLE original AS SELECT thread_id AS id FROM thread_aliases WHERE alias LIKE '%{first_phone}';
+         CREATE TEMP TABLE owners AS SELECT tenant_id, id AS binding_id, phone_number_id AS channel_id,
+            ROW_NUMBER() OVER (ORDER BY id) AS place FROM agent_bindings;
+         CREATE TEMP TABLE copies AS {}
+            SELECT n, {TAG}, CAST({first_phone} + n AS TEXT) AS phone, owners.* FROM numbers JOIN owners
+            ON place = CASE WHEN n % {own_every} = 0 THEN 1 ELSE 2 + n % (SELECT COUNT(*) - 1 FROM owners) END ORDER BY n;",
+        numbers(copies)
+    );
+    sql += &copy(database, "threads", "WHERE id = (SELECT id FROM original)")?;
+    for table in THREAD_TABLES {
+        sql += &copy(database, table, "WHERE thread_id = (SELECT id FROM original)")?;
     }
-    connection.execute_batch("COMMIT; PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(TRUNCATE)")?;
-    Ok(connection.query_row("SELECT COUNT(*) FROM entries", [], |row| row.get(0))?)
+    database.change(&(sql + &copy(database, "seen_messages", "LIMIT 5")?))?;
+    database.count("entries")
+}
+
+/// Copies one of the tenant's events so many times, each overdue at every endpoint of the tenant's.
+pub fn overdue_events(database: &Database, tenant: &str, count: u64) -> Result<()> {
+    database.change(&format!(
+        "CREATE TEMP TABLE copies AS {} SELECT n, {TAG}, CAST('{tenant}' AS TEXT) AS tenant_id FROM numbers; {}
+         UPDATE events SET thread_id = NULL WHERE id LIKE 'evt_00%';
+         INSERT INTO event_deliveries (event_id, endpoint_id, attempts, wake_at)
+            SELECT e.id, w.id, 0, e.created_at FROM events e JOIN webhook_endpoints w ON w.tenant_id = e.tenant_id
+            WHERE e.id LIKE 'evt_00%'",
+        numbers(0..count),
+        copy(database, "events", &format!("WHERE tenant_id = '{tenant}' LIMIT 1"))?,
+    ))
+}
+
+/// A copy's number in eight digits.
+const TAG: &str = "substr(CAST(100000000 + n AS TEXT), 2) AS tag";
+
+fn numbers(Range { start, end }: Range<u64>) -> String {
+    format!("WITH RECURSIVE numbers (n) AS (SELECT {start} UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < {end})")
+}
+
+/// Statements that repeat the chosen rows for each of `copies`. There are none if the table does not exist.
+fn copy(database: &Database, table: &str, chosen: &str) -> Result<String> {
+    let mut columns = database.columns(table)?;
+    columns.retain(|column| column != "position");
+    if columns.is_empty() {
+        return Ok(String::new());
+    }
+    let values: Vec<_> = columns.iter().map(|column| copied(database, table, column)).collect();
+    Ok(format!(
+        "CREATE TEMP TABLE originals AS SELECT * FROM {table} {chosen};
+         INSERT INTO {table} ({}) SELECT {} FROM copies c CROSS JOIN originals o; DROP TABLE originals;",
+        columns.join(", "),
+        values.join(", "),
+    ))
 }
 
 /// The column's value in copy `c` of the original row `o`.
-fn copied(column: &str, first_phone: &str) -> String {
-    match column {
+fn copied(database: &Database, table: &str, column: &str) -> String {
+    match (table, column) {
         // The copy's number replaces the start of the id's time, so copies sort before anything new.
-        "id" | "thread_id" | "run_id" => {
-            format!("substr(o.{column}, 1, 4) || printf('%08x', c.n) || substr(o.{column}, 13)")
+        (_, "id" | "thread_id" | "run_id") => format!("substr(o.{column}, 1, 4) || c.tag || substr(o.{column}, 13)"),
+        (_, "channel_message_id" | "fingerprint") | ("entries", "channel_id") => {
+            format!("CASE WHEN o.{column} IS NOT NULL THEN {} END", database.random_hex())
         }
-        "tenant_id" | "binding_id" | "line_id" => format!("c.{column}"),
-        "number_id" => "c.line_id".to_owned(),
-        "state" | "alias" => format!("replace(o.{column}, '{first_phone}', c.phone)"),
-        "channel_id" | "fingerprint" => format!("IIF(o.{column} IS NULL, NULL, lower(hex(randomblob(16))))"),
-        "active_at" | "created_at" | "started_at" | "seen_at" => format!("o.{column} - c.n"),
+        (_, "tenant_id" | "binding_id") => format!("c.{column}"),
+        (_, "channel_id" | "line_id" | "number_id") => "c.channel_id".to_owned(),
+        (_, "state" | "alias") => format!("replace(o.{column}, '{}', c.phone)", phone(0)),
+        (_, "active_at" | "created_at" | "started_at" | "seen_at") => format!("o.{column} - c.n"),
         _ => format!("o.{column}"),
     }
 }

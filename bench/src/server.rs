@@ -11,10 +11,12 @@ use anyhow::{Context, Result, ensure};
 use procfs::process::{Process, all_processes};
 
 use crate::Options;
+use crate::database::Database;
 use crate::load::APP_SECRET;
 use crate::mocks::Mocks;
 
 pub const ADMIN_KEY: &str = "admin-key-of-the-benchmark";
+const ENCRYPTION_KEY: &str = "encryption-key-of-the-benchmark-0123456789";
 /// A first start compiles the components.
 const LONGEST_START: Duration = Duration::from_secs(900);
 
@@ -27,6 +29,16 @@ pub struct Server {
 
 impl Server {
     pub async fn recado(options: &Options, host: &str, dir: &Path, mocks: &Mocks) -> Result<Self> {
+        Self::recado_on(options, host, dir, &[mocks], &Database::sqlite(dir)).await
+    }
+
+    pub async fn recado_on(
+        options: &Options,
+        host: &str,
+        dir: &Path,
+        mocks: &[&Mocks],
+        database: &Database,
+    ) -> Result<Self> {
         let port = free_port()?;
         let mut command = Command::new(&options.recado);
         command.args(["up", "--host", host, "--listen", &format!("127.0.0.1:{port}"), "--state-dir"]).arg(dir);
@@ -36,7 +48,11 @@ impl Server {
             command.env_remove(name);
         }
         command.env("SPIN_VARIABLE_ADMIN_KEY", ADMIN_KEY);
-        command.env("SPIN_VARIABLE_ALLOW_PRIVATE_HOSTS", mocks.address.to_string());
+        let addresses: Vec<_> = mocks.iter().map(|mocks| mocks.address.to_string()).collect();
+        command.env("SPIN_VARIABLE_ALLOW_PRIVATE_HOSTS", addresses.join(","));
+        if let Database::Postgres(url) = database {
+            command.env("SPIN_VARIABLE_DATABASE_URL", url).env("SPIN_VARIABLE_ENCRYPTION_KEY", ENCRYPTION_KEY);
+        }
         Self::start(command, port, dir).await
     }
 
@@ -114,6 +130,6 @@ impl Drop for Server {
     }
 }
 
-fn free_port() -> Result<u16> {
+pub fn free_port() -> Result<u16> {
     Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
 }
