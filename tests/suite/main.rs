@@ -19,6 +19,7 @@ mod figures;
 mod forgetting;
 mod humans;
 mod import;
+mod isolation;
 mod media;
 mod money;
 mod open_questions;

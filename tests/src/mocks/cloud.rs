@@ -53,8 +53,15 @@ struct State {
     attempts: Vec<Value>,
     sent: Vec<Sent>,
     read_receipts: Vec<Value>,
-    media: HashMap<String, (String, Vec<u8>)>,
+    media: HashMap<String, File>,
+    downloads: usize,
     complaints: Vec<String>,
+}
+
+struct File {
+    mime_type: String,
+    sha256: String,
+    content: Vec<u8>,
 }
 
 impl Cloud {
@@ -83,9 +90,16 @@ impl Cloud {
 
     /// Makes a file downloadable and returns its media id.
     pub fn add_media(&self, mime_type: &str, content: impl Into<Vec<u8>>) -> String {
-        let id = unique("9000");
-        self.state.lock().unwrap().media.insert(id.clone(), (mime_type.into(), content.into()));
+        let (id, content) = (unique("9000"), content.into());
+        // Hashed here, where a large file does not hold up the thread that all mocks share.
+        let file = File { mime_type: mime_type.into(), sha256: hex::encode(Sha256::digest(&content)), content };
+        self.state.lock().unwrap().media.insert(id.clone(), file);
         id
+    }
+
+    /// How many times a file's content was asked for. Looking a file up does not count.
+    pub fn downloads(&self) -> usize {
+        self.state.lock().unwrap().downloads
     }
 
     pub fn sent(&self) -> Vec<Sent> {
@@ -159,15 +173,18 @@ impl State {
     }
 
     fn look_up(&self, id: &str) -> Answer {
-        let Some((mime_type, content)) = self.media.get(id) else { return refusal(400, 100, "No such media") };
+        let Some(File { mime_type, sha256, content }) = self.media.get(id) else {
+            return refusal(400, 100, "No such media");
+        };
         Answer::ok(json!({
             "id": id, "url": format!("{}/files/{id}?hash=a%2Bb", self.base), "mime_type": mime_type,
-            "sha256": hex::encode(Sha256::digest(content)), "file_size": content.len(), "messaging_product": "whatsapp",
+            "sha256": sha256, "file_size": content.len(), "messaging_product": "whatsapp",
         }))
     }
 
-    fn download(&self, id: &str) -> Answer {
-        self.media.get(id).map_or(Answer::status(404), |(kind, content)| Answer::bytes(200, kind, content.clone()))
+    fn download(&mut self, id: &str) -> Answer {
+        self.downloads += 1;
+        self.media.get(id).map_or(Answer::status(404), |file| Answer::bytes(200, &file.mime_type, file.content.clone()))
     }
 }
 
