@@ -39,6 +39,82 @@ async fn the_wait_for_a_burst_ends_though_the_customer_never_pauses() {
 }
 
 #[tokio::test]
+async fn a_customer_who_never_pauses_is_still_answered() {
+    let clinic = Clinic::with().params(json!({"debounceMs": 500})).open().await;
+    let (ana, (drafted, drafts)) = (clinic.ana(), std::sync::mpsc::channel());
+    clinic.model.thinks(move |_| {
+        let gate = Gate::new();
+        _ = drafted.send(gate.clone());
+        says(GREETING).after(&gate)
+    });
+
+    // No draft is finished until a message has made it stale.
+    until("a reply", async || {
+        let held = Vec::from_iter(drafts.try_iter());
+        ana.writes("y otra cosa").await;
+        held.iter().for_each(Gate::open);
+        ana.replies().contains(&GREETING.into())
+    })
+    .await;
+}
+
+/// Makes a draft stale with each text. The drafts are `Borrador 1`, `Borrador 2` and so on.
+async fn outwrite(clinic: &Clinic, texts: &[&str]) {
+    let gates = Vec::from_iter(texts.iter().map(|_| Gate::new()));
+    clinic.model.will(gates.iter().zip(1..).map(|(gate, number)| says(&format!("Borrador {number}")).after(gate)));
+    clinic.ana().writes("Hola").await;
+    for (gate, text) in gates.iter().zip(texts) {
+        gate.reached().await;
+        clinic.ana().writes(text).await;
+        gate.open();
+    }
+}
+
+#[tokio::test]
+async fn the_sixth_stale_draft_is_sent_and_the_newer_message_gets_its_own_turn() {
+    let clinic = greeting(Clinic::with()).await;
+    let ana = clinic.ana();
+
+    outwrite(&clinic, &["uno", "dos", "tres", "cuatro", "cinco", "lo último"]).await;
+
+    assert_eq!(ana.replies_once_idle().await, ["Borrador 6", GREETING]);
+    let prompt = clinic.model.last_prompt();
+    assert!(prompt.mentions("Borrador 6") && prompt.news().contains("lo último"));
+    outwrite(&clinic, &["otra cosa"]).await;
+    assert_eq!(ana.replies_once_idle().await[2..], [GREETING], "the count starts again");
+}
+
+#[tokio::test]
+async fn an_emergency_stops_even_the_sixth_stale_draft() {
+    let clinic = greeting(Clinic::with()).await;
+
+    outwrite(&clinic, &["uno", "dos", "tres", "cuatro", "no puedo", "respirar"]).await;
+
+    assert_eq!(clinic.ana().replies_once_idle().await, [notice("urgency")]);
+}
+
+#[tokio::test]
+async fn a_stale_draft_is_sent_once_20_seconds_have_passed_since_the_first() {
+    let clinic = greeting(Clinic::with()).await;
+    let (ana, [first, second]) = (clinic.ana(), [(); 2].map(|()| Gate::new()));
+    clinic.model.will([says("Borrador viejo").after(&first), says("Borrador lento").after(&second)]);
+    ana.writes("Hola").await;
+    first.reached().await;
+    ana.writes("y otra cosa").await;
+    first.open();
+    second.reached().await;
+
+    // The slowness is the input here.
+    tokio::time::sleep(std::time::Duration::from_secs(21)).await;
+    ana.writes("y otra más").await;
+    second.open();
+
+    let mut replies = ana.replies_once_idle().await;
+    replies.retain(|reply| *reply != notice("holding"));
+    assert_eq!(replies, ["Borrador lento", GREETING]);
+}
+
+#[tokio::test]
 async fn a_burst_redelivered_all_at_once_is_one_thread_and_one_reply() {
     let clinic = greeting(Clinic::with().params(json!({"debounceMs": 4000}))).await;
     let ana = clinic.ana();

@@ -4,14 +4,27 @@ use recado_tests::*;
 
 use crate::script::*;
 
-const USER_ID: &str = "AR.13491208655302741918";
+pub const USER_ID: &str = "AR.13491208655302741918";
 
-async fn writes_as(clinic: &Clinic, sender: Value, text: &str) {
-    let now = clinic.server.now().to_string();
-    let message = json!({"id": unique("wamid.in"), "timestamp": now, "type": "text", "text": {"body": text}});
-    clinic.webhook(envelope("messages", json!({"messages": [merged(message, sender)]}))).await.expect(200);
+/// A webhook body. The fields name the sender.
+pub fn message_from(clinic: &Clinic, fields: Value) -> Value {
+    let message = json!({"id": unique("wamid.in"), "timestamp": clinic.server.now().to_string()});
+    envelope("messages", json!({"messages": [merged(message, fields)]}))
+}
+
+pub async fn starts_writing_as(clinic: &Clinic, sender: Value, text: &str) {
+    let fields = merged(sender, json!({"type": "text", "text": {"body": text}}));
+    clinic.webhook(message_from(clinic, fields)).await.expect(200);
+}
+
+pub async fn all_idle(clinic: &Clinic) {
     until("every thread to be idle", async || clinic.threads().await.iter().all(|thread| thread["busy"] == false))
         .await;
+}
+
+pub async fn writes_as(clinic: &Clinic, sender: Value, text: &str) {
+    starts_writing_as(clinic, sender, text).await;
+    all_idle(clinic).await;
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use standardwebhooks::Webhook;
 
 use crate::script::*;
 
-async fn subscribe(clinic: &Clinic, event_types: &[&str]) -> (Endpoint, Webhook) {
+pub async fn subscribe(clinic: &Clinic, event_types: &[&str]) -> (Endpoint, Webhook) {
     let receiver = Endpoint::start();
     receiver.on("POST /events", Answer::status(204));
     let endpoint = json!({"url": format!("{}/events", receiver.url), "event_types": event_types});
@@ -74,6 +74,81 @@ async fn each_event_names_its_cause_and_its_ids() {
     }
     let all = clinic.api.list("/v1/agent-events").await;
     assert_eq!(clinic.api.list(&format!("/v1/agent-events?after={}", all[2]["id"].text())).await, all[3..]);
+}
+
+/// The `reason` and `category` of each `thread.needs_attention`, after one more message that must add none.
+async fn alerts(customer: &Customer<'_>) -> Value {
+    assert_eq!(customer.asks("¿Hola?").await, NOTHING);
+    let events = customer.events("thread.needs_attention").await;
+    events.iter().map(|event| json!([event["reason"], event["category"]])).collect()
+}
+
+#[tokio::test]
+async fn an_emergency_or_a_handoff_asks_for_attention_once() {
+    let clinic = Clinic::open().await;
+    let escalates = |arguments: Value| Some(calls("escalate_to_human", arguments));
+    let cases = [
+        ("No puedo respirar", None, json!(["urgency", "respiratory"])),
+        ("Me siento raro", escalates(json!({"urgent": true})), json!(["urgency", "model"])),
+        ("Quiero hablar con una persona", escalates(json!({})), json!(["handoff", null])),
+        ("Hola", Some(fails(400)), json!(["handoff", null])),
+    ];
+    for (customer, (text, reply, alert)) in crowd(&clinic, cases.len()).iter().zip(cases) {
+        clinic.model.will(reply);
+        customer.asks(text).await;
+
+        assert_eq!(customer.thread().await["attention_reason"], alert[0], "{text}");
+        assert_eq!(alerts(customer).await, json!([alert]), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_limit_asks_for_attention_once() {
+    let capped = greeting(Clinic::with().params(json!({"capConversacion": 1}))).await;
+    let spent = crate::money::spending(Clinic::with(), 0.6).await;
+    for clinic in [capped, spent] {
+        for _ in 0..2 {
+            clinic.ana().asks("Hola").await;
+        }
+        assert_eq!(alerts(&clinic.ana()).await, json!([["limit_reached", null]]));
+    }
+}
+
+#[tokio::test]
+async fn a_mute_by_staff_asks_for_no_attention_and_an_emergency_after_any_mute_asks_once() {
+    let clinic = greeting(Clinic::with()).await;
+    let customers = crowd(&clinic, 3);
+    for customer in &customers {
+        customer.asks("Hola").await;
+    }
+    mute(&customers[0]).await;
+    customers[1].hears_from_staff("Soy Marta").await;
+    clinic.model.will([calls("escalate_to_human", json!({}))]);
+    customers[2].asks("Quiero hablar con una persona").await;
+
+    let (emergency, handoff) = (json!(["urgency", "respiratory"]), json!(["handoff", null]));
+    for (customer, expected) in
+        customers.iter().zip([json!([emergency]), json!([emergency]), json!([handoff, emergency])])
+    {
+        customer.asks("No puedo respirar").await;
+        assert_eq!(alerts(customer).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn the_events_of_a_chat_and_no_others_are_marked_as_tests() {
+    let clinic = Clinic::open().await;
+    let (desk, _) = subscribe(&clinic, &["thread.muted", "thread.reactivated"]).await;
+    clinic.publish(json!({})).await;
+    clinic.ana().asks("No puedo respirar").await;
+    let chat = clinic.chat("+5491155550100", "No puedo respirar").await["thread_id"].take();
+    clinic.api.post(&format!("/v1/agent-threads/{}/reactivate", chat.text()), json!({"reason": "test"})).await.ok();
+
+    let delivered = desk.receives(3).await.into_iter().map(|delivery| delivery.json()["data"].take());
+
+    for event in clinic.api.list("/v1/agent-events").await.into_iter().chain(delivered) {
+        assert_eq!(event["test"], event["thread_id"] == chat, "{event}");
+    }
 }
 
 #[tokio::test]

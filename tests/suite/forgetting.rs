@@ -103,12 +103,6 @@ async fn confide(clinic: &Clinic) -> Value {
     body
 }
 
-/// The tables in which any value holds the text.
-fn tables_with(clinic: &Clinic, text: &str) -> Vec<String> {
-    let tables = clinic.server.database().contents().into_iter();
-    tables.filter(|(_, rows)| rows.iter().any(|row| row.contains(text))).map(|(table, _)| table).collect()
-}
-
 #[tokio::test]
 async fn erasure_leaves_none_of_the_contacts_text_and_a_redelivery_does_not_bring_it_back() {
     let clinic = greeting(Clinic::with().server(Server::private().await)).await;
@@ -128,6 +122,32 @@ async fn erasure_leaves_none_of_the_contacts_text_and_a_redelivery_does_not_brin
     assert_eq!(bruno.transcript().await.len(), 2);
     assert_eq!(ana.asks("Hola").await, [GREETING]);
     assert!(!clinic.model.last_prompt().mentions(PRIVATE));
+}
+
+#[tokio::test]
+async fn a_redelivered_call_does_not_bring_back_an_erased_contact_and_a_new_call_does() {
+    let clinic = Clinic::open().await;
+    let ana = clinic.ana();
+    let call = |id: &str, event: &str| {
+        let call = json!({
+            "id": id, "from": ana.phone, "event": event, "direction": "USER_INITIATED",
+            "timestamp": clinic.server.now().to_string(),
+        });
+        envelope("calls", json!({"calls": [call]}))
+    };
+    let bodies = [call("wacid.1", "connect"), call("wacid.1", "terminate")];
+    for body in &bodies {
+        clinic.webhook(body).await.expect(200);
+    }
+    clinic.api.delete(&ana.thread_path().await).await.expect(204);
+
+    for body in &bodies {
+        clinic.webhook(body).await.expect(200);
+        assert_eq!(column(&clinic.threads().await, "id"), NOTHING, "{body}");
+    }
+
+    clinic.webhook(call("wacid.2", "connect")).await.expect(200);
+    assert!(ana.thread().await["window_expires_at"].is_string());
 }
 
 #[tokio::test]

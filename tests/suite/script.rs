@@ -69,3 +69,13 @@ pub fn seconds(time: &Value) -> i64 {
 pub fn assert_usd(actual: f64, expected: f64) {
     assert!((actual - expected).abs() < 1e-10, "expected ${expected}, got ${actual}");
 }
+
+/// The tables in which any value holds the text.
+pub fn tables_with(clinic: &Clinic, text: &str) -> Vec<String> {
+    let tables = clinic.server.database().contents().into_iter();
+    tables.filter(|(_, rows)| rows.iter().any(|row| row.contains(text))).map(|(table, _)| table).collect()
+}
+
+pub async fn is_flagged(customer: &Customer<'_>, reason: &str) -> bool {
+    customer.thread().await["attention_reasons"].items().contains(&json!(reason))
+}

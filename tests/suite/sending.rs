@@ -106,6 +106,69 @@ async fn a_failure_reported_after_the_send_is_flagged_once() {
     assert_eq!(ana.events("message.failed").await.len(), 1);
 }
 
+fn refusal(code: u32) -> Answer {
+    Answer::json(400, json!({"error": {"code": code}}))
+}
+
+/// Ana's reply is refused for now, yet WhatsApp keeps that attempt and can report on it. The second has this fate.
+async fn retried(second: Fate) -> (Clinic, Sent) {
+    let clinic = greeting(Clinic::with()).await;
+    clinic.cloud.will([Fate::TakenBut(refusal(131016)), second]);
+    clinic.ana().writes("Hola").await;
+    until("the second attempt", async || clinic.cloud.attempts().len() == 2).await;
+    let first = clinic.ana().received().remove(0);
+    (clinic, first)
+}
+
+async fn assert_sent_by_the_second_attempt(clinic: &Clinic) {
+    let ana = clinic.ana();
+    ana.idle().await;
+    assert_eq!((clinic.cloud.attempts().len(), status(&ana).await), (2, json!("sent")));
+    assert_eq!(ana.thread().await["needs_attention"], false);
+}
+
+#[tokio::test]
+async fn a_late_failure_of_an_earlier_attempt_does_not_undo_the_one_that_was_accepted() {
+    for code in [131016, 131026] {
+        let (clinic, first) = retried(Fate::Taken).await;
+        let ana = clinic.ana();
+        ana.idle().await;
+
+        clinic.report_failure(&first, code).await;
+
+        assert_sent_by_the_second_attempt(&clinic).await;
+        clinic.report_failure(&ana.received()[1], 131026).await;
+        assert_eq!(status(&ana).await, "failed", "a failure of the last attempt still counts");
+    }
+}
+
+#[tokio::test]
+async fn a_late_failure_of_an_earlier_attempt_does_not_disturb_the_one_in_flight() {
+    for code in [131016, 131026] {
+        let gate = Gate::new();
+        let (clinic, first) = retried(Fate::Held(gate.clone())).await;
+
+        clinic.report_failure(&first, code).await;
+
+        assert_eq!(status(&clinic.ana()).await, "sending", "{code}");
+        gate.open();
+        assert_sent_by_the_second_attempt(&clinic).await;
+    }
+}
+
+#[tokio::test]
+async fn a_late_sent_for_an_earlier_attempt_does_not_pass_for_the_one_in_flight() {
+    let gate = Gate::new();
+    let (clinic, first) = retried(Fate::Lost(refusal(131016).after(&gate))).await;
+
+    clinic.report(&first, "sent").await;
+
+    assert_eq!(status(&clinic.ana()).await, "sending");
+    gate.open();
+    clinic.ana().idle().await;
+    assert_eq!((clinic.cloud.attempts().len(), status(&clinic.ana()).await), (3, json!("sent")));
+}
+
 #[tokio::test]
 async fn a_passing_refusal_is_retried() {
     futures::future::join_all([4, 80007, 130429, 131056, 2, 131016, 131000].map(async |code| {
@@ -253,7 +316,7 @@ async fn a_reply_refused_after_a_mute_is_not_tried_again() {
     let clinic = greeting(Clinic::with()).await;
     for (way, customer) in crowd(&clinic, 3).iter().enumerate() {
         let gate = Gate::new();
-        clinic.cloud.will([Fate::Lost(Answer::json(400, json!({"error": {"code": 131016}})).after(&gate))]);
+        clinic.cloud.will([Fate::Lost(refusal(131016).after(&gate))]);
         customer.writes("Hola").await;
         gate.reached().await;
 

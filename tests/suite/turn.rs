@@ -237,17 +237,3 @@ async fn a_booking_is_made_again_in_a_turn_only_after_it_was_undone() {
         assert!(clinic.model.last_prompt().last_result().contains("B-4417"));
     }
 }
-
-#[tokio::test]
-async fn a_message_waiting_when_its_number_is_deleted_is_kept_and_flagged() {
-    let tenant_wide = json!({"scope": "tenant", "phone_number_id": null});
-    let clinic = Clinic::with().binding(tenant_wide).params(json!({"debounceMs": 10_000})).open().await;
-    let ana = clinic.ana();
-    ana.writes("Hola").await;
-
-    clinic.api.delete(&format!("/v1/phone-numbers/{}", clinic.number_id)).await.expect(204);
-
-    assert_eq!(ana.replies_once_idle().await, NOTHING);
-    assert_eq!(ana.thread().await["attention_reason"], "no_binding");
-    assert_eq!(column(&ana.transcript().await, "text"), ["Hola"]);
-}

@@ -7,6 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use futures::future::join_all;
 
 use super::*;
+use crate::restoring::assert_nothing_is_done_twice;
 use crate::script::*;
 
 const KEY_VARIABLE: &str = "SPIN_VARIABLE_ENCRYPTION_KEY";
@@ -85,18 +86,44 @@ async fn a_backup_taken_under_load_restores_to_a_working_system() {
     assert!(!clinic.server.database().stored_text().contains(key.trim()), "the key is still in the database");
     clinic.server.restart().await;
 
-    // On a slow machine a holding notice comes first.
-    assert_eq!(clinic.ana().replies_once_idle().await.last().unwrap(), GREETING);
+    assert!(!clinic.ana().replies_once_idle().await.contains(&GREETING.into()), "a turn under way was run");
+    assert!(is_flagged(&clinic.ana(), "restored").await);
     for (customer, before) in customers.iter().zip(before) {
         customer.idle().await;
         let (written, transcript) = (customer.entries("CUSTOMER").await, customer.transcript().await);
         let in_order = Vec::from_iter((0..written.len().max(before)).map(|number| format!("mensaje {number}")));
         assert_eq!(column(&written, "text"), in_order);
-        assert_eq!(transcript.last().unwrap()["text"], GREETING, "a message was left unanswered");
+        let answered = transcript.last().unwrap()["text"] == GREETING;
+        assert!(answered || is_flagged(customer, "restored").await, "a message was neither answered nor flagged");
         assert_eq!(customer.events("message.received").await.len(), written.len());
     }
     assert_eq!(clinic.server.database().rows("PRAGMA foreign_key_check"), NOTHING);
     assert_books(&clinic).await;
+}
+
+#[tokio::test]
+async fn a_restore_flags_unfinished_work_and_does_none_of_it_again() {
+    let (clinic, desk) = operated(Launch::default()).await;
+    let restore = async || {
+        lose_the_disk(&clinic.server).await;
+        desk.run("restore all.db").await.ok();
+        clinic.server.restart().await;
+    };
+
+    assert_nothing_is_done_twice(&clinic, async || _ = desk.run("backup all.db --with-keys").await.ok(), restore).await;
+}
+
+#[tokio::test]
+async fn a_backup_that_is_only_copied_into_place_does_no_work_again_either() {
+    let (clinic, desk) = operated(Launch::default().variable("encryption_key", "the-key")).await;
+    let copy = async || {
+        lose_the_disk(&clinic.server).await;
+        fs::create_dir(clinic.server.state_dir()).unwrap();
+        fs::copy(desk.path("plain.db"), state_file(&clinic.server, "sqlite_db.db")).unwrap();
+        clinic.server.restart().await;
+    };
+
+    assert_nothing_is_done_twice(&clinic, async || _ = desk.run("backup plain.db").await.ok(), copy).await;
 }
 
 #[tokio::test]

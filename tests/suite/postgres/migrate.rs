@@ -1,7 +1,7 @@
 //! `recado migrate`.
 
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use recado_tests::*;
 
@@ -61,6 +61,51 @@ async fn every_row_arrives_and_conversations_go_on_where_they_were() {
     assert!(clinic.model.last_prompt().mentions(BOOKED));
     let later = clinic.api.list("/v1/agent-events").await;
     assert!(later.len() > events.len() && later.starts_with(&events), "new events come after the old");
+}
+
+/// Runs a command on the state directory of a clinic that has moved. `url` is the variable, if it is set at all.
+async fn assert_refused_after_the_move(arguments: &[&str], url: Option<&str>) {
+    let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());
+    stop(&clinic.server).await;
+    migrate(&clinic.server, target.url.as_str()).await.unwrap();
+    let (folder, log) = (Folder::temporary(), Arc::<Mutex<Vec<String>>>::default());
+    let mut command = Command::new(Server::binary());
+    command.args(arguments).arg("--state-dir").arg(clinic.server.state_dir()).current_dir(&folder.path);
+    command.env_remove("SPIN_VARIABLE_DATABASE_URL").envs(url.map(|url| ("SPIN_VARIABLE_DATABASE_URL", url)));
+
+    let mut process = Process::spawn(command, log.clone());
+
+    let printed = || log.lock().unwrap().join("\n");
+    until("an exit or a start", async || process.has_exited() || printed().contains("listening on")).await;
+    assert_eq!(process.exit_status().and_then(|status| status.code()), Some(1), "{arguments:?}");
+    until("the variable to be named", async || printed().contains("SPIN_VARIABLE_DATABASE_URL")).await;
+    assert!(printed().contains("moved") && printed().contains("Postgres"), "{}", printed());
+    assert!(!printed().contains(target.url.password().unwrap()));
+    assert_eq!(folder.path.read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn the_file_that_was_left_behind_is_not_served() {
+    for url in [None, Some("")] {
+        assert_refused_after_the_move(&["up", "--listen", "127.0.0.1:0"], url).await;
+    }
+}
+
+#[tokio::test]
+async fn the_file_that_was_left_behind_is_not_backed_up() {
+    assert_refused_after_the_move(&["backup", "stale.db"], None).await;
+}
+
+#[tokio::test]
+async fn after_a_move_that_failed_the_file_is_still_served() {
+    let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());
+    stop(&clinic.server).await;
+    Database::Postgres(target.clone()).rows("CREATE TABLE invoices (number BIGINT)");
+    migrate(&clinic.server, target.url.as_str()).await.unwrap_err();
+
+    clinic.server.restart().await;
+
+    assert_eq!(clinic.ana().asks("Hola").await, [GREETING]);
 }
 
 #[tokio::test]
