@@ -30,6 +30,6 @@ pub use serde_json::{Value, json};
 pub use server::{ADMIN_KEY, Launch, Server, Storage};
 pub use setup::{ERP_KEY, MODEL, SYSTEM_PROMPT, Setup, notice};
 pub use support::{
-    DAY, HOUR, Json, eventually, has_program, merged, on_postgres, on_spin, repo_root, shared_data, skip, unique,
-    until, uses_sqlite_files,
+    DAY, HOUR, Json, eventually, has_program, merged, on_postgres, on_spin, repo_root, skip, unique, until,
+    uses_sqlite_files,
 };

@@ -1,10 +1,10 @@
 //! Waiting, naming and skipping.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+pub use recado_outside_data::skip;
 use serde_json::Value;
 
 pub const HOUR: i64 = 3600;
@@ -97,17 +97,6 @@ pub fn uses_sqlite_files() -> bool {
     !on_postgres()
 }
 
-/// A folder of outside data. Without it the test is skipped aloud, except in CI.
-pub fn shared_data(name: &str) -> Option<PathBuf> {
-    let folder = repo_root().join("../shared/data").join(name);
-    if folder.is_dir() {
-        return Some(folder);
-    }
-    assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
-    skip(&format!("{} is missing", folder.display()));
-    None
-}
-
 /// Without it the test is skipped aloud, except in CI.
 pub fn has_program(name: &str) -> bool {
     let found = std::process::Command::new(name).arg("--version").output().is_ok();
@@ -116,10 +105,4 @@ pub fn has_program(name: &str) -> bool {
         skip(&format!("{name} is missing"));
     }
     found
-}
-
-/// Writes past the test runner's capture, so that a skip never looks like a pass.
-pub fn skip(why: &str) {
-    let thread = std::thread::current();
-    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {why}", thread.name().unwrap_or("a test"));
 }

@@ -58,10 +58,10 @@ async fn a_customer_who_never_pauses_is_still_answered() {
     .await;
 }
 
-/// Makes a draft stale with each text. The drafts are `Borrador 1`, `Borrador 2` and so on.
+/// Makes a draft stale with each text. The drafts are `Borrador A`, `Borrador B` and so on.
 async fn outwrite(clinic: &Clinic, texts: &[&str]) {
     let gates = Vec::from_iter(texts.iter().map(|_| Gate::new()));
-    clinic.model.will(gates.iter().zip(1..).map(|(gate, number)| says(&format!("Borrador {number}")).after(gate)));
+    clinic.model.will(gates.iter().zip('A'..).map(|(gate, letter)| says(&format!("Borrador {letter}")).after(gate)));
     clinic.ana().writes("Hola").await;
     for (gate, text) in gates.iter().zip(texts) {
         gate.reached().await;
@@ -77,9 +77,9 @@ async fn the_sixth_stale_draft_is_sent_and_the_newer_message_gets_its_own_turn()
 
     outwrite(&clinic, &["uno", "dos", "tres", "cuatro", "cinco", "lo último"]).await;
 
-    assert_eq!(ana.replies_once_idle().await, ["Borrador 6", GREETING]);
+    assert_eq!(ana.replies_once_idle().await, ["Borrador F", GREETING]);
     let prompt = clinic.model.last_prompt();
-    assert!(prompt.mentions("Borrador 6") && prompt.news().contains("lo último"));
+    assert!(prompt.mentions("Borrador F") && prompt.news().contains("lo último"));
     outwrite(&clinic, &["otra cosa"]).await;
     assert_eq!(ana.replies_once_idle().await[2..], [GREETING], "the count starts again");
 }

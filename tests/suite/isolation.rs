@@ -211,6 +211,51 @@ async fn one_tenants_photos_wait_their_turn_for_memory_and_anothers_photo_does_n
     }
 }
 
+#[tokio::test]
+async fn tenants_that_fill_the_memory_for_files_do_not_shut_out_anothers_small_photo() {
+    let server = Server::private().await;
+    let (quiet, mut held) = (greeting(Clinic::with().server(server.clone())).await, Vec::new());
+    for _ in 0..4 {
+        let (noisy, gate) = (Clinic::with().server(server.clone()).open().await, Gate::new());
+        noisy.model.always(says(GREETING).after(&gate));
+        noisy
+            .webhook(together(&noisy.ana(), [(); 4].map(|()| picture(&noisy, "image/jpeg", 2 * MIB))))
+            .await
+            .expect(200);
+        gate.reached().await;
+        held.push((noisy, gate));
+    }
+
+    quiet.ana().sends(picture(&quiet, "image/jpeg", MIB)).await;
+
+    assert_eq!(quiet.ana().replies_once_idle().await, [GREETING]);
+    assert_eq!(pictures_in(&quiet.model.last_prompt()), 1);
+    held.iter().for_each(|(_, gate)| gate.open());
+}
+
+#[tokio::test]
+async fn a_tenant_can_have_20_event_endpoints() {
+    let clinic = Clinic::open().await;
+    let add = async || clinic.api.post("/v1/webhook-endpoints", json!({"url": "https://desk.example/recado"})).await;
+    for _ in 0..20 {
+        add().await.expect(201);
+    }
+
+    assert_eq!(add().await.expect(409)["code"], "full");
+}
+
+#[tokio::test]
+async fn a_thread_that_cannot_send_takes_no_more_than_100_messages() {
+    let clinic = greeting(Clinic::with()).await;
+    clinic.ana().asks("Hola").await;
+    clinic.cloud.require_token("a-newer-token");
+    for _ in 0..10 {
+        clinic.ana().action("messages", json!({"text": "palabra ".repeat(5000)})).await.ok();
+    }
+
+    assert_eq!(clinic.ana().action("messages", json!({"text": "Una más"})).await.expect(409)["code"], "full");
+}
+
 /// The status given to a post that declares 4 MiB, and sends only so much of it.
 async fn unfinished_post(server: &Server, path: &str, signed: bool, body: &str) -> u16 {
     let address = server.url().replace("http://", "");

@@ -228,3 +228,29 @@ async fn a_redelivered_change_does_not_bring_back_an_erased_contact() {
 
     assert_eq!(column(&clinic.threads().await, "id"), NOTHING);
 }
+
+#[tokio::test]
+async fn a_phone_that_writes_with_another_user_id_starts_its_own_thread_until_a_notice_joins_them() {
+    let (clinic, _) = known_at(Clinic::with()).await;
+    let same_phone = json!({"from": OLD_PHONE, "from_user_id": NEW_ID});
+
+    writes_as(&clinic, same_phone.clone(), "Soy otra persona").await;
+    assert_eq!((remembers(&clinic), clinic.threads().await.len()), (false, 2));
+
+    announce(&clinic, OLD_PHONE, merged(new_user_id(), json!({"wa_id": OLD_PHONE}))).await;
+    writes_as(&clinic, same_phone, "No, era yo").await;
+    assert_eq!((remembers(&clinic), clinic.threads().await.len()), (true, 1));
+}
+
+#[tokio::test]
+async fn a_phone_that_only_a_call_revealed_is_freed_too() {
+    let clinic = greeting(Clinic::with()).await;
+    writes_as(&clinic, json!({"from_user_id": USER_ID}), PAST).await;
+    let call = merged(before(), json!({"id": "wacid.1", "direction": "USER_INITIATED"}));
+    clinic.webhook(envelope("calls", json!({"calls": [call]}))).await.expect(200);
+
+    announce(&clinic, OLD_PHONE, new_number()).await;
+    writes_as(&clinic, json!({"from": OLD_PHONE}), "Soy otra persona").await;
+
+    assert_eq!((remembers(&clinic), clinic.threads().await.len()), (false, 2));
+}

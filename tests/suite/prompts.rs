@@ -76,3 +76,19 @@ async fn a_prompt_goes_with_its_tenant_and_stays_for_another_that_has_the_same()
     server.admin().delete(&format!("/v1/admin/tenants/{}", second.tenant_id)).await.ok();
     until("the prompt to go", async || copies(&server) == 0).await;
 }
+
+#[tokio::test]
+async fn a_rendered_prompt_is_erased_with_the_last_run_that_used_it() {
+    let clinic = greeting(Clinic::with()).await;
+    let customers = crowd(&clinic, 2);
+    let prompts = || clinic.server.database().count(&format!("prompts WHERE tenant_id = '{}'", clinic.tenant_id));
+    for customer in &customers {
+        customer.asks("Hola").await;
+    }
+
+    for (customer, left) in customers.iter().zip([1, 0]) {
+        assert!(customer.runs().await[0]["system_prompt"].text().contains(SYSTEM_PROMPT));
+        clinic.api.delete(&format!("/v1/agent-threads/{}", customer.thread().await["id"].text())).await.expect(204);
+        assert_eq!(prompts(), left);
+    }
+}

@@ -69,7 +69,7 @@ fn refresh(value: &mut Value, clinic: &Clinic, customer: &Customer) {
 
 #[tokio::test]
 async fn every_published_body_gets_200_and_the_outcome_of_its_kind() {
-    let Some(folder) = shared_data("whatsapp") else { return };
+    let Some(folder) = recado_outside_data::folder("whatsapp") else { return };
     let mut files: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
     files.sort();

@@ -22,7 +22,8 @@ use crate::database::{Cluster, Database};
 use crate::mocks::Mocks;
 use crate::server::Server;
 
-const CUT_OFF: Duration = Duration::from_secs(90);
+const CUT_OFF: Duration = Duration::from_secs(180);
+const SETTLE: Duration = Duration::from_secs(2);
 /// The quiet tenant is watched for at least this long, and for a second after the load.
 const SHORTEST_WATCH: Duration = Duration::from_secs(5);
 const SLOWEST_REPLY: Duration = Duration::from_secs(1);
@@ -81,6 +82,9 @@ pub async fn measure(options: &Options, host: &str, plan: &Plan) -> Result<()> {
 
 async fn row(scene: &Scene, load: Load, threads: &Threads) -> Result<String> {
     let work = load.prepare(scene).await?;
+    // Until the disk has taken what seeding wrote and freed, any commit can wait a second for it.
+    ensure!(std::process::Command::new("sync").status()?.success(), "sync failed");
+    sleep(SETTLE).await;
     let quiet = quiet::start(scene, &threads.quiet).await?;
     let finished = Arc::new(AtomicBool::new(false));
     let (server, watched_enough) = (scene.server.clone(), finished.clone());

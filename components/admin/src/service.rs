@@ -9,8 +9,7 @@ pub fn routes(router: Router) -> Router {
 }
 
 async fn check_health(_: Call<CheckHealth>) -> Result<Health> {
-    health::probe().await?;
-    Ok(Health { status: "ok".to_owned() })
+    Ok(Health { status: "ok".to_owned(), warnings: health::probe().await? })
 }
 
 async fn openapi(_: RawCall<GetOpenApi>) -> Result<Response> {

@@ -1,7 +1,7 @@
 use recado_api::keys::Role;
 use recado_api::tenants::*;
 use recado_api::{List, Time, Usd};
-use recado_domain::slug;
+use recado_config::slug;
 use recado_store_client::tenants as store;
 use recado_web::{Call, Checks, Result, Router};
 

@@ -1,6 +1,6 @@
 //! Between the API's types and the store's.
 
-use recado_api::bindings::{Binding, Rollout, Scope};
+use recado_api::bindings::{Binding, BindingPatch, Rollout, Scope};
 use recado_api::{Document, Time};
 use recado_store_client::agent_bindings as store;
 
@@ -16,26 +16,47 @@ pub fn stored_rollout(Rollout { agent_version_id, percent }: Rollout) -> store::
     store::Rollout { agent_version_id, percent }
 }
 
+/// A wider scope drops the number or contact that it does not take.
+pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
+    let scope = patch.scope.given().map_or(old.scope, stored_scope);
+    let text = |document: Option<Document>| document.unwrap_or_default().to_string();
+    store::Settings {
+        name: patch.name.given().unwrap_or(old.name),
+        agent_version_id: patch.agent_version_id.given().unwrap_or(old.agent_version_id),
+        scope,
+        phone_number_id: patch
+            .phone_number_id
+            .given()
+            .unwrap_or(old.phone_number_id.filter(|_| scope != store::Scope::Tenant)),
+        contact: patch.contact.given().unwrap_or(old.contact.filter(|_| scope == store::Scope::Conversation)),
+        active: patch.active.given().unwrap_or(old.active),
+        rollout: patch.rollout.given().map_or(old.rollout, |rollout| rollout.map(stored_rollout)),
+        params: patch.params.given().map_or(old.params, text),
+        reglas: patch.reglas.given().map_or(old.reglas, text),
+    }
+}
+
 pub fn show(binding: store::Binding) -> Binding {
+    let settings = binding.settings;
     Binding {
         id: binding.id,
-        name: binding.name,
+        name: settings.name,
         agent_id: binding.agent_id,
-        agent_version_id: binding.agent_version_id,
+        agent_version_id: settings.agent_version_id,
         previous_agent_version_id: binding.previous_agent_version_id,
-        scope: match binding.scope {
+        scope: match settings.scope {
             store::Scope::Conversation => Scope::Conversation,
             store::Scope::PhoneNumber => Scope::PhoneNumber,
             store::Scope::Tenant => Scope::Tenant,
         },
-        phone_number_id: binding.phone_number_id,
-        contact: binding.contact,
-        active: binding.active,
-        rollout: binding
+        phone_number_id: settings.phone_number_id,
+        contact: settings.contact,
+        active: settings.active,
+        rollout: settings
             .rollout
             .map(|store::Rollout { agent_version_id, percent }| Rollout { agent_version_id, percent }),
-        params: Document::read(&binding.params),
-        reglas: Document::read(&binding.reglas),
+        params: Document::read(&settings.params),
+        reglas: Document::read(&settings.reglas),
         has_secrets: !binding.secret_names.is_empty(),
         secret_names: binding.secret_names,
         created_at: Time(binding.created_at),

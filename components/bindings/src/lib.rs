@@ -4,12 +4,12 @@ mod convert;
 
 use recado_api::bindings::*;
 use recado_api::{Document, List};
-use recado_domain::{mask, params};
+use recado_config::{mask, params};
 use recado_models::advice;
 use recado_store_client::{agent_bindings as store, credentials};
 use recado_web::{Call, Checks, Result, Router};
 
-use crate::convert::{show, stored_rollout, stored_scope};
+use crate::convert::{patched, show, stored_rollout, stored_scope};
 
 recado_web::component!(router());
 
@@ -24,7 +24,7 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
     let mut warnings =
         check(Some(&new.name), new.contact.as_ref(), new.rollout.as_ref(), Some(&params), Some(&reglas))?;
     warnings.extend(transcription_warning(&call.tenant, Some(&params)).await);
-    let draft = store::BindingDraft {
+    let settings = store::Settings {
         name: new.name,
         agent_version_id: new.agent_version_id,
         scope: stored_scope(new.scope),
@@ -35,7 +35,7 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
         params: params.to_string(),
         reglas: reglas.to_string(),
     };
-    Ok(Binding { warnings, ..show(store::create(call.tenant, draft).await?) })
+    Ok(Binding { warnings, ..show(store::create(call.tenant, settings).await?) })
 }
 
 async fn list(call: Call<ListBindings>) -> Result<List<Binding>> {
@@ -50,22 +50,19 @@ async fn get(call: Call<GetBinding>) -> Result<Binding> {
 
 async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
     let body = call.body;
-    let [params, reglas] = [body.params, body.reglas].map(|document| document.given().map(Option::unwrap_or_default));
+    let [params, reglas] =
+        [&body.params, &body.reglas].map(|document| document.clone().given().map(Option::unwrap_or_default));
     let (contact, rollout) = (body.contact.get().and_then(Option::as_ref), body.rollout.get().and_then(Option::as_ref));
     let mut warnings = check(body.name.get(), contact, rollout, params.as_ref(), reglas.as_ref())?;
     warnings.extend(transcription_warning(&call.tenant, params.as_ref()).await);
-    let patch = store::BindingPatch {
-        name: body.name.given(),
-        agent_version_id: body.agent_version_id.given(),
-        scope: body.scope.given().map(stored_scope),
-        phone_number_id: body.phone_number_id.given(),
-        contact: body.contact.given(),
-        active: body.active.given(),
-        rollout: body.rollout.given().map(|rollout| rollout.map(stored_rollout)),
-        params: params.as_ref().map(Document::to_string),
-        reglas: reglas.as_ref().map(Document::to_string),
-    };
-    Ok(Binding { warnings, ..show(store::update(call.tenant, call.id, patch, call.key_id).await?) })
+    // It is tried again only when another edit came in between.
+    loop {
+        let old = store::get(call.tenant.clone(), call.id.clone()).await?.settings;
+        let new = patched(old.clone(), body.clone());
+        if let Some(saved) = store::update(call.tenant.clone(), call.id.clone(), old, new, call.key_id.clone()).await? {
+            return Ok(Binding { warnings, ..show(saved) });
+        }
+    }
 }
 
 async fn delete(call: Call<DeleteBinding>) -> Result<()> {

@@ -1,13 +1,14 @@
-//! One turn at once, with no channel.
+//! One turn at once, with its reply in the response.
 
 use recado_api::messages::{Chat, ChatReply};
-use recado_runtime::{Runtime, screen};
-use recado_store_client::inbox::{self, ChatMessage};
+use recado_channels::Kind;
+use recado_store_client::inbox;
 use recado_store_client::threads;
-use recado_types::conversation::Contact;
+use recado_types::conversation::{Contact, EntryKind, Source};
+use recado_types::incoming::{Arrival, ArrivalKind};
 use recado_types::run::Rehearsal;
 use recado_web::{Call, Checks, Problem, Result, now};
-use recado_whatsapp::contact;
+use recado_worker::{Worker, screen};
 
 use crate::messages::check_text;
 
@@ -23,11 +24,7 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
     check_text(&mut checks, &body.text);
     checks.finish()?;
 
-    let typed = body.contact.trim();
-    let phone = contact::Contact::typed(typed)
-        .and_then(|contact| contact.phone)
-        .map(|phone| phone.trim_start_matches('+').to_owned());
-    let contact = Contact { user_id: phone.is_none().then(|| typed.to_owned()), phone, name: body.contact_name };
+    let contact = Kind::Chat.channel().contact(body.contact.trim()).unwrap_or(Contact::UNKNOWN);
     let rehearsal = Rehearsal {
         version_id: body.agent_version_id,
         tool_mocks: serde_json::to_string(&body.tool_mocks).map_err(Problem::internal)?,
@@ -35,18 +32,29 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         live_tools: body.live_tools.unwrap_or(true),
         clock: body.now.map(|time| time.0),
     };
-    let runtime = Runtime::new(call.request_id).await?;
-    let message = ChatMessage { binding_id: call.id, contact, screening: screen(body.text), rehearsal };
-    let mark = inbox::accept_chat(tenant.clone(), message).await?;
+    let worker = Worker::new(call.request_id).await?;
+    let arrival = Arrival {
+        channel_message_id: None,
+        contact: Contact { name: body.contact_name, ..contact },
+        source: Source::Customer,
+        kind: ArrivalKind::New(EntryKind::Text),
+        screening: screen(&tenant, body.text.clone()).await,
+        text: body.text,
+        quotes: None,
+        choice: None,
+        media_id: None,
+        written_at: None,
+    };
+    let mark = inbox::accept_chat(tenant.clone(), call.id, arrival, rehearsal).await?;
 
     let give_up_at = now() + LONGEST_WAIT_MS;
     let outcome = loop {
-        runtime.work(&tenant, &mark.thread_id, 0).await;
+        worker.work(&tenant, &mark.thread_id, 0).await;
         let outcome = inbox::read_chat_outcome(tenant.clone(), mark.clone()).await?;
         if !outcome.pending {
             break outcome;
         }
-        if now() > give_up_at || !runtime.has_time_for_a_job() || !runtime.sleep_until(now() + POLL_MS).await {
+        if now() > give_up_at || !worker.has_time_for_a_job() || !worker.sleep_until(now() + POLL_MS).await {
             let detail = format!(
                 "The turn is taking long and goes on. Its reply will be in the transcript of {}.",
                 mark.thread_id
@@ -55,9 +63,9 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         }
     };
     let run = match outcome.run_id {
-        Some(run_id) => Some(recado_views::run(threads::get_run(tenant, mark.thread_id.clone(), run_id).await?)),
+        Some(run_id) => Some(recado_web::views::run(threads::get_run(tenant, mark.thread_id.clone(), run_id).await?)),
         None => None,
     };
-    runtime.launch(runtime.heal()).await;
+    worker.launch(worker.heal()).await;
     Ok(ChatReply { thread_id: mark.thread_id, replies: outcome.replies, muted_reason: outcome.muted_reason, run })
 }

@@ -1,19 +1,22 @@
-//! Channel webhooks, chat and messages: whatever makes an agent or a person speak.
+//! Webhooks, chat, messages and the tick: whatever makes an agent or a person speak.
 
 mod chat;
 mod messages;
-mod updates;
+mod tick;
 mod webhook;
 
-use recado_api::channel::{ReceiveWebhook, VerifyWebhook};
+use recado_api::channel::{ReceiveWebhook, Tick, VerifyWebhook};
 use recado_api::messages::{Chat, SendBusinessMessage, SendHumanReply};
 use recado_api::threads::ReactivateThread;
+use recado_channels::Kind;
 use recado_web::Router;
 
 recado_web::component!(
     Router::new()
         .serve_raw::<VerifyWebhook>(webhook::handshake)
-        .serve_raw::<ReceiveWebhook>(webhook::receive)
+        .serve_raw::<ReceiveWebhook>(async |call| webhook::receive(Kind::WhatsApp, call).await)
+        .vetted(|headers, path| Box::pin(webhook::vet(Kind::WhatsApp, headers, path)))
+        .serve::<Tick>(tick::tick)
         .serve::<Chat>(chat::chat)
         .serve::<SendBusinessMessage>(messages::write_first)
         .serve::<SendHumanReply>(messages::reply)

@@ -2,18 +2,15 @@
 
 use recado_api::messages::{SendBusinessMessage, SendHumanReply};
 use recado_api::threads::{ReactivateThread, Thread, TranscriptEntry};
-use recado_runtime::Runtime;
+use recado_channels::Kind;
 use recado_store_client::inbox::{self, Queued};
 use recado_store_client::threads;
-use recado_types::conversation::{EntryKind, RichContent, Source, Utterance};
+use recado_types::conversation::{EntryKind, Source, Utterance};
 use recado_web::{Call, Checks, Problem, RequestId, Result};
-use recado_whatsapp::contact::Contact;
-use recado_whatsapp::{format, template};
+use recado_worker::Worker;
 use serde_json::Value;
 
-use crate::updates;
-
-const LONGEST_TEXT: usize = 16 * format::MAX_TEXT;
+const LONGEST_TEXT: usize = 64 << 10;
 const LONGEST_CONTEXT: usize = 4000;
 
 pub fn check_text(checks: &mut Checks, text: &String) {
@@ -23,10 +20,10 @@ pub fn check_text(checks: &mut Checks, text: &String) {
     checks.length("text", text, LONGEST_TEXT);
 }
 
-/// People and systems write in WhatsApp's own markup, so their text is only split.
-fn parts(checks: &mut Checks, text: &String) -> Vec<Utterance> {
-    check_text(checks, text);
-    format::split(text)
+/// People and systems write in the channel's own markup, so their text is only split.
+fn parts(kind: Kind, text: &str) -> Vec<Utterance> {
+    kind.channel()
+        .split(text)
         .into_iter()
         .map(|text| Utterance { kind: EntryKind::Text, text, rich: None, for_model: true })
         .collect()
@@ -38,20 +35,23 @@ pub async fn reply(call: Call<SendHumanReply>) -> Result<TranscriptEntry> {
     if !matches!(source, Source::HumanApi | Source::HumanPortal) {
         checks.refuse("source", "must be HUMAN_API or HUMAN_PORTAL");
     }
-    let parts = parts(&mut checks, &call.body.text);
+    check_text(&mut checks, &call.body.text);
     checks.finish()?;
+    let thread = threads::get_thread(call.tenant.clone(), call.id.clone()).await?;
+    let parts = parts(Kind::named(&thread.channel), &call.body.text);
     let queued = inbox::queue_human_reply(call.tenant.clone(), call.id, source, parts).await?;
     send(queued, call.tenant, call.request_id).await
 }
 
 pub async fn write_first(call: Call<SendBusinessMessage>) -> Result<TranscriptEntry> {
-    let (body, mut checks) = (call.body, Checks::default());
-    let parts = match (&body.text, body.template.map(|template| template::check(&Value::Object(template)))) {
-        (Some(text), None) => parts(&mut checks, text),
-        (None, Some(Ok(template))) => {
-            let rich = Some(RichContent::Template(template.document));
-            vec![Utterance { kind: EntryKind::Template, text: template.summary, rich, for_model: true }]
+    // Only a number's binding can write first.
+    let (body, kind, mut checks) = (call.body, Kind::WhatsApp, Checks::default());
+    let parts = match (&body.text, body.template.map(|template| kind.channel().template(&Value::Object(template)))) {
+        (Some(text), None) => {
+            check_text(&mut checks, text);
+            parts(kind, text)
         }
+        (None, Some(Ok(template))) => vec![template],
         (None, Some(Err(errors))) => {
             checks.extend(errors);
             Vec::new()
@@ -63,25 +63,25 @@ pub async fn write_first(call: Call<SendBusinessMessage>) -> Result<TranscriptEn
     checks.finish()?;
     let not_a_contact =
         || Problem::invalid("contact", "must be a phone number with its country code, or a business-scoped user id");
-    let contact = updates::contact(Contact::typed(&body.contact).ok_or_else(not_a_contact)?);
+    let contact = kind.channel().contact(&body.contact).ok_or_else(not_a_contact)?;
     let queued = inbox::queue_business_message(call.tenant.clone(), call.id, contact, parts, context).await?;
     send(queued, call.tenant, call.request_id).await
 }
 
 async fn send(Queued { thread_id, entries }: Queued, tenant: String, request_id: RequestId) -> Result<TranscriptEntry> {
     let first = entries.into_iter().next().ok_or_else(|| Problem::invalid("text", "must not be empty"))?;
-    let (shown, runtime) = (recado_views::entry(&thread_id, first), Runtime::new(request_id).await?);
-    runtime.launch(async move { runtime.flush(&tenant, &thread_id).await }).await;
+    let (shown, worker) = (recado_web::views::entry(&thread_id, first), Worker::new(request_id).await?);
+    worker.launch(async move { worker.flush(&tenant, &thread_id).await }).await;
     Ok(shown)
 }
 
 pub async fn reactivate(call: Call<ReactivateThread>) -> Result<Thread> {
-    let actor = recado_views::actor(call.key_id, call.body.reason)?;
+    let actor = recado_web::views::actor(call.key_id, call.body.reason)?;
     let (tenant, answer_pending) = (call.tenant, call.body.answer_pending.unwrap_or(false));
     let thread = threads::reactivate_thread(tenant.clone(), call.id.clone(), actor, answer_pending).await?;
     if thread.busy {
-        let runtime = Runtime::new(call.request_id).await?;
-        runtime.launch(async move { runtime.work(&tenant, &call.id, 0).await }).await;
+        let worker = Worker::new(call.request_id).await?;
+        worker.launch(async move { worker.work(&tenant, &call.id, 0).await }).await;
     }
-    Ok(recado_views::thread(thread))
+    Ok(recado_web::views::thread(thread))
 }

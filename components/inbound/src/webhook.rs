@@ -1,88 +1,139 @@
-//! Meta's webhook: verify, store, acknowledge, and only then work.
+//! A channel's webhook: verify, store, acknowledge, and only then work.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use futures::future::{join, join_all};
-use recado_api::channel::{ReceiveWebhook, VerifyWebhook};
-use recado_runtime::Runtime;
-use recado_store_client::inbox::{self, NumberCredentials, NumberUpdates, WakeUp};
-use recado_web::{Problem, RawCall, Response, Result, respond};
-use recado_whatsapp::{signature, webhook};
+use recado_api::Operation;
+use recado_api::channel::VerifyWebhook;
+use recado_channels::{Addressed, Kind, same_token};
+use recado_store_client::inbox::{self, WebhookSecrets};
+use recado_store_client::tenants;
+use recado_types::common::StoreError;
+use recado_types::incoming::{Update, WakeUp};
+use recado_web::http::HeaderMap;
+use recado_web::{PathParams, Problem, RawCall, Response, Result, respond, share};
+use recado_worker::{Worker, screen};
 
-use crate::updates;
+/// For a body that names none of the tenant's numbers, secrets are tried until so much has been hashed.
+const MOST_HASHED: usize = 16 << 20;
+/// A long webhook is stored in slices, with a rest between them for other tenants' writes.
+const SLICE_UPDATES: usize = 32;
+const SLICE_BYTES: usize = 64 << 10;
+const REST: Duration = Duration::from_millis(5);
 
 pub async fn handshake(call: RawCall<VerifyWebhook>) -> Result<Response> {
-    let numbers = inbox::credentials(call.path.get("tenant_id").to_owned()).await?;
+    let numbers = all_secrets(call.path.get("tenant_id")).await?;
     let query = call.query;
     let token = query.verify_token.filter(|token| !token.is_empty() && query.mode.as_deref() == Some("subscribe"));
-    if !token.is_some_and(|token| numbers.iter().any(|number| signature::same_token(&number.verify_token, &token))) {
-        return Err(Problem::new(
-            403,
-            "forbidden",
-            "hub.mode must be subscribe, and hub.verify_token one of the tenant's numbers'.",
-        ));
+    if !token.is_some_and(|token| numbers.iter().any(|number| same_token(&number.verify_token, &token))) {
+        let detail = "hub.mode must be subscribe, and hub.verify_token one of the tenant's numbers'.";
+        return Err(Problem::new(403, "forbidden", detail));
     }
     Ok(respond(200, "text/plain", query.challenge.unwrap_or_default()))
 }
 
-pub async fn receive(call: RawCall<ReceiveWebhook>) -> Result<Response> {
-    let tenant = call.path.get("tenant_id").to_owned();
-    let header = call.headers.get("x-hub-signature-256").and_then(|value| value.to_str().ok());
-    let header = header.ok_or_else(|| Problem::unauthorized("The X-Hub-Signature-256 header is missing."))?;
-    let numbers = inbox::credentials(tenant.clone()).await?;
-    let secret = signing_secret(&numbers, &call.body, header).ok_or_else(bad_signature)?;
+/// What can be known before the body is read.
+pub async fn vet(kind: Kind, headers: &HeaderMap, path: &PathParams) -> Result<String> {
+    kind.channel().signature(headers).map_err(Problem::unauthorized)?;
+    match tenants::get(path.get("tenant_id").to_owned()).await {
+        Err(StoreError::NotFound(_)) => Err(bad_signature()),
+        tenant => Ok(strangers_of(&tenant?.id)),
+    }
+}
 
-    let mut accepted = Vec::new();
-    for change in webhook::parse(&call.body).map_err(Problem::unreadable)? {
-        let Some(number) = numbers.iter().find(|number| Some(&number.channel_id) == change.phone_number_id.as_ref())
-        else {
-            continue;
-        };
-        if number.app_secret != secret {
-            return Err(bad_signature());
-        }
-        if !change.updates.is_empty() {
-            accepted.push(NumberUpdates {
-                number_id: number.id.clone(),
-                updates: change.updates.into_iter().map(updates::convert).collect(),
-            });
+pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Response> {
+    let (tenant, worker) = (call.path.get("tenant_id").to_owned(), Worker::new(call.request_id).await?);
+    let mut wake_ups = BTreeMap::new();
+    for (channel_id, updates) in verified(kind, &tenant, &call).await? {
+        let mut updates = updates.into_iter().peekable();
+        while updates.peek().is_some() {
+            let (slice, debounce) = (screened_slice(&tenant, &mut updates).await, !worker.is_inline());
+            let stored = inbox::accept_inbound(tenant.clone(), kind.name().into(), channel_id.clone(), slice, debounce);
+            wake_ups.extend(stored.await?.into_iter().map(|wake_up| (wake_up.thread_id.clone(), wake_up)));
+            if updates.peek().is_some() {
+                recado_web::sleep(REST).await;
+            }
         }
     }
-    let runtime = Runtime::new(call.request_id).await?;
-    let wake_ups = if accepted.is_empty() {
-        Vec::new()
-    } else {
-        inbox::accept_inbound(tenant.clone(), accepted, !runtime.is_inline()).await?
+    let own_work = async move {
+        join_all(wake_ups.values().map(|wake_up| wake(worker, &tenant, wake_up))).await;
+        worker.heal().await;
     };
-    runtime
-        .launch(async move {
-            let own_work = async {
-                join_all(wake_ups.iter().map(|wake_up| wake(runtime, &tenant, wake_up))).await;
-                runtime.heal().await;
-            };
-            join(own_work, runtime.heal()).await;
-        })
-        .await;
+    worker.launch(async move { _ = join(own_work, worker.heal()).await }).await;
     Ok(respond(200, "application/json", "{}"))
 }
 
-/// Numbers often share an app, so each secret is tried once.
-fn signing_secret<'a>(numbers: &'a [NumberCredentials], body: &[u8], header: &str) -> Option<&'a str> {
-    let secrets: std::collections::BTreeSet<_> = numbers.iter().map(|number| number.app_secret.as_str()).collect();
-    secrets.into_iter().find(|secret| signature::verify(secret, body, header))
+/// The updates for each of the tenant's channels, all of which must have the secret that signed the body.
+async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> Result<Vec<(String, Vec<Update>)>> {
+    let (channel, body) = (kind.channel(), &call.body);
+    let signature = channel.signature(&call.headers).map_err(Problem::unauthorized)?;
+    let mut known = match channel.addressee(body) {
+        Some(named) => inbox::find_webhook_secrets(tenant.to_owned(), Some(named.to_owned())).await?,
+        None => Vec::new(),
+    };
+    let knows_all = known.is_empty();
+    if knows_all {
+        known = all_secrets(tenant).await?;
+    }
+    let secrets: BTreeSet<_> = known.iter().map(|secrets| &secrets.app_secret).collect();
+    let tried = secrets.into_iter().take((MOST_HASHED / body.len().max(1)).max(1));
+    let signer = async move || { tried }.find(|secret| channel.verify(secret, body, signature)).cloned();
+    // An ordinary webhook costs next to nothing to verify, and must not wait behind a stranger's.
+    let is_cheap = !knows_all && body.len() <= SLICE_BYTES;
+    let secret = if is_cheap { signer().await } else { share::compute(&strangers_of(tenant), signer).await };
+    let secret = secret.ok_or_else(bad_signature)?;
+
+    let parts = share::compute(tenant, async || channel.parse(body)).await.map_err(Problem::unreadable)?;
+    if !knows_all && parts.iter().any(|part| part.external_id.as_ref().is_some_and(|id| *id != known[0].external_id)) {
+        known = all_secrets(tenant).await?;
+    }
+    let known: BTreeMap<_, _> = known.iter().map(|secrets| (&secrets.external_id, secrets)).collect();
+    let own = |Addressed { external_id, updates }| {
+        let secrets = known.get(&external_id?)?;
+        Some((secrets.app_secret == secret).then(|| (secrets.channel_id.clone(), updates)).ok_or_else(bad_signature))
+    };
+    parts.into_iter().filter_map(own).collect()
+}
+
+async fn all_secrets(tenant: &str) -> Result<Vec<WebhookSecrets>> {
+    Ok(share::compute(&strangers_of(tenant), async || inbox::find_webhook_secrets(tenant.to_owned(), None).await)
+        .await?)
+}
+
+/// Anyone can post to a tenant's address, so that has a share apart from the tenant's own.
+fn strangers_of(tenant: &str) -> String {
+    format!("{tenant}/unverified")
 }
 
 fn bad_signature() -> Problem {
-    Problem::unauthorized("X-Hub-Signature-256 does not sign this body with the number's app_secret.")
+    Problem::unauthorized("The signature does not sign this body with the number's app_secret.")
 }
 
-async fn wake(runtime: Runtime, tenant: &str, wake_up: &WakeUp) {
+async fn screened_slice(tenant: &str, updates: &mut impl Iterator<Item = Update>) -> Vec<Update> {
+    let (mut slice, mut bytes) = (Vec::new(), 0);
+    while slice.len() < SLICE_UPDATES
+        && bytes < SLICE_BYTES
+        && let Some(mut update) = updates.next()
+    {
+        if let Update::Message(arrival) = &mut update {
+            bytes += arrival.text.len();
+            arrival.screening = screen(tenant, std::mem::take(&mut arrival.screening.words)).await;
+        }
+        slice.push(update);
+    }
+    slice
+}
+
+async fn wake(worker: Worker, tenant: &str, wake_up: &WakeUp) {
     let sends = async {
         if wake_up.has_sends {
-            runtime.flush(tenant, &wake_up.thread_id).await;
+            worker.flush(tenant, &wake_up.thread_id).await;
         }
     };
     let turn = async {
         if let Some(at) = wake_up.turn_at {
-            runtime.work(tenant, &wake_up.thread_id, at).await;
+            worker.work(tenant, &wake_up.thread_id, at).await;
         }
     };
     join(sends, turn).await;

@@ -110,19 +110,16 @@ fn unavailable(cause: impl Display) -> Problem {
     Problem::new(502, format_args!("The API did not answer properly: {cause}"))
 }
 
-/// Chaining names a component, so this follows the routes of spin.toml.
+/// Chaining names a component: that of the longest route in spin.toml that fits.
 fn component(route: &Route) -> &'static str {
-    match route.path.split('/').skip(2).collect::<Vec<_>>().as_slice() {
-        ["agents", _, "versions", ..] | ["agent-versions", ..] => "versions",
-        ["agents", ..] => "agents",
-        ["agent-tools", ..] => "tools",
-        ["agent-bindings" | "agent-threads", _, "chat" | "messages" | "reactivate"] => "inbound",
-        ["agent-bindings", ..] => "bindings",
-        ["agent-threads" | "agent-events" | "usage", ..] => "threads",
-        ["llm-providers" | "phone-numbers" | "connections" | "webhook-endpoints", ..] => "settings",
-        ["sandbox", ..] => "sandbox",
-        _ => "admin",
-    }
+    const ROUTES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/routes.rs"));
+    let fit = |pattern: &str| {
+        let (fixed, mut given) = (pattern.trim_end_matches("/..."), route.path.split('/'));
+        let starts_it =
+            fixed.split('/').all(|part| given.next().is_some_and(|own| part == own || part.starts_with(':')));
+        (starts_it && (fixed != pattern || given.next().is_none())).then(|| fixed.split('/').count())
+    };
+    ROUTES.iter().max_by_key(|(pattern, _)| fit(pattern)).map_or("", |(_, component)| component)
 }
 
 fn fill(path: &str, ids: &[&str]) -> String {

@@ -26,6 +26,7 @@ pub fn attention(l: &Lang, reason: &Attention) -> Label {
         Attention::NoBinding => (l.t("No agent on this number", "Número sin agente"), "warn"),
         Attention::TurnFailed => (l.t("The agent could not answer", "El agente no pudo responder"), "warn"),
         Attention::Unanswered => (l.t("Waiting for an answer", "Espera una respuesta"), "warn"),
+        Attention::Restored => (l.t("Check after restore", "Revisar tras restaurar"), "warn"),
         Attention::SendDelayed => (l.t("Message delayed", "Mensaje demorado"), "warn"),
     };
     Label { text, tone }

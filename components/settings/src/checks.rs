@@ -3,15 +3,12 @@
 use std::time::Duration;
 
 use recado_api::checks::*;
+use recado_channels::Kind;
 use recado_outbound::{Guard, Limits, SendError};
 use recado_store_client::credentials;
 use recado_web::{Call, Checks, Result, Router, variables};
-use recado_whatsapp::errors::Remedy;
-use recado_whatsapp::number;
 
 const LIMITS: Limits = Limits { timeout: Duration::from_secs(10), max_bytes: 256 << 10 };
-/// What Meta answers for an id that does not exist or that the token may not see.
-const UNKNOWN_OBJECT: i64 = 100;
 
 pub fn routes(router: Router) -> Router {
     router.serve(provider).serve(phone_number)
@@ -43,19 +40,14 @@ async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
 
 async fn phone_number(call: Call<CheckPhoneNumber>) -> Result<CredentialCheck> {
     let access = credentials::open_number(call.tenant, call.id).await?;
-    let (status, body) = match send(&variables::address_guard().await?, number::lookup(&access)).await {
+    let channel = Kind::named(&access.kind).channel();
+    let (status, body) = match send(&variables::address_guard().await?, channel.probe(&access)).await {
         Ok((200..=299, _)) => return found(CheckOutcome::Accepted, "the token can read the number"),
         Ok(answer) => answer,
         Err(error) => return found(CheckOutcome::Unreachable, error),
     };
-    let refusal = number::refusal(status, &body);
-    let (outcome, meaning) = match (refusal.remedy, refusal.code) {
-        (Remedy::HoldNumber, _) => (CheckOutcome::Refused, "the token is expired, invalid or lacks a permission"),
-        (_, Some(UNKNOWN_OBJECT)) => (CheckOutcome::Refused, "the token knows no such phone_number_id"),
-        _ => (CheckOutcome::Unclear, "the number could not be read"),
-    };
-    let code = refusal.code.map(|code| format!(", error {code}")).unwrap_or_default();
-    found(outcome, format!("{meaning} (HTTP {status}{code})"))
+    let (is_at_fault, detail) = channel.blame(status, &body);
+    found(if is_at_fault { CheckOutcome::Refused } else { CheckOutcome::Unclear }, detail)
 }
 
 async fn send(

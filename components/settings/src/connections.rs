@@ -1,6 +1,6 @@
 use recado_api::connections::*;
 use recado_api::{Document, List, Time};
-use recado_domain::connection::{check_auth, check_headers};
+use recado_config::connection::{check_auth, check_headers};
 use recado_store_client::connections as store;
 use recado_web::{Call, Checks, Result, Router};
 use serde_json::json;

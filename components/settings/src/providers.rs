@@ -1,6 +1,6 @@
 use recado_api::llm_providers::*;
 use recado_api::{Document, List, Time};
-use recado_domain::mask::MASK;
+use recado_config::mask::MASK;
 use recado_models::prices;
 use recado_store_client::providers as store;
 use recado_web::{Call, Checks, Result, Router};

@@ -6,7 +6,7 @@ use recado_cipher::Cipher;
 use recado_types::common::StoreError;
 use recado_types::plan::{Provider, ProviderKind};
 
-use crate::db::Result;
+type Result<T> = std::result::Result<T, StoreError>;
 
 pub struct Environment {
     pub cipher: Cipher,
@@ -57,7 +57,7 @@ async fn platform_provider(name: &str, kind: ProviderKind, default_base_url: &st
     let base_url = variable(&format!("{name}_base_url")).await?;
     let base_url = Some(base_url.trim()).filter(|url| !url.is_empty()).unwrap_or(default_base_url);
     // Servers that copy OpenAI's API mostly copy only Chat Completions.
-    let at_openai = kind == ProviderKind::Openai && recado_domain::origin::same(base_url, OPENAI_BASE_URL);
+    let at_openai = kind == ProviderKind::Openai && recado_config::origin::same(base_url, OPENAI_BASE_URL);
     Ok(Provider {
         name: name.to_owned(),
         kind: if at_openai { ProviderKind::OpenaiResponses } else { kind },

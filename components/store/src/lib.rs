@@ -1,23 +1,45 @@
 //! Exports `recado:domain`. This is the only code with SQL or the encryption key.
+//!
+//! It loads and commits, and decides nothing about a thread. A module uses only those of the groups above its own.
 
-mod configuration;
-mod db;
 mod environment;
 mod ids;
-mod operations;
-mod runtime;
-mod sandbox;
+
+mod sql;
+
 mod schema;
+
+mod db;
+
+mod timers;
+
+mod events;
+
+mod configuration;
+
+mod sandbox;
+
+mod conversations;
+
+mod deliveries;
+mod operations;
+mod tenants;
+
+mod jobs;
 
 mod bindings {
     wit_bindgen::generate!({
         path: ["../../wit/types", "../../wit/domain"],
         world: "recado:domain/store",
+        additional_derives: [PartialEq],
         with: {
             "recado:types/common@0.1.0": recado_types::common,
             "recado:types/plan@0.1.0": recado_types::plan,
             "recado:types/conversation@0.1.0": recado_types::conversation,
             "recado:types/history@0.1.0": recado_types::history,
+            "recado:types/incoming@0.1.0": recado_types::incoming,
+            "recado:types/leasing@0.1.0": recado_types::leasing,
+            "recado:types/sending@0.1.0": recado_types::sending,
             "recado:types/run@0.1.0": recado_types::run,
             "recado:types/sandbox@0.1.0": recado_types::sandbox,
         },

@@ -5,9 +5,9 @@ use recado_api::threads::{
     TranscriptEntry, UpdateThread,
 };
 use recado_api::{List, Order, Time};
-use recado_store_client::backlog;
 use recado_store_client::threads::{self, ThreadFilter};
-use recado_views as views;
+use recado_store_client::timers;
+use recado_web::views;
 use recado_web::{Call, Problem, Result};
 
 pub async fn list(call: Call<ListThreads>) -> Result<List<Thread>> {
@@ -78,6 +78,6 @@ pub async fn run(call: Call<GetRun>) -> Result<Run> {
 }
 
 pub async fn backlog(call: Call<GetBacklog>) -> Result<Backlog> {
-    let standing = backlog::get_standing(call.tenant).await?;
+    let standing = timers::get_standing(call.tenant).await?;
     Ok(Backlog { last_tick_at: standing.last_tick_at.map(Time), oldest_due_at: standing.oldest_due_at.map(Time) })
 }

@@ -34,7 +34,8 @@ pub async fn import(call: Call<ImportTools>) -> Result<ToolImportResult> {
         (Some(document), None) => openapi::import(document, &options)?,
         (None, Some(server)) => {
             let url = mcp::address(&server, &options)?;
-            let listing = recado_executor::list_mcp_tools(options.guard, &call.tenant, &url, stored.as_ref()).await;
+            let listing =
+                recado_outbound::tool::list_mcp_tools(options.guard, &call.tenant, &url, stored.as_ref()).await;
             let listing =
                 listing.map_err(|cause| Problem::invalid("mcp", format_args!("could not be listed: {cause}")))?;
             mcp::import(&url, &listing.tools, listing.stateless, &options)?

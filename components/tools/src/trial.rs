@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use recado_api::Time;
 use recado_api::tools::{TestTool, ToolTrialResult, TrialContact, TrialRequest, TrialResponse, TrialSource};
-use recado_executor::{Exchange, ShownAnswer, ShownRequest};
+use recado_outbound::tool::{Exchange, ShownAnswer, ShownRequest};
 use recado_store_client::credentials::{self, BindingCredentials};
 use recado_store_client::sandbox;
 use recado_tools::{Declaration, Status};
@@ -40,7 +40,7 @@ pub async fn test(call: Call<TestTool>) -> Result<ToolTrialResult> {
     });
 
     let started = Instant::now();
-    let (outcome, exchanges) = recado_executor::run_and_show(recado_executor::Call {
+    let (outcome, exchanges) = recado_outbound::tool::run_and_show(recado_outbound::tool::Call {
         guard: &variables::address_guard().await?,
         tenant: &call.tenant,
         tool: &callable.tool,

@@ -2,7 +2,7 @@
 
 use recado_api::versions::*;
 use recado_api::{Document, List, Time};
-use recado_domain::version::{check_guardrails, check_routing};
+use recado_config::version::{check_guardrails, check_routing};
 use recado_models::{Settings, advice};
 use recado_store_client::{credentials, versions as store};
 use recado_web::{Call, Checks, Result, Router};

@@ -1,4 +1,4 @@
-//! What drives the runtime from outside: Meta's webhook, and the operator's timer.
+//! What drives conversations from outside: Meta's webhook, and the operator's timer.
 
 use crate::{Nothing, Object, Time};
 

@@ -16,6 +16,8 @@ dto! {
         pub kind: String,
         pub thread_id: Option<String>,
         pub properties: Object,
+        /// True for the events of a chat, which no customer is behind.
+        pub test: bool,
         pub created_at: Time,
     }
 

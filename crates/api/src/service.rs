@@ -17,6 +17,9 @@ dto! {
     pub struct Health {
         /// Always `ok`: any failure is a 503.
         pub status: String,
+        /// What the operator should mend, although requests are served.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub warnings: Vec<String>,
     }
 
     pub struct Rekeyed {

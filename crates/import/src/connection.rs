@@ -1,6 +1,6 @@
 //! What an import needs to know of a connection. It holds no credential.
 
-use recado_domain::connection::{Auth, Headers};
+use recado_config::connection::{Auth, Headers};
 use recado_types::plan;
 
 #[derive(Debug, Clone)]

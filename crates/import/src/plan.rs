@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use recado_domain::slug::{BUILT_IN_PREFIX, check_secret_name};
+use recado_config::slug::{SANDBOX_PREFIX, check_secret_name};
 use recado_types::common::FieldError;
 use serde_json::{Map, Value};
 
@@ -85,7 +85,7 @@ pub struct Converted {
 pub fn check(options: &Options) -> Result<(), FieldError> {
     let unfit = |prefix: &str| prefix.len() > MAX_PREFIX || check_secret_name(prefix).is_err();
     match options.prefix {
-        Some(prefix) if unfit(prefix) || format!("{prefix}.") == BUILT_IN_PREFIX => {
+        Some(prefix) if unfit(prefix) || format!("{prefix}.") == SANDBOX_PREFIX => {
             let rule = format!("must be 1 to {MAX_PREFIX} letters, digits, hyphens and underscores, and not `sandbox`");
             Err(FieldError::new("prefix", rule))
         }
@@ -143,7 +143,7 @@ fn chosen<'e, T>(
         let name = Some(legal(&entry.name, ".-", MAX_NAME)).filter(|name| !name.is_empty()).unwrap_or("tool".into());
         let slug = slugs.claim(match options.prefix {
             Some(prefix) => format!("{prefix}.{name}"),
-            None if name.starts_with(BUILT_IN_PREFIX) => name.replacen('.', "_", 1),
+            None if name.starts_with(SANDBOX_PREFIX) => name.replacen('.', "_", 1),
             None => name,
         });
         let names = [&entry.source, &entry.name, &slug].map(|name| spelling(name));

@@ -88,7 +88,7 @@ impl std::fmt::Debug for Model<'_> {
 const TEXT_ONLY: &[&str] =
     &["deepseek", "gpt-3.5", "gpt-oss", "o1-mini", "o3-mini", "llama-3.1", "llama3.1", "llama-3.3", "llama3.3"];
 /// Anthropic's limit, the lowest of the four, is 5 MiB once encoded.
-const MAX_IMAGE_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
+pub const MAX_IMAGE_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
 
 impl Model<'_> {
     /// The error names what is wrong with the provider's address or key.
@@ -135,9 +135,13 @@ impl Model<'_> {
 }
 
 impl Image {
-    /// The types that every vendor takes.
     fn media_type(&self) -> Option<&'static str> {
-        let essence = endpoint::media_essence(&self.mime);
-        ["image/jpeg", "image/png", "image/webp"].into_iter().find(|known| *known == essence)
+        image_type(&self.mime)
     }
+}
+
+/// The types that every vendor takes.
+pub fn image_type(mime: &str) -> Option<&'static str> {
+    let essence = endpoint::media_essence(mime);
+    ["image/jpeg", "image/png", "image/webp"].into_iter().find(|known| *known == essence)
 }

@@ -23,6 +23,7 @@ pub async fn exchange(
     limits: Limits,
 ) -> Result<Response<Vec<u8>>, SendError> {
     let mut request = prepare(guard, request)?;
+    let has_body = request.method() != Method::HEAD;
     let awaited = request.extensions_mut().remove::<AwaitedEvent>();
     if !request.method().is_safe() {
         // Giving up on connecting before the deadline tells "never sent" apart from "outcome unknown".
@@ -39,7 +40,11 @@ pub async fn exchange(
 
     let too_large = SendError::TooLarge { status: head.status.as_u16() };
     let mut watch = awaited.and_then(|awaited| awaited.watch(&head.headers));
-    let mut body = Vec::new();
+    let declared = head.headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
+    if has_body && watch.is_none() && declared.is_some_and(|length| length > limits.max_bytes) {
+        return Err(too_large);
+    }
+    let mut body = Vec::with_capacity(declared.unwrap_or(0).min(limits.max_bytes));
     while let Some(frame) = incoming.frame().await {
         if let Some(data) = frame.map_err(broken)?.data_ref() {
             if data.len() > limits.max_bytes.saturating_sub(body.len()) {

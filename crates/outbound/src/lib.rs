@@ -3,6 +3,7 @@
 mod events;
 mod exchange;
 mod redirect;
+pub mod tool;
 
 use std::pin::pin;
 use std::time::Duration;

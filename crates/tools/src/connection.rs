@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use recado_domain::connection::{Auth, is_masked_header};
+use recado_config::connection::{Auth, is_masked_header};
 use recado_types::plan;
 use serde_json::{Map, Value};
 

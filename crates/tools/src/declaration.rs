@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use http::Method;
-use recado_domain::reading;
+use recado_config::reading;
 use recado_types::common::FieldError;
 use serde::Deserialize;
 use serde_json::{Map, Value};

@@ -7,7 +7,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
-use recado_domain::mask::{MASK, SHORTEST_MASKED_ANYWHERE};
+use recado_config::mask::{MASK, SHORTEST_MASKED_ANYWHERE};
 use serde_json::Value;
 
 /// As deep as a URL, quoted in JSON, quoted in a page.

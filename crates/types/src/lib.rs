@@ -2,6 +2,8 @@
 //!
 //! The store keeps some of these records as JSON, so their field and case names are a stored format.
 
+pub mod database;
+pub mod money;
 #[doc(hidden)]
 pub mod names;
 
@@ -21,7 +23,7 @@ mod bindings {
 }
 
 #[cfg(feature = "bindings")]
-pub use bindings::recado::types::{common, conversation, history, plan, run, sandbox};
+pub use bindings::recado::types::{common, conversation, history, incoming, leasing, plan, run, sandbox, sending};
 pub use names::Named;
 #[cfg(not(feature = "bindings"))]
 pub use names::{self as common, self as conversation, self as plan, self as run};
@@ -59,6 +61,11 @@ impl common::Action {
             distinct
         })
     }
+}
+
+#[cfg(feature = "bindings")]
+impl conversation::Contact {
+    pub const UNKNOWN: Self = Self { phone: None, user_id: None, name: None };
 }
 
 #[cfg(feature = "bindings")]

@@ -21,13 +21,11 @@ pub trait Named: Copy + 'static {
     }
 }
 
-macro_rules! names {
+/// Gives enums their spellings.
+#[macro_export]
+macro_rules! named {
     ($($kind:ident { $($case:ident = $name:literal),+ $(,)? })+) => {$(
-        #[cfg(not(feature = "bindings"))]
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum $kind { $($case),+ }
-
-        impl Named for $kind {
+        impl $crate::Named for $kind {
             const ALL: &'static [Self] = &[$(Self::$case),+];
             const NAMES: &'static [&'static str] = &[$($name),+];
 
@@ -35,6 +33,16 @@ macro_rules! names {
                 match self { $(Self::$case => $name),+ }
             }
         }
+    )+};
+}
+
+macro_rules! names {
+    ($($kind:ident { $($case:ident = $name:literal),+ $(,)? })+) => {$(
+        #[cfg(not(feature = "bindings"))]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum $kind { $($case),+ }
+
+        crate::named! { $kind { $($case = $name),+ } }
 
         impl Serialize for $kind {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -79,7 +87,7 @@ names! {
         Urgency = "urgency", Handoff = "handoff", LimitReached = "limit_reached", WriteUnknown = "write_unknown",
         SendUnknown = "send_unknown", SendFailed = "send_failed", WindowClosed = "window_closed",
         MessageWithheld = "message_withheld", NoBinding = "no_binding", TurnFailed = "turn_failed",
-        Unanswered = "unanswered", SendDelayed = "send_delayed",
+        Unanswered = "unanswered", SendDelayed = "send_delayed", Restored = "restored",
     }
     Source {
         Customer = "CUSTOMER", Agent = "AUTO_AGENT_PLATFORM", HumanCoexistence = "HUMAN_COEXISTENCE",

@@ -19,7 +19,9 @@ mod problem;
 mod request_id;
 mod response;
 mod router;
+pub mod share;
 pub mod variables;
+pub mod views;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -30,6 +32,7 @@ pub use problem::{Problem, refuse};
 pub use request_id::RequestId;
 pub use response::{Response, respond, respond_json};
 pub use router::Router;
+pub use spin_sdk::time::sleep;
 /// Runs work that may outlast the response. It is not durable: a crash or a restart loses it.
 pub use spin_sdk::wasip3::spawn;
 

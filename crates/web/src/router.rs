@@ -4,6 +4,7 @@ use std::pin::Pin;
 use std::time::Instant;
 
 use bytes::Bytes;
+use futures::future::LocalBoxFuture;
 use http::header::{ALLOW, CACHE_CONTROL, HeaderValue, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderMap, Method};
 use percent_encoding::percent_decode_str;
@@ -21,7 +22,11 @@ pub(crate) type Work = Pin<Box<dyn Future<Output = Result<Response>>>>;
 struct Endpoint {
     route: Route,
     prepare: Box<dyn Fn(Incoming) -> Result<Work>>,
+    vet: Option<Vet>,
 }
+
+/// Refuses a request by its head, or names the tenant that it is for.
+pub type Vet = for<'a> fn(&'a HeaderMap, &'a PathParams) -> LocalBoxFuture<'a, Result<String>>;
 
 #[derive(Default)]
 pub struct Router {
@@ -62,13 +67,19 @@ impl Router {
         )
     }
 
+    /// Has the public operation that was added last vetted before a large body is read for it.
+    pub fn vetted(mut self, vet: Vet) -> Self {
+        self.endpoints.last_mut().into_iter().for_each(|endpoint| endpoint.vet = Some(vet));
+        self
+    }
+
     fn add(mut self, route: Route, prepare: Box<dyn Fn(Incoming) -> Result<Work>>) -> Self {
         if self.endpoints.iter().all(|endpoint| endpoint.route.path != route.path)
             && let Err(conflict) = self.paths.insert(route.path, route.path)
         {
             log::error("route.conflict", json!({ "path": route.path, "cause": conflict.to_string() }));
         }
-        self.endpoints.push(Endpoint { route, prepare });
+        self.endpoints.push(Endpoint { route, prepare, vet: None });
         self
     }
 
@@ -88,7 +99,7 @@ impl Router {
             response.body_mut().clear();
         }
         entry.write(request.method(), response.status().as_u16(), started);
-        if matches!(response.status().as_u16(), 401 | 403 | 413 | 429) && !entry.body_is_read {
+        if matches!(response.status().as_u16(), 401 | 403 | 413 | 429 | 503) && !entry.body_is_read {
             crate::spawn(body::discard(request));
         }
         response
@@ -104,12 +115,17 @@ impl Router {
         let caller = auth::authenticate(access, request.headers()).await?;
         entry.tenant = Some(caller.tenant.clone()).filter(|tenant| !tenant.is_empty());
         caller.admit().await?;
-        let Endpoint { route, prepare } = endpoint.ok_or_else(|| wrong_method(method, &siblings))?;
+        let Endpoint { route, prepare, vet } = endpoint.ok_or_else(|| wrong_method(method, &siblings))?;
         check_path(&path, &caller)?;
 
-        let mut body = Bytes::new();
+        let (mut body, mut _room) = (Bytes::new(), None);
         if route.has_body {
-            body = body::read(request, route.body_limit).await?;
+            let may_be_large = body::declared_length(request).is_none_or(|length| length > body::SMALL as u64);
+            let tenant = match vet.filter(|_| may_be_large) {
+                Some(vet) => vet(request.headers(), &path).await?,
+                None => caller.tenant.clone(),
+            };
+            (body, _room) = body::read(request, route.body_limit, &tenant).await?;
             entry.body_is_read = true;
         }
         let attempt = idempotency::Attempt::of(route, &caller, request, &path, &body)?;

@@ -112,7 +112,7 @@ mod tests {
             ("/v1/agent-threads/thr_1/reactivate", "inbound"),
             ("/v1/agent-threads/thr_1/reset-messages", "threads"),
             ("/v1/admin/usage", "threads"),
-            ("/v1/admin/tick", "delivery"),
+            ("/v1/admin/tick", "inbound"),
             ("/v1/admin/tenants", "admin"),
             ("/v1/openapi.json", "admin"),
             ("/healthz", "admin"),

@@ -32,6 +32,7 @@ pub fn run(Options { file, state, with_keys }: &Options) -> Result<()> {
     let source = database::open(&path)?;
     let format = database::format(&source).with_context(|| format!("cannot read {}", path.display()))?;
     format.with_context(|| format!("{} holds nothing yet", path.display()))?;
+    database::require_current(&source)?;
     let draft = Draft::of(&source, file)?;
 
     let key = state.key(ENCRYPTION_KEY)?;

@@ -5,12 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use recado_types::database::{COPIED, MOVED, MOVED_REFUSAL};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 use tempfile::NamedTempFile;
-
-/// The format that this release's components migrate to.
-pub const FORMAT: u32 = 2;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -29,6 +27,23 @@ pub fn format(database: &Connection) -> Result<Option<u32>> {
         return Ok(None);
     }
     Ok(database.query_row("SELECT format_version FROM deployment", [], |row| row.get(0)).optional()?)
+}
+
+/// Fails on the file that `recado migrate` left behind.
+pub fn require_current(database: &Connection) -> Result<()> {
+    let mark: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    ensure!(mark != MOVED, MOVED_REFUSAL);
+    Ok(())
+}
+
+/// Postgres has no `user_version`, and knows a restored database by an origin that is not its own.
+pub fn carry_restored_mark(database: &Connection) -> Result<()> {
+    let sql = "UPDATE deployment SET origin = 'restored' WHERE (SELECT user_version FROM pragma_user_version) = ?1";
+    Ok(database.execute(sql, [COPIED]).map(drop)?)
+}
+
+pub fn mark_as_moved(database: &Connection) -> Result<()> {
+    Ok(database.pragma_update(None, "user_version", MOVED)?)
 }
 
 pub fn count(database: &Connection, rows: &str) -> Result<i64> {
@@ -60,6 +75,8 @@ impl<'a> Draft<'a> {
         database.pragma_update(None, "journal_mode", "DELETE")?;
         let verdict: String = database.pragma_query_value(None, "quick_check", |row| row.get(0))?;
         ensure!(verdict == "ok", "the database is damaged: {}", verdict.lines().take(2).collect::<Vec<_>>().join(" "));
+        // Whoever serves the copy must not do again what the original went on to do.
+        database.pragma_update(None, "user_version", COPIED)?;
         Ok(Self { database, file, destination })
     }
 

@@ -8,6 +8,7 @@ mod secrets;
 mod snapshot;
 mod state;
 
+pub use database::{carry_restored_mark, mark_as_moved};
 pub use snapshot::snapshot_before_migration;
 pub use state::{StateDir, read_key};
 

@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use recado_host::DATABASE_FILE;
+use recado_types::database::FORMAT;
 use rusqlite::Connection;
 use tempfile::NamedTempFile;
 
 use crate::backup::KEYS_TABLE;
-use crate::database::{self, Draft, FORMAT};
+use crate::database::{self, Draft};
 use crate::secrets;
 use crate::state::{self, ADMIN_KEY, ENCRYPTION_KEY, StateDir, read_key};
-
-const UNFINISHED: &str = "(SELECT id FROM threads WHERE wake_at IS NOT NULL AND muted_reason IS NULL
-    UNION SELECT thread_id FROM entries WHERE wake_at IS NOT NULL)";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +37,7 @@ pub fn run(Options { file, state, replace }: &Options) -> Result<()> {
     let draft = Draft::of(&source, &destination).with_context(|| format!("cannot restore {}", file.display()))?;
     let keys = keys_to_write(&draft.database, state)?;
     draft.database.execute_batch(&format!("PRAGMA secure_delete = ON; DROP TABLE IF EXISTS {KEYS_TABLE}"))?;
-    let (summary, unfinished) = (database::summary(&draft.database)?, database::count(&draft.database, UNFINISHED)?);
+    let summary = database::summary(&draft.database)?;
 
     // A write-ahead log left beside the restored file would be played into it.
     let database_files = ["", "-wal", "-shm", "-journal"].map(|suffix| format!("{DATABASE_FILE}{suffix}"));
@@ -57,12 +55,10 @@ pub fn run(Options { file, state, replace }: &Options) -> Result<()> {
     draft.keep()?;
 
     println!("Restored {} ({summary}).", destination.display());
-    if unfinished > 0 {
-        println!(
-            "Threads with unfinished work: {unfinished}. It resumes at the next start, so a reply or a tool call that \
-             was made after the backup may be made again."
-        );
-    }
+    println!(
+        "Any unfinished work in it may have been done since, so it is not done again: at the next start its threads \
+         are flagged as `restored` or `send_unknown`, for a person to check."
+    );
     Ok(())
 }
 

@@ -6,11 +6,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use recado_types::database::FORMAT;
 
-use crate::database::{self, Draft, FORMAT};
+use crate::database::{self, Draft};
 use crate::state::{self, StateDir};
 
-/// Copies a database that this release would migrate, and says where to.
+/// Copies a database that this release would migrate, and says where to. Fails on one that must not be served.
 pub fn snapshot_before_migration(state: &StateDir) -> Result<Option<PathBuf>> {
     let path = state.database();
     if !path.exists() {
@@ -18,6 +19,7 @@ pub fn snapshot_before_migration(state: &StateDir) -> Result<Option<PathBuf>> {
     }
     let source = database::open(&path)?;
     let format = database::format(&source).with_context(|| format!("cannot read {}", path.display()))?;
+    database::require_current(&source)?;
     let Some(format) = format.filter(|format| *format < FORMAT) else { return Ok(None) };
     let folder = state.path.join("snapshots");
     let snapshot = folder.join(format!("format-{format}-{}.db", state::stamp()));

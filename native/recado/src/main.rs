@@ -17,7 +17,7 @@ enum Command {
     /// Compile the components for the local host now, so that its first start is quick
     Precompile,
     /// Move a stopped SQLite deployment to an empty Postgres database
-    Migrate(recado_migrate::Options),
+    Migrate(recado_up::migrate::Options),
     #[command(flatten)]
     Operator(recado_ops::Command),
     #[command(flatten)]
@@ -28,7 +28,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match Command::parse() {
         Command::Up(options) => recado_up::run(options, &BUNDLE)?,
         Command::Precompile => recado_up::precompile(&BUNDLE)?,
-        Command::Migrate(options) => recado_migrate::run(options, &BUNDLE)?,
+        Command::Migrate(options) => recado_up::migrate::run(options, &BUNDLE)?,
         Command::Operator(command) => recado_ops::run(command)?,
         Command::Client(command) => return Ok(recado_cli::run(command, Command::command())),
     }

@@ -3,6 +3,7 @@
 mod drain;
 mod exceptions;
 mod keys;
+pub mod migrate;
 mod options;
 mod server;
 mod spin;

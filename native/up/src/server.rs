@@ -17,8 +17,9 @@ use crate::{Options, Variables, cache_dir, drain, exceptions, keys, tick};
 
 /// A second instance would only contend for SQLite's one writer, and empty the first one's page cache.
 const REUSE_ON_SQLITE: Reuse = Reuse { in_all: 4096, at_once: 256 };
-/// An instance waits for each statement's round trip, so a busy one should soon get a neighbour.
-const REUSE_ON_POSTGRES: Reuse = Reuse { at_once: 16, ..REUSE_ON_SQLITE };
+/// An instance waits for each statement's round trip, so a busy one should get a neighbour. But each has its
+/// own budget of memory, and takes a connection to wait for a tenant's lock.
+const REUSE_ON_POSTGRES: Reuse = Reuse { at_once: 64, ..REUSE_ON_SQLITE };
 
 pub struct Server {
     /// Where this machine can reach it, with no slash at the end.

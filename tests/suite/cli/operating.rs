@@ -118,3 +118,15 @@ async fn every_command_has_an_example_a_completion_and_a_place_in_the_manual() {
         );
     }
 }
+
+#[tokio::test]
+async fn doctor_passes_on_the_servers_own_warnings() {
+    let clinic = Clinic::with().server(Server::private().await).open().await;
+    clinic.api.create("/v1/webhook-endpoints", json!({"url": "https://desk.example/recado"})).await;
+    let desk = Desk::of(&clinic);
+    desk.run("doctor").await.hides("server:");
+
+    clinic.server.database().rows("UPDATE webhook_endpoints SET unreadable = 1");
+
+    desk.run("doctor").await.says("warn  server: No encryption_key opens the secret of 1 webhook endpoint");
+}

@@ -24,7 +24,7 @@ async fn on_candidate(clinic: &Clinic, contacts: impl IntoIterator<Item = u32>) 
     stream::iter(contacts).map(asks).buffered(4).collect::<Vec<_>>().await.into_iter().flatten().collect()
 }
 
-/// The rule whose share of 2,000 contacts `recado-domain` tests. A binding's id is random, so a share counted here
+/// The rule whose share of 2,000 contacts `recado-config` tests. A binding's id is random, so a share counted here
 /// would now and then fall out of any range.
 fn by_the_rule(clinic: &Clinic, percent: u32) -> Vec<u32> {
     let bucket = |contact: &u32| {

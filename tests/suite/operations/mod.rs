@@ -5,6 +5,7 @@ mod logs;
 mod metrics;
 mod rates;
 mod shipping;
+mod statements;
 mod stopping;
 
 use recado_tests::*;

@@ -63,6 +63,25 @@ async fn every_row_arrives_and_conversations_go_on_where_they_were() {
     assert!(later.len() > events.len() && later.starts_with(&events), "new events come after the old");
 }
 
+#[tokio::test]
+async fn a_backup_that_is_restored_and_moved_at_once_still_redoes_nothing() {
+    let (clinic, target, folder) = (clinic_on_sqlite().await, Cluster::shared().create_database(), Folder::temporary());
+    let run = async |arguments: &[&str]| {
+        let mut command = Command::new(Server::binary());
+        command.args(arguments).arg(folder.path.join("copy.db")).arg("--state-dir").arg(clinic.server.state_dir());
+        let output = tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    let restore_and_move = async || {
+        stop(&clinic.server).await;
+        run(&["restore", "--replace"]).await;
+        migrate(&clinic.server, target.url.as_str()).await.unwrap();
+        move_to(&target, &clinic.server).await;
+    };
+
+    crate::restoring::assert_nothing_is_done_twice(&clinic, async || run(&["backup"]).await, restore_and_move).await;
+}
+
 /// Runs a command on the state directory of a clinic that has moved. `url` is the variable, if it is set at all.
 async fn assert_refused_after_the_move(arguments: &[&str], url: Option<&str>) {
     let (clinic, target) = (clinic_on_sqlite().await, Cluster::shared().create_database());

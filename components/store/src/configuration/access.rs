@@ -3,23 +3,20 @@ use ctutils::CtEq;
 use super::tokens;
 use crate::db::{self, Result};
 use crate::exports::access::{Caller, Guest, TokenHolder};
-use crate::{Store, environment, params};
+use crate::{Store, environment, params, record};
 
 impl Guest for Store {
     async fn authenticate(key: String) -> Result<Option<Caller>> {
         db::read(|tx| {
             tx.first(
-                "SELECT t.id, t.slug, k.id, k.role, t.requests_per_minute
+                "SELECT t.id AS tenant, t.slug AS tenant_slug, k.id AS key_id, k.role, t.requests_per_minute
                  FROM api_keys k JOIN tenants t ON t.id = k.tenant_id WHERE k.hash = ?1",
                 params![tokens::hash(&key)],
                 |row| {
-                    Ok(Caller {
-                        tenant: row.take()?,
-                        tenant_slug: row.take()?,
-                        key_id: row.take()?,
-                        role: row.name()?,
-                        requests_per_minute: row.take()?,
-                    })
+                    Ok(record!(
+                        row,
+                        Caller { tenant, tenant_slug, key_id, role: row.name("role")?, requests_per_minute }
+                    ))
                 },
             )
         })
@@ -36,9 +33,9 @@ impl Guest for Store {
     async fn authenticate_tool_token(token: String) -> Result<Option<TokenHolder>> {
         db::read(|tx| {
             tx.first(
-                "SELECT tenant_id, id FROM agents WHERE tool_token_hash = ?1",
+                "SELECT tenant_id AS tenant, id AS agent_id FROM agents WHERE tool_token_hash = ?1",
                 params![tokens::hash(&token)],
-                |row| Ok(TokenHolder { tenant: row.take()?, agent_id: row.take()? }),
+                |row| Ok(record!(row, TokenHolder { tenant, agent_id })),
             )
         })
         .await

@@ -6,7 +6,7 @@ use super::table::{Table, edit, require_unreferenced};
 use super::tokens;
 use crate::db::{self, Result, Tx};
 use crate::exports::agents::{Agent, AgentDraft, AgentPage, AgentPatch, CreatedAgent, Guest, UpdatedAgent};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 const NEEDS_NEW_VERSION: &str = "Versions keep the provider, model and settings that they were made with. \
                                  Create a new version and bind it for this change to take effect.";
@@ -18,18 +18,21 @@ pub const AGENTS: Table<Agent> = Table {
         "SELECT id, name, description, provider, model, model_settings, client, last_version, created_at, updated_at
              FROM agents r",
     read: |row| {
-        Ok(Agent {
-            id: row.take()?,
-            name: row.take()?,
-            description: row.take()?,
-            provider: row.take()?,
-            model: row.take()?,
-            model_settings: row.take()?,
-            client: row.take()?,
-            last_version: row.take()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
+        Ok(record!(
+            row,
+            Agent {
+                id,
+                name,
+                description,
+                provider,
+                model,
+                model_settings,
+                client,
+                last_version,
+                created_at,
+                updated_at,
+            }
+        ))
     },
     id: |agent| &agent.id,
 };

@@ -1,57 +1,62 @@
-use recado_domain::mask::Stored;
-use recado_domain::params::Params;
-use recado_domain::{Findings, slug};
+use recado_channels::Kind;
+use recado_config::mask::Stored;
+use recado_config::params::Params;
+use recado_config::{Findings, slug};
 use recado_types::common::{Page, StoreError};
-use recado_whatsapp::contact;
 use serde_json::json;
 
-use super::assignment::conversation_target;
 use super::models::require_provider;
 use super::phone_numbers::NUMBERS;
 use super::sealed::BINDING_SECRETS;
 use super::secrets::Secrets;
 use super::table::{Table, duplicate, edit};
 use super::versions::VERSIONS;
-use crate::db::{self, Json, Name, Result, Tx};
+use crate::db::{self, Json, Name, Result, Row, Tx};
+use crate::events::{self, Origin};
 use crate::exports::agent_bindings::{
-    Binding, BindingDraft, BindingFilter, BindingPage, BindingPatch, Guest, Rollout, Scope, SecretChange,
+    Binding, BindingFilter, BindingPage, Guest, Rollout, Scope, SecretChange, Settings,
 };
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 pub const BINDINGS: Table<Binding> = Table {
     kind: "binding",
     name: "agent_bindings",
-    select:
-        "SELECT r.id, r.name, v.agent_id, r.version_id, r.previous_version_id, r.scope, r.phone_number_id, r.contact,
-                 r.active, r.rollout_version_id, r.rollout_percent, r.params, r.reglas, r.secret_names, r.created_at,
-                 r.updated_at
-             FROM agent_bindings r JOIN agent_versions v ON v.id = r.version_id",
+    select: "SELECT r.*, v.agent_id FROM agent_bindings r JOIN agent_versions v ON v.id = r.version_id",
     read: |row| {
-        Ok(Binding {
-            id: row.take()?,
-            name: row.take()?,
-            agent_id: row.take()?,
-            agent_version_id: row.take()?,
-            previous_agent_version_id: row.take()?,
-            scope: row.name()?,
-            phone_number_id: row.take()?,
-            contact: row.take()?,
-            active: row.take()?,
-            rollout: Option::zip(row.take()?, row.take()?)
-                .map(|(agent_version_id, percent)| Rollout { agent_version_id, percent }),
-            params: row.take()?,
-            reglas: row.take()?,
-            secret_names: row.json()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
+        let rollout = Option::zip(row.get("rollout_version_id")?, row.get("rollout_percent")?);
+        let settings = record!(
+            row,
+            Settings {
+                name,
+                agent_version_id: row.get("version_id")?,
+                scope: row.name("scope")?,
+                phone_number_id,
+                contact,
+                active,
+                rollout: rollout.map(|(agent_version_id, percent)| Rollout { agent_version_id, percent }),
+                params,
+                reglas,
+            }
+        );
+        Ok(record!(
+            row,
+            Binding {
+                id,
+                agent_id,
+                settings: settings,
+                previous_agent_version_id: row.get("previous_version_id")?,
+                secret_names: row.json("secret_names")?,
+                created_at,
+                updated_at,
+            }
+        ))
     },
     id: |binding| &binding.id,
 };
 
 impl Guest for Store {
-    async fn create(tenant: String, draft: BindingDraft) -> Result<Binding> {
-        edit(&tenant, |tx| save(tx, &tenant, &ids::new("bnd"), &draft)).await
+    async fn create(tenant: String, settings: Settings) -> Result<Binding> {
+        edit(&tenant, |tx| save(tx, &tenant, &ids::new("bnd"), &settings)).await
     }
 
     async fn get(tenant: String, id: String) -> Result<Binding> {
@@ -64,22 +69,31 @@ impl Guest for Store {
         Ok(BindingPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: BindingPatch, by_key_id: String) -> Result<Binding> {
+    async fn update(
+        tenant: String,
+        id: String,
+        based_on: Settings,
+        settings: Settings,
+        by_key_id: String,
+    ) -> Result<Option<Binding>> {
         edit(&tenant, |tx| {
-            let old = BINDINGS.get(tx, &tenant, &id)?;
-            let old_version_id = old.agent_version_id.clone();
-            let new = save(tx, &tenant, &id, &patched(old, patch))?;
-            if new.agent_version_id != old_version_id {
+            if BINDINGS.get(tx, &tenant, &id)?.settings != based_on {
+                return Ok(None);
+            }
+            let new = save(tx, &tenant, &id, &settings)?;
+            if settings.agent_version_id != based_on.agent_version_id {
                 let properties = json!({
                     "binding_id": id,
                     "agent_id": new.agent_id,
-                    "agent_version_id": new.agent_version_id,
-                    "previous_agent_version_id": old_version_id,
+                    "agent_version_id": settings.agent_version_id,
+                    "previous_agent_version_id": based_on.agent_version_id,
                     "changed_by_user_id": by_key_id,
                 });
-                crate::runtime::events::emit(tx, &tenant, None, "binding.version_changed", properties)?;
+                let writes =
+                    events::writes(tx, &tenant, None, Origin::Live, "binding.version_changed", &properties.to_string());
+                writes.into_iter().try_for_each(|(write, params)| tx.run(write, params))?;
             }
-            Ok(new)
+            Ok(Some(new))
         })
         .await
     }
@@ -108,24 +122,19 @@ impl Guest for Store {
     }
 }
 
-pub fn binding_number(tx: &Tx, tenant: &str, binding_id: &str) -> Result<Option<String>> {
-    let sql = "SELECT phone_number_id FROM agent_bindings WHERE tenant_id = ?1 AND id = ?2";
-    tx.value(sql, params![tenant, binding_id])?.ok_or_else(|| BINDINGS.missing())
+/// A tenant-wide binding names no number, so it can write first only when there is no choice to make.
+pub fn number_to_write_from(tx: &Tx, tenant: &str, binding_id: &str) -> Result<String> {
+    if let Some(number) = BINDINGS.get(tx, tenant, binding_id)?.settings.phone_number_id {
+        return Ok(number);
+    }
+    let numbers = tx.all("SELECT id FROM phone_numbers WHERE tenant_id = ?1 LIMIT 2", params![tenant], Row::only)?;
+    let cause =
+        "this binding names no phone number and the tenant does not have exactly one: use a binding on the number";
+    <[String; 1]>::try_from(numbers).map(|[id]| id).map_err(|_| StoreError::invalid("id", cause))
 }
 
-fn patched(old: Binding, patch: BindingPatch) -> BindingDraft {
-    let scope = patch.scope.unwrap_or(old.scope);
-    BindingDraft {
-        name: patch.name.unwrap_or(old.name),
-        agent_version_id: patch.agent_version_id.unwrap_or(old.agent_version_id),
-        scope,
-        phone_number_id: patch.phone_number_id.unwrap_or(old.phone_number_id.filter(|_| scope != Scope::Tenant)),
-        contact: patch.contact.unwrap_or(old.contact.filter(|_| scope == Scope::Conversation)),
-        active: patch.active.unwrap_or(old.active),
-        rollout: patch.rollout.unwrap_or(old.rollout),
-        params: patch.params.unwrap_or(old.params),
-        reglas: patch.reglas.unwrap_or(old.reglas),
-    }
+pub fn conversation_target(channel_id: &str, contact_key: &str) -> String {
+    format!("{channel_id}/{contact_key}")
 }
 
 fn merged(mut secrets: Secrets, changes: Vec<SecretChange>) -> Result<Secrets> {
@@ -147,17 +156,18 @@ fn merged(mut secrets: Secrets, changes: Vec<SecretChange>) -> Result<Secrets> {
     Ok(secrets)
 }
 
-fn save(tx: &Tx, tenant: &str, id: &str, draft: &BindingDraft) -> Result<Binding> {
-    require_references(tx, tenant, draft)?;
-    let target = target(draft)?;
-    let transcription_provider = Params::read(&draft.params).transcription.map(|transcription| transcription.provider);
+fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding> {
+    require_references(tx, tenant, settings)?;
+    let target = target(settings)?;
+    let transcription_provider =
+        Params::read(&settings.params).transcription.map(|transcription| transcription.provider);
     if let Some(provider) = &transcription_provider {
         require_provider(tx, tenant, "params.transcription.provider", provider)?;
     }
-    if draft.active {
+    if settings.active {
         require_vacant(tx, tenant, id, &target)?;
     }
-    BINDINGS.require_unique_name(tx, tenant, id, &draft.name)?;
+    BINDINGS.require_unique_name(tx, tenant, id, &settings.name)?;
     tx.run(
         "INSERT INTO agent_bindings AS b (id, tenant_id, name, version_id, scope, phone_number_id, contact, target, active,
              rollout_version_id, rollout_percent, transcription_provider, params, reglas, created_at, updated_at,
@@ -171,42 +181,42 @@ fn save(tx: &Tx, tenant: &str, id: &str, draft: &BindingDraft) -> Result<Binding
         params![
             id,
             tenant,
-            draft.name,
-            draft.agent_version_id,
-            Name(draft.scope),
-            draft.phone_number_id,
-            draft.contact,
+            settings.name,
+            settings.agent_version_id,
+            Name(settings.scope),
+            settings.phone_number_id,
+            settings.contact,
             target,
-            draft.active,
-            draft.rollout.as_ref().map(|rollout| &rollout.agent_version_id),
-            draft.rollout.as_ref().map(|rollout| rollout.percent),
+            settings.active,
+            settings.rollout.as_ref().map(|rollout| &rollout.agent_version_id),
+            settings.rollout.as_ref().map(|rollout| rollout.percent),
             transcription_provider,
-            draft.params,
-            draft.reglas,
+            settings.params,
+            settings.reglas,
             tx.now,
         ],
     )?;
     BINDINGS.get(tx, tenant, id)
 }
 
-fn require_references(tx: &Tx, tenant: &str, draft: &BindingDraft) -> Result<()> {
-    VERSIONS.require(tx, tenant, &draft.agent_version_id)?;
-    if let Some(number) = &draft.phone_number_id {
+fn require_references(tx: &Tx, tenant: &str, settings: &Settings) -> Result<()> {
+    VERSIONS.require(tx, tenant, &settings.agent_version_id)?;
+    if let Some(number) = &settings.phone_number_id {
         NUMBERS.require(tx, tenant, number)?;
     }
-    match &draft.rollout {
+    match &settings.rollout {
         Some(Rollout { percent: 101.., .. }) => Err(StoreError::invalid("rollout.percent", "must be from 0 to 100")),
         Some(rollout) => VERSIONS.require(tx, tenant, &rollout.agent_version_id),
         None => Ok(()),
     }
 }
 
-fn target(draft: &BindingDraft) -> Result<String> {
+fn target(settings: &Settings) -> Result<String> {
     let refuse = |field, message| Err(StoreError::invalid(field, message));
-    match (draft.scope, &draft.phone_number_id, &draft.contact) {
+    match (settings.scope, &settings.phone_number_id, &settings.contact) {
         (Scope::Tenant, None, None) => Ok(String::new()),
         (Scope::PhoneNumber, Some(number), None) => Ok(number.clone()),
-        (Scope::Conversation, Some(number), Some(contact)) => match contact::key(contact) {
+        (Scope::Conversation, Some(number), Some(contact)) => match (Kind::WhatsApp.rules().contact_key)(contact) {
             Some(key) => Ok(conversation_target(number, &key)),
             None => refuse("contact", "must be a phone number with its country code, or a WhatsApp user id"),
         },

@@ -1,33 +1,24 @@
 use std::collections::BTreeSet;
 
-use recado_domain::connection::Credentials;
-use recado_domain::origin;
+use recado_config::connection::Credentials;
+use recado_config::origin;
 use recado_types::common::{Page, StoreError};
 use recado_types::plan;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::sealed::CONNECTION_CREDENTIALS;
-use super::table::{Table, edit, placeholders, require_unreferenced};
-use crate::db::{self, Json, Result, Tx};
+use super::table::{Table, edit, require_unreferenced};
+use crate::db::{self, Json, Result, Tx, bind_all};
 use crate::exports::connections::{Connection, ConnectionDraft, ConnectionPage, ConnectionPatch, Guest};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 pub const CONNECTIONS: Table<Connection> = Table {
     kind: "connection",
     name: "connections",
-    select: "SELECT id, name, base_url, masked_auth, masked_headers, created_at, updated_at FROM connections r",
-    read: |row| {
-        Ok(Connection {
-            id: row.take()?,
-            name: row.take()?,
-            base_url: row.take()?,
-            auth: row.take()?,
-            headers: row.take()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
-    },
+    select: "SELECT id, name, base_url, masked_auth AS auth, masked_headers AS headers, created_at, updated_at
+        FROM connections r",
+    read: |row| Ok(record!(row, Connection { id, name, base_url, auth, headers, created_at, updated_at })),
     id: |connection| &connection.id,
 };
 
@@ -108,12 +99,13 @@ pub fn open(tx: &Tx, tenant: &str, ids: &BTreeSet<String>) -> Result<Vec<plan::C
         return Ok(Vec::new());
     }
     let mut params = params![tenant];
-    let ids = placeholders(&mut params, ids);
+    let ids = bind_all(&mut params, ids);
     let sql =
         format!("SELECT sealed_credentials, id, base_url FROM connections WHERE tenant_id = ?1 AND id IN ({ids})");
     tx.all(&sql, params, |row| {
-        let Credentials { auth, headers } = CONNECTION_CREDENTIALS.open_json(tx, tenant, &row.take::<String>()?)?;
+        let Credentials { auth, headers } =
+            CONNECTION_CREDENTIALS.open_json(tx, tenant, &row.get::<String>("sealed_credentials")?)?;
         let (auth, headers) = (json!(auth).to_string(), json!(headers).to_string());
-        Ok(plan::Connection { id: row.take()?, base_url: row.take()?, auth, headers })
+        Ok(plan::Connection { id: row.get("id")?, base_url: row.get("base_url")?, auth, headers })
     })
 }

@@ -6,7 +6,7 @@ use crate::{Store, ids, params};
 
 const ATTEMPT_MS: i64 = 2 * 60 * 1000;
 const RESPONSE_MS: i64 = 24 * 60 * 60 * 1000;
-const EXPIRY_BATCH: u32 = 1000;
+const EXPIRY_BATCH: u32 = 200;
 
 impl RequestKey {
     fn owner(&self) -> &str {
@@ -66,11 +66,11 @@ fn earlier_claim(tx: &Tx, key: &RequestKey, fingerprint: &str) -> Result<Claim> 
     })
 }
 
-/// Housekeeping: drops a batch of the requests that are no longer remembered.
-pub fn expire(tx: &Tx) -> Result<()> {
-    tx.run(
+/// Housekeeping: drops a batch of the requests that are no longer remembered. Says whether there was any.
+pub fn expire(tx: &Tx) -> Result<bool> {
+    tx.any(
         "DELETE FROM idempotent_requests
-         WHERE id IN (SELECT id FROM idempotent_requests WHERE expires_at <= ?1 LIMIT ?2) AND expires_at <= ?1",
+         WHERE id IN (SELECT id FROM idempotent_requests WHERE expires_at <= ?1 LIMIT ?2) AND expires_at <= ?1 RETURNING 1",
         params![tx.now, EXPIRY_BATCH],
     )
 }

@@ -1,11 +1,11 @@
 use recado_types::common::{Page, StoreError};
 
-use super::table::{Table, edit};
-use super::{tenants, tokens};
+use super::table::{Table, edit, require_tenant};
+use super::tokens;
 use crate::db::{self, Name, Result, Tx};
 use crate::exports::access::Role;
 use crate::exports::keys::{Guest, IssuedKey, Key, KeyPage, Revoker};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 const HINT_CHARS: usize = 4;
 
@@ -13,9 +13,7 @@ const KEYS: Table<Key> = Table {
     kind: "key",
     name: "api_keys",
     select: "SELECT id, name, role, hint, created_at FROM api_keys r",
-    read: |row| {
-        Ok(Key { id: row.take()?, name: row.take()?, role: row.name()?, hint: row.take()?, created_at: row.take()? })
-    },
+    read: |row| Ok(record!(row, Key { id, name, role: row.name("role")?, hint, created_at })),
     id: |key| &key.id,
 };
 
@@ -26,7 +24,7 @@ impl Guest for Store {
 
     async fn list(tenant: String, page: Page) -> Result<KeyPage> {
         db::read(|tx| {
-            tenants::get(tx, &tenant)?;
+            require_tenant(tx, &tenant)?;
             let (items, next_cursor) = KEYS.page(tx, &tenant, &[], &page)?;
             Ok(KeyPage { items, next_cursor })
         })

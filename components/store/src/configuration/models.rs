@@ -9,24 +9,23 @@ use crate::params;
 
 pub fn model_choice(tx: &Tx, tenant: &str, provider: &str, model: &str) -> Result<ModelChoice> {
     let sql = "SELECT kind, base_url, sealed_api_key, prices FROM llm_providers WHERE tenant_id = ?1 AND name = ?2";
-    let own = tx.first(sql, params![tenant, provider], |row| read_provider(tx, tenant, provider, row))?;
+    let own = tx.first(sql, params![tenant, provider], |row| read_provider(tx, tenant, provider, "", row))?;
     let provider = own.unwrap_or_else(|| platform_provider(tx, provider));
     Ok(ModelChoice { provider, model: model.to_owned(), settings: "{}".to_owned() })
 }
 
-/// Reads `kind, base_url, sealed_api_key, prices`, which are all NULL if the tenant has no provider of this name.
+/// Reads `kind, base_url, sealed_api_key, prices`, each with this prefix. All are NULL if the tenant has no such provider.
 pub fn read_provider(
     tx: &Tx,
     tenant: &str,
     name: &str,
+    prefix: &str,
     row: &mut Row,
 ) -> Result<std::result::Result<Provider, String>> {
-    let (Some(kind), Some(base_url), sealed_key, Some(prices)) =
-        (row.optional_name()?, row.take()?, row.take()?, row.take()?)
-    else {
-        return Ok(platform_provider(tx, name));
-    };
-    let api_key = providers::open_key(tx, tenant, sealed_key)?;
+    let column = |name| format!("{prefix}{name}");
+    let Some(kind) = row.optional_name(&column("kind"))? else { return Ok(platform_provider(tx, name)) };
+    let (base_url, prices) = (row.get(&column("base_url"))?, row.get(&column("prices"))?);
+    let api_key = providers::open_key(tx, tenant, row.get(&column("sealed_api_key"))?)?;
     Ok(Ok(Provider { name: name.to_owned(), kind, base_url, api_key, prices, platform_managed: false }))
 }
 

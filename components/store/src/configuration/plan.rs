@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use recado_domain::slug::BUILT_IN_PREFIX;
-use recado_domain::version::ToolReference;
+use recado_config::slug::SANDBOX_PREFIX;
+use recado_config::version::ToolReference;
 use recado_types::plan::{Assignment, ChannelAccess, Connection, ModelChoice, PlannedTool, Secret, TurnPlan};
 
 use super::bindings::BINDINGS;
-use super::built_in;
 use super::connections::{self, CONNECTIONS};
 use super::models::{model_choice, read_provider};
+use super::sandbox_tools;
 use super::sealed::{BINDING_SECRETS, TOOL_SECRETS, TOOL_TOKEN};
 use super::secrets::Secrets;
 use super::tools::TOOLS;
 use crate::db::{self, Result, Row, Tx};
 use crate::exports::credentials::{BindingCredentials, CallableTool, Guest};
-use crate::{Store, params};
+use crate::{Store, params, record};
 
 const SELECT_TOOLS: &str =
     "SELECT r.connection_ids, t.slug, r.revision, r.description, r.declaration, r.sealed_secrets";
@@ -23,40 +23,41 @@ const SELECT_TOOLS: &str =
 /// One statement, plus one if the version has tools and one if they use connections.
 pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
     let sql = "SELECT v.tools, v.system_prompt, b.reglas, v.routing, b.sealed_secrets, a.sealed_tool_token,
-            v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings,
-            v.fallback_provider, f.kind, f.base_url, f.sealed_api_key, f.prices, v.fallback_model,
-            COALESCE(v.fallback_settings, '{}')
+            v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings AS settings,
+            v.fallback_provider, f.kind AS fallback_kind, f.base_url AS fallback_base_url,
+            f.sealed_api_key AS fallback_sealed_api_key, f.prices AS fallback_prices, v.fallback_model,
+            COALESCE(v.fallback_settings, '{}') AS fallback_settings
         FROM agent_bindings b JOIN agent_versions v ON v.id = ?3 AND v.tenant_id = b.tenant_id
         JOIN agents a ON a.id = v.agent_id
         LEFT JOIN llm_providers p ON p.tenant_id = v.tenant_id AND p.name = v.provider
         LEFT JOIN llm_providers f ON f.tenant_id = v.tenant_id AND f.name = v.fallback_provider
         WHERE b.tenant_id = ?1 AND b.id = ?2";
     tx.first(sql, params![tenant, assignment.binding_id, assignment.version_id], |row| {
-        let (tools, connections) = version_tools(tx, tenant, &assignment.version_id, &row.json::<Vec<_>>()?)?;
+        let (tools, connections) = version_tools(tx, tenant, &assignment.version_id, &row.json::<Vec<_>>("tools")?)?;
+        let model = read_model(tx, tenant, "", row)?.ok_or_else(|| BINDINGS.missing())?;
+        let (secrets, tool_token) = binding_secrets(tx, tenant, row)?;
+        let fallback = read_model(tx, tenant, "fallback_", row)?;
+        let (system_prompt, reglas, routing) = (row.get("system_prompt")?, row.get("reglas")?, row.get("routing")?);
         Ok(TurnPlan {
             assignment,
             tools,
             connections,
-            system_prompt: row.take()?,
-            reglas: row.take()?,
-            routing: row.take()?,
-            secrets: binding_secrets(tx, tenant, row)?,
-            tool_token: TOOL_TOKEN.open(tx, tenant, &row.take::<String>()?)?,
-            model: ModelChoice {
-                provider: read_provider(tx, tenant, &row.take::<String>()?, row)?,
-                model: row.take()?,
-                settings: row.take()?,
-            },
-            fallback: read_fallback(tx, tenant, row)?,
+            system_prompt,
+            reglas,
+            routing,
+            secrets,
+            tool_token,
+            model,
+            fallback,
         })
     })?
     .ok_or_else(|| BINDINGS.missing())
 }
 
-fn read_fallback(tx: &Tx, tenant: &str, row: &mut Row) -> Result<Option<ModelChoice>> {
-    let Some(name) = row.take::<Option<String>>()? else { return Ok(None) };
-    let provider = read_provider(tx, tenant, &name, row)?;
-    Ok(Some(ModelChoice { provider, model: row.take()?, settings: row.take()? }))
+fn read_model(tx: &Tx, tenant: &str, prefix: &str, row: &mut Row) -> Result<Option<ModelChoice>> {
+    let Some(name) = row.get::<Option<String>>(&format!("{prefix}provider"))? else { return Ok(None) };
+    let (model, settings) = (row.get(&format!("{prefix}model"))?, row.get(&format!("{prefix}settings"))?);
+    Ok(Some(ModelChoice { provider: read_provider(tx, tenant, &name, prefix, row)?, model, settings }))
 }
 
 /// In the order `listed`, so that the prompt's prefix stays the same from turn to turn.
@@ -67,7 +68,7 @@ fn version_tools(
     listed: &[String],
 ) -> Result<(Vec<PlannedTool>, Vec<Connection>)> {
     let (mut own, mut connection_ids) = (BTreeMap::new(), BTreeSet::new());
-    if !listed.iter().all(|slug| slug.starts_with(BUILT_IN_PREFIX)) {
+    if !listed.iter().all(|slug| slug.starts_with(SANDBOX_PREFIX)) {
         let sql = format!(
             "{SELECT_TOOLS} FROM version_tools l JOIN tools t ON t.id = l.tool_id
              JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = COALESCE(l.pinned_revision, t.revision)
@@ -77,23 +78,20 @@ fn version_tools(
         own.extend(tools.into_iter().map(|tool| (tool.slug.clone(), tool)));
     }
     let slugs = listed.iter().filter_map(|text| ToolReference::parse(text)).map(|reference| reference.slug);
-    let tools = slugs.filter_map(|slug| own.remove(slug).or_else(|| built_in::tool(slug))).collect();
+    let tools = slugs.filter_map(|slug| own.remove(slug).or_else(|| sandbox_tools::tool(slug))).collect();
     Ok((tools, connections::open(tx, tenant, &connection_ids)?))
 }
 
 fn read_tool(tx: &Tx, tenant: &str, row: &mut Row, connection_ids: &mut BTreeSet<String>) -> Result<PlannedTool> {
-    connection_ids.extend(row.json::<Vec<String>>()?);
-    Ok(PlannedTool {
-        slug: row.take()?,
-        revision: row.take()?,
-        description: row.take()?,
-        declaration: row.take()?,
-        secrets: Secrets::open(tx, tenant, TOOL_SECRETS, row.take()?)?.into_list(),
-    })
+    connection_ids.extend(row.json::<Vec<String>>("connection_ids")?);
+    let secrets = Secrets::open(tx, tenant, TOOL_SECRETS, row.get("sealed_secrets")?)?.into_list();
+    Ok(record!(row, PlannedTool { slug, revision, description, declaration, secrets: secrets }))
 }
 
-fn binding_secrets(tx: &Tx, tenant: &str, row: &mut Row) -> Result<Vec<Secret>> {
-    Secrets::open(tx, tenant, BINDING_SECRETS, row.take()?).map(Secrets::into_list)
+/// With the agent's tool token.
+fn binding_secrets(tx: &Tx, tenant: &str, row: &mut Row) -> Result<(Vec<Secret>, String)> {
+    let secrets = Secrets::open(tx, tenant, BINDING_SECRETS, row.get("sealed_secrets")?)?;
+    Ok((secrets.into_list(), TOOL_TOKEN.open(tx, tenant, &row.get::<String>("sealed_tool_token")?)?))
 }
 
 impl Guest for Store {
@@ -102,7 +100,7 @@ impl Guest for Store {
     }
 
     async fn open_tool(tenant: String, id: String) -> Result<CallableTool> {
-        if let Some(tool) = built_in::tool(&id) {
+        if let Some(tool) = sandbox_tools::tool(&id) {
             return Ok(CallableTool { tool, connections: Vec::new() });
         }
         db::read(|tx| {
@@ -132,11 +130,8 @@ impl Guest for Store {
             WHERE b.tenant_id = ?1 AND b.id = ?2";
         db::read(|tx| {
             tx.first(sql, params![tenant, id], |row| {
-                Ok(BindingCredentials {
-                    params: row.take()?,
-                    secrets: binding_secrets(tx, &tenant, row)?,
-                    tool_token: TOOL_TOKEN.open(tx, &tenant, &row.take::<String>()?)?,
-                })
+                let (secrets, tool_token) = binding_secrets(tx, &tenant, row)?;
+                Ok(BindingCredentials { params: row.get("params")?, secrets, tool_token })
             })?
             .ok_or_else(|| BINDINGS.missing())
         })

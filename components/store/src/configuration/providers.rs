@@ -1,28 +1,31 @@
-use recado_domain::mask::Stored;
-use recado_domain::origin;
+use recado_config::mask::Stored;
+use recado_config::origin;
 use recado_types::common::{Page, StoreError};
 
 use super::sealed::PROVIDER_KEY;
 use super::table::{Table, edit, require_unreferenced};
 use crate::db::{self, Name, Result, Tx};
 use crate::exports::providers::{Guest, Provider, ProviderDraft, ProviderPage, ProviderPatch};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 pub const PROVIDERS: Table<Provider> = Table {
     kind: "provider",
     name: "llm_providers",
     select: "SELECT id, name, kind, base_url, sealed_api_key, prices, created_at, updated_at FROM llm_providers r",
     read: |row| {
-        Ok(Provider {
-            id: row.take()?,
-            name: row.take()?,
-            kind: row.name()?,
-            base_url: row.take()?,
-            has_api_key: row.take::<Option<String>>()?.is_some(),
-            prices: row.take()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
+        Ok(record!(
+            row,
+            Provider {
+                id,
+                name,
+                kind: row.name("kind")?,
+                base_url,
+                has_api_key: row.get::<Option<String>>("sealed_api_key")?.is_some(),
+                prices,
+                created_at,
+                updated_at,
+            }
+        ))
     },
     id: |provider| &provider.id,
 };

@@ -1,5 +1,7 @@
 //! Every encrypted column, and rewriting them all under a new key.
 
+use std::collections::BTreeMap;
+
 use recado_types::common::StoreError;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -74,9 +76,9 @@ impl Sealed {
     fn batch(self, tx: &Tx, after: &str) -> Result<Vec<(String, String)>> {
         let Self { table, column } = self;
         let sql = format!(
-            "SELECT id, COALESCE(tenant_id, '') FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT ?2"
+            "SELECT id, COALESCE(tenant_id, '') AS tenant FROM {table} WHERE id > ?1 AND {column} IS NOT NULL ORDER BY id LIMIT ?2"
         );
-        tx.all(&sql, params![after, REKEY_BATCH], |row| Ok((row.take()?, row.take()?)))
+        tx.all(&sql, params![after, REKEY_BATCH], |row| Ok((row.get("id")?, row.get("tenant")?)))
     }
 
     /// Returns whether the record still had a value.
@@ -98,7 +100,9 @@ impl Guest for Store {
                 let batch = db::read(|tx| sealed.batch(tx, &after)).await?;
                 let Some((last, _)) = batch.last() else { break };
                 after.clone_from(last);
-                for (tenant, ids) in db::by_tenant(batch.into_iter().map(|(id, tenant)| (tenant, id))) {
+                let mut by_tenant = BTreeMap::<_, Vec<_>>::new();
+                batch.into_iter().for_each(|(id, tenant)| by_tenant.entry(tenant).or_default().push(id));
+                for (tenant, ids) in by_tenant {
                     let reseal = |tx: &Tx| ids.iter().map(|id| sealed.reseal(tx, &tenant, id).map(u64::from)).sum();
                     count += db::write::<u64>(&tenant, reseal).await?;
                 }

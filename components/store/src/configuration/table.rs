@@ -2,7 +2,7 @@
 
 use recado_types::common::{Page, StoreError};
 
-use crate::db::{self, Result, Row, Tx, Value};
+use crate::db::{self, Result, Row, Tx, Value, bind};
 use crate::params;
 
 pub struct Table<T> {
@@ -17,13 +17,12 @@ pub struct Table<T> {
 
 /// Runs a change to a tenant's configuration. They take turns, so what one has checked still holds when it commits.
 pub async fn edit<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-    db::write(tenant, |tx| {
-        if !tx.any("SELECT 1 FROM tenants WHERE id = ?1", params![tenant])? {
-            return Err(StoreError::not_found("tenant"));
-        }
-        work(tx)
-    })
-    .await
+    db::write(tenant, |tx| require_tenant(tx, tenant).and_then(|()| work(tx))).await
+}
+
+pub fn require_tenant(tx: &Tx, tenant: &str) -> Result<()> {
+    let exists = tx.any("SELECT 1 FROM tenants WHERE id = ?1", params![tenant])?;
+    exists.then_some(()).ok_or_else(|| StoreError::not_found("tenant"))
 }
 
 impl<T> Table<T> {
@@ -59,8 +58,7 @@ impl<T> Table<T> {
         let mut sql = format!("{} WHERE r.tenant_id = ?1 AND r.id > ?2", self.select);
         let mut params = params![tenant, id_cursor(page)?, u64::from(page.limit) + 1];
         for (column, value) in filters.iter().filter(|(_, value)| value.is_some()) {
-            params.extend(params![value]);
-            sql += &format!(" AND {column} = ?{}", params.len());
+            sql += &format!(" AND {column} = {}", bind(&mut params, value));
         }
         let rows = tx.all(&(sql + " ORDER BY r.id LIMIT ?3"), params, self.read)?;
         Ok(db::cut_page(rows, page, |row| (self.id)(row).clone()))
@@ -99,10 +97,14 @@ pub fn duplicate(message: String) -> StoreError {
 /// Fails with `refusal` if `referrers` selects any row. Each row is a kind, an id and a name.
 pub fn require_unreferenced(tx: &Tx, refusal: &str, referrers: &str, params: Vec<Value>) -> Result<()> {
     const NAMED: usize = 10;
-    let mut referrers = tx.all(&format!("{referrers} LIMIT {}", NAMED + 1), params, |row| {
-        let [kind, id, name]: [String; 3] = [row.take()?, row.take()?, row.take()?];
-        Ok(format!("{kind} {id} ({name})"))
-    })?;
+    let mut referrers = tx.all(
+        &format!("WITH users (kind, id, name) AS ({referrers}) SELECT * FROM users LIMIT {}", NAMED + 1),
+        params,
+        |row| {
+            let [kind, id, name]: [String; 3] = [row.get("kind")?, row.get("id")?, row.get("name")?];
+            Ok(format!("{kind} {id} ({name})"))
+        },
+    )?;
     if referrers.is_empty() {
         return Ok(());
     }
@@ -110,15 +112,6 @@ pub fn require_unreferenced(tx: &Tx, refusal: &str, referrers: &str, params: Vec
         *beyond = "and more".to_owned();
     }
     Err(StoreError::conflict("still_referenced", format!("{refusal}: {}.", referrers.join(", "))))
-}
-
-/// Adds `values` to `params`, and gives their placeholders for an `IN (…)`.
-pub fn placeholders<'a>(params: &mut Vec<Value>, values: impl IntoIterator<Item = &'a String>) -> String {
-    let placeholders = values.into_iter().map(|value| {
-        params.extend(params![value]);
-        format!("?{}", params.len())
-    });
-    placeholders.collect::<Vec<_>>().join(", ")
 }
 
 /// The id that a page starts after. A mangled cursor would otherwise end a list early and say nothing.

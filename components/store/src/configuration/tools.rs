@@ -1,5 +1,5 @@
-use recado_domain::mask::Stored;
-use recado_domain::{origin, slug};
+use recado_config::mask::Stored;
+use recado_config::{origin, slug};
 use recado_types::common::{Page, StoreError};
 
 use super::connections::CONNECTIONS;
@@ -8,13 +8,13 @@ use super::secrets::Secrets;
 use super::table::{Table, edit, require_unreferenced};
 use crate::db::{self, Json, Name, Result, Tx};
 use crate::exports::tools::{Guest, ImportOutcome, Tool, ToolDraft, ToolFilter, ToolPage};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 macro_rules! select_tools {
     ($revision:literal) => {
         concat!(
             "SELECT r.id, r.slug, v.name, v.description, r.client, v.revision, v.format, v.written, v.declaration,
-                 v.secret_names, v.connection_ids, r.source_key, r.created_at, v.created_at
+                 v.secret_names, v.connection_ids, r.source_key, r.created_at, v.created_at AS updated_at
              FROM tools r JOIN tool_revisions v ON v.tool_id = r.id AND v.revision = ",
             $revision
         )
@@ -26,22 +26,25 @@ pub const TOOLS: Table<Tool> = Table {
     name: "tools",
     select: select_tools!("r.revision"),
     read: |row| {
-        Ok(Tool {
-            id: row.take()?,
-            slug: row.take()?,
-            name: row.take()?,
-            description: row.take()?,
-            client: row.take()?,
-            revision: row.take()?,
-            format: row.name()?,
-            written: row.take()?,
-            declaration: row.take()?,
-            secret_names: row.json()?,
-            connection_ids: row.json()?,
-            source_key: row.take()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
+        Ok(record!(
+            row,
+            Tool {
+                id,
+                slug,
+                name,
+                description,
+                client,
+                revision,
+                format: row.name("format")?,
+                written,
+                declaration,
+                secret_names: row.json("secret_names")?,
+                connection_ids: row.json("connection_ids")?,
+                source_key,
+                created_at,
+                updated_at,
+            }
+        ))
     },
     id: |tool| &tool.id,
 };

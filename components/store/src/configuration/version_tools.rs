@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use recado_domain::Findings;
-use recado_domain::version::{MAX_TOOLS, Routing, ToolReference};
+use recado_config::Findings;
+use recado_config::version::{MAX_TOOLS, Routing, ToolReference};
 use recado_types::common::StoreError;
 
-use super::built_in;
-use super::table::placeholders;
-use crate::db::{Result, Tx};
+use super::sandbox_tools;
+use crate::db::{Result, Tx, bind_all};
 use crate::exports::versions::VersionDraft;
 use crate::params;
 
@@ -54,7 +53,7 @@ fn look_up<'a>(
     pin: bool,
 ) -> Result<std::result::Result<Listed<'a>, String>> {
     let ToolReference { slug, revision } = reference;
-    if built_in::tool(slug).is_some() {
+    if sandbox_tools::tool(slug).is_some() {
         let unpinned = revision.is_none().then_some(Listed { reference, tool_id: None });
         return Ok(unpinned.ok_or_else(|| format!("`{slug}` is built in, and has no revisions to pin")));
     }
@@ -63,7 +62,7 @@ fn look_up<'a>(
          FROM tools t LEFT JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = COALESCE(?3, t.revision)
          WHERE t.tenant_id = ?1 AND t.slug = ?2",
         params![tenant, slug, revision],
-        |row| Ok((row.take()?, row.take()?, row.take()?, row.take()?)),
+        |row| Ok((row.get("id")?, row.get("client")?, row.get("revision")?, row.get("connection_ids")?)),
     )?;
     Ok(match found {
         None => Err(format!("no tool has the slug `{slug}`")),
@@ -88,7 +87,7 @@ fn connections_exist(tx: &Tx, tenant: &str, ids_json: &str) -> Result<bool> {
         return Ok(true);
     }
     let mut params = params![tenant];
-    let listed = placeholders(&mut params, &ids);
+    let listed = bind_all(&mut params, &ids);
     let sql = format!("SELECT COUNT(*) FROM connections WHERE tenant_id = ?1 AND id IN ({listed})");
     Ok(tx.value(&sql, params)? == Some(ids.len() as u64))
 }

@@ -6,7 +6,7 @@ use super::table::{Table, edit, require_unreferenced};
 use super::version_tools;
 use crate::db::{self, Json, Result, Tx};
 use crate::exports::versions::{Fallback, Guest, Version, VersionDraft, VersionPage};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
 
 pub const VERSIONS: Table<Version> = Table {
     kind: "version",
@@ -15,23 +15,30 @@ pub const VERSIONS: Table<Version> = Table {
                  model_settings, fallback_provider, fallback_model, fallback_settings, created_at
              FROM agent_versions r",
     read: |row| {
-        Ok(Version {
-            id: row.take()?,
-            agent_id: row.take()?,
-            number: row.take()?,
-            system_prompt: row.take()?,
-            tools: row.json()?,
-            guardrails_config: row.take()?,
-            routing: row.take()?,
-            provider: row.take()?,
-            model: row.take()?,
-            model_settings: row.take()?,
-            fallback: match (row.take()?, row.take()?, row.take()?) {
-                (Some(provider), Some(model), model_settings) => Some(Fallback { provider, model, model_settings }),
-                _ => None,
-            },
-            created_at: row.take()?,
-        })
+        Ok(record!(
+            row,
+            Version {
+                id,
+                agent_id,
+                number,
+                system_prompt,
+                tools: row.json("tools")?,
+                guardrails_config,
+                routing,
+                provider,
+                model,
+                model_settings,
+                fallback: match (
+                    row.get("fallback_provider")?,
+                    row.get("fallback_model")?,
+                    row.get("fallback_settings")?
+                ) {
+                    (Some(provider), Some(model), model_settings) => Some(Fallback { provider, model, model_settings }),
+                    _ => None,
+                },
+                created_at,
+            }
+        ))
     },
     id: |version| &version.id,
 };

@@ -1,33 +1,33 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use recado_types::common::Page;
+use recado_types::common::{Page, StoreError};
 
 use super::sealed::ENDPOINT_SECRET;
 use super::table::{Table, edit};
 use super::tokens;
 use crate::db::{self, Json, Result, Tx};
 use crate::exports::webhook_endpoints::{CreatedEndpoint, Endpoint, EndpointDraft, EndpointPage, EndpointPatch, Guest};
-use crate::{Store, ids, params};
+use crate::{Store, ids, params, record};
+
+/// An event is queued for each of them in the commit that records it.
+const MOST_ENDPOINTS: u32 = 20;
 
 const ENDPOINTS: Table<Endpoint> = Table {
     kind: "webhook endpoint",
     name: "webhook_endpoints",
     select: "SELECT id, url, event_types, created_at, updated_at FROM webhook_endpoints r",
-    read: |row| {
-        Ok(Endpoint {
-            id: row.take()?,
-            url: row.take()?,
-            event_types: row.json()?,
-            created_at: row.take()?,
-            updated_at: row.take()?,
-        })
-    },
+    read: |row| Ok(record!(row, Endpoint { id, url, event_types: row.json("event_types")?, created_at, updated_at })),
     id: |endpoint| &endpoint.id,
 };
 
 impl Guest for Store {
     async fn create(tenant: String, draft: EndpointDraft) -> Result<CreatedEndpoint> {
         edit(&tenant, |tx| {
+            let count = tx.value("SELECT COUNT(*) FROM webhook_endpoints WHERE tenant_id = ?1", params![tenant])?;
+            if count >= Some(MOST_ENDPOINTS) {
+                let detail = format!("A tenant can have {MOST_ENDPOINTS} webhook endpoints. Delete one first.");
+                return Err(StoreError::conflict("full", detail));
+            }
             let id = ids::new("whk");
             let secret = format!("whsec_{}", BASE64_STANDARD.encode(tokens::random_bytes()?));
             let sealed = ENDPOINT_SECRET.seal(tx, &tenant, &secret)?;
@@ -68,7 +68,14 @@ impl Guest for Store {
     }
 }
 
-/// Opens a `webhook_endpoints.sealed_secret`.
-pub fn endpoint_secret(tx: &Tx, tenant: &str, sealed: &str) -> Result<String> {
-    ENDPOINT_SECRET.open(tx, tenant, sealed)
+/// Its URL and its secret. One that cannot be opened is noted for the health check.
+pub fn open_endpoint(tx: &Tx, tenant: &str, id: &str) -> Result<Option<(String, Result<String>)>> {
+    let sql = "SELECT url, sealed_secret, unreadable FROM webhook_endpoints WHERE tenant_id = ?1 AND id = ?2";
+    tx.first(sql, params![tenant, id], |row| {
+        let secret = ENDPOINT_SECRET.open(tx, tenant, &row.get::<String>("sealed_secret")?);
+        if row.get::<bool>("unreadable")? != secret.is_err() {
+            tx.run("UPDATE webhook_endpoints SET unreadable = ?2 WHERE id = ?1", params![id, secret.is_err()])?;
+        }
+        Ok((row.get("url")?, secret))
+    })
 }

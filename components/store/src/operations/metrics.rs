@@ -5,29 +5,32 @@
 
 use std::collections::BTreeMap;
 
-use recado_lifecycle::calendar::{self, DAY};
+use recado_conversation::Stage;
+use recado_conversation::calendar::{self, DAY};
+use recado_conversation::timers::{SLOT, TURN};
 use recado_types::common::{NanoUsd, Timestamp};
 
-use crate::db::{self, Json, Result, Tx};
+use crate::conversations::{TURN_TIME_BOUNDS_MS, counted_columns};
+use crate::db::{self, Json, Name, Result, Tx};
 use crate::exports::metrics::{Counters, Guest, Queue, Reading};
-use crate::runtime::{IN_FLIGHT, TURN_TIME_BOUNDS_MS, counted_columns};
 use crate::{Store, params};
 
 /// By column of `daily_usage`.
 type Sums = BTreeMap<String, u64>;
 
 fn usage_since(tx: &Tx, day: &str) -> Result<Sums> {
-    let sums: Vec<_> = counted_columns().map(|name| format!("CAST(COALESCE(SUM({name}), 0) AS BIGINT)")).collect();
+    let sums: Vec<_> =
+        counted_columns().map(|name| format!("CAST(COALESCE(SUM({name}), 0) AS BIGINT) AS {name}")).collect();
     let sql = format!("SELECT {} FROM daily_usage WHERE day >= ?1", sums.join(", "));
     let sums = tx.first(&sql, params![day], |row| {
-        counted_columns().map(|name| Ok((name, row.take::<i64>()?.try_into().unwrap_or(0)))).collect()
+        counted_columns().map(|name| row.get::<i64>(&name).map(|sum| (name, sum.try_into().unwrap_or(0)))).collect()
     })?;
     Ok(sums.unwrap_or_default())
 }
 
 fn advance_totals(tx: &Tx) -> Result<Sums> {
     let sql = "SELECT since_day, seen, totals FROM metric_totals";
-    let stored = tx.first(sql, params![], |row| Ok((row.take()?, row.json()?, row.json()?)))?;
+    let stored = tx.first(sql, params![], |row| Ok((row.get("since_day")?, row.json("seen")?, row.json("totals")?)))?;
     let (since_day, seen, mut totals): (Option<String>, Sums, Sums) = stored.unwrap_or_default();
     // A turn that began its commit before midnight, or a replica's slow clock, can still add to yesterday.
     let yesterday = calendar::date(tx.now - DAY).to_string();
@@ -83,9 +86,10 @@ fn age(tx: &Tx, at: Timestamp) -> u64 {
 }
 
 /// Like every query of a reading, it reads only an index of unfinished work.
-fn queue(tx: &Tx, table: &str) -> Result<Queue> {
-    let sql = format!("SELECT COUNT(*), MIN(wake_at) FROM {table} WHERE wake_at IS NOT NULL AND wake_at <= ?1");
-    let (length, oldest) = tx.first(&sql, params![tx.now], |row| Ok((row.take()?, row.take()?)))?.unwrap_or((0, None));
+fn queue(tx: &Tx, time: &str, rows: &str) -> Result<Queue> {
+    let sql = format!("SELECT COUNT(*) AS length, MIN({time}) AS oldest FROM {rows} AND {time} <= ?1");
+    let (length, oldest) =
+        tx.first(&sql, params![tx.now], |row| Ok((row.get("length")?, row.get("oldest")?)))?.unwrap_or((0, None));
     Ok(Queue { length, oldest_ms: oldest.map_or(0, |at| age(tx, at)) })
 }
 
@@ -94,13 +98,13 @@ fn reading(tx: &Tx, counters: Counters) -> Result<Reading> {
         |rows: &str, values| tx.value(&format!("SELECT COUNT(*) FROM {rows}"), values).map(Option::unwrap_or_default);
     Ok(Reading {
         counters,
-        turns: queue(tx, "threads")?,
-        sends: queue(tx, "entries")?,
-        deliveries: queue(tx, "event_deliveries")?,
+        turns: queue(tx, "due_at", &format!("timers WHERE kind IN ('{TURN}', '{SLOT}')"))?,
+        sends: queue(tx, "wake_at", "entries WHERE wake_at IS NOT NULL")?,
+        deliveries: queue(tx, "wake_at", "event_deliveries WHERE TRUE")?,
         turns_in_flight: count("threads WHERE leased_until > ?1", params![tx.now])?,
-        sends_in_flight: count("entries WHERE wake_at > ?1 AND stage = ?2", params![tx.now, IN_FLIGHT])?,
+        sends_in_flight: count("entries WHERE wake_at > ?1 AND stage = ?2", params![tx.now, Name(Stage::InFlight)])?,
         threads_needing_attention: count("threads WHERE attention IS NOT NULL", params![])?,
-        ms_since_tick: tx.value("SELECT ticked_at FROM housekeeping", params![])?.flatten().map(|at| age(tx, at)),
+        ms_since_tick: tx.value("SELECT ticked_at FROM deployment", params![])?.flatten().map(|at| age(tx, at)),
     })
 }
 

@@ -1,6 +1,6 @@
 //! The rate limit on a key. It is counted in the database, so that it holds across instances and replicas.
 
-use recado_lifecycle::rate::Allowance;
+use recado_conversation::rate::Allowance;
 
 use crate::db::{self, Result, Tx};
 use crate::{Store, exports::rates::Guest, params};

@@ -7,7 +7,7 @@ use recado_types::sandbox::Entry;
 use crate::db::{self, Json, Result, Tx};
 use crate::exports::access;
 use crate::exports::sandbox::{Books, Guest, Replay};
-use crate::{Store, params};
+use crate::{Store, params, record};
 
 const KEPT_REPLAYS: u64 = 500;
 
@@ -30,14 +30,7 @@ impl Guest for Store {
             let entries = tx.all(
                 "SELECT number, customer, cancelled, details FROM sandbox_entries WHERE tenant_id = ?1 ORDER BY number",
                 params![tenant],
-                |row| {
-                    Ok(Entry {
-                        number: row.take()?,
-                        customer: row.take()?,
-                        cancelled: row.take()?,
-                        details: row.json()?,
-                    })
-                },
+                |row| Ok(record!(row, Entry { number, customer, cancelled, details: row.json("details")? })),
             )?;
             let replay = idempotency_key.map(|key| read_replay(tx, &tenant, key)).transpose()?.flatten();
             Ok(Books { revision: revision.unwrap_or(0), entries, replay })
@@ -93,5 +86,5 @@ fn erase(tx: &Tx, tenant: &str, customer: Option<&str>) -> Result<()> {
 
 fn read_replay(tx: &Tx, tenant: &str, key: String) -> Result<Option<Replay>> {
     let sql = "SELECT fingerprint, answer FROM sandbox_replays WHERE tenant_id = ?1 AND idempotency_key = ?2";
-    tx.first(sql, params![tenant, key], |row| Ok(Replay { key, fingerprint: row.take()?, answer: row.take()? }))
+    tx.first(sql, params![tenant, key], |row| Ok(record!(row, Replay { key: key, fingerprint, answer })))
 }

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use recado_money as money;
+use recado_types::money;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Number;
 

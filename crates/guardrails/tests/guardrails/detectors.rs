@@ -40,13 +40,9 @@ fn business_around_an_emergency_does_not_hide_it() {
 
 #[test]
 fn the_outside_examples_are_judged_as_labelled() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/guardrails");
+    let Some(folder) = recado_outside_data::folder("guardrails") else { return };
     for file in ["urgency.jsonl", "claims.jsonl"] {
-        match std::fs::read_to_string(folder.join(file)) {
-            Ok(jsonl) => assert_no_errors(&jsonl),
-            Err(error) if std::env::var_os("CI").is_some() => panic!("{file}: {error}"),
-            Err(error) => eprintln!("SKIPPED {file}: {error}"),
-        }
+        assert_no_errors(&std::fs::read_to_string(folder.join(file)).unwrap());
     }
 }
 

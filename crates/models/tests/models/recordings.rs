@@ -44,7 +44,7 @@ impl Recording {
 }
 
 pub fn recordings() -> Option<Vec<Recording>> {
-    let folder = present(repo_root().join("../shared/data/llm-replies"))?;
+    let folder = recado_outside_data::folder("llm-replies")?;
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let recordings = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json")).map(|path| {
         let file: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();

@@ -50,7 +50,7 @@ pub fn result(call_id: &str, content: &str, failed: bool) -> Message {
     Message::Tool(ToolResult { call_id: call_id.into(), tool: String::new(), content: content.into(), failed })
 }
 
-/// Does what the engine does with a reply: gives its calls ids and results, and passes it through storage.
+/// Does what the agent does with a reply: gives its calls ids and results, and passes it through storage.
 pub fn append(turn: &mut Vec<Message>, mut message: AgentMessage) {
     let mut results = Vec::new();
     for (position, call) in message.calls.iter_mut().enumerate() {
@@ -100,13 +100,11 @@ pub fn repo_root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// Skips aloud when something from outside the repository is absent, and fails in CI.
+/// Skips aloud when something that must be installed is absent, and fails in CI.
 pub fn present(path: PathBuf) -> Option<PathBuf> {
-    use std::io::Write;
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
-        // Not `eprintln!`, which the test runner hides.
-        std::io::stderr().write_all(format!("SKIPPED: {} is missing\n", path.display()).as_bytes()).unwrap();
+        recado_outside_data::skip(&format!("{} is missing", path.display()));
     }
     path.exists().then_some(path)
 }

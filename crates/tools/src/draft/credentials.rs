@@ -1,6 +1,6 @@
 //! Turns a credential that is written into a header into a secret of the tool.
 
-use recado_domain::mask::{MASK, is_mask};
+use recado_config::mask::{MASK, is_mask};
 use recado_types::plan::Secret;
 use serde_json::{Map, Value};
 

@@ -127,7 +127,7 @@ impl Format {
         if self == Self::Recipe && !slug.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_') {
             return Err("may have only lower-case letters, digits and underscores".into());
         }
-        recado_domain::slug::check_tool(slug)
+        recado_config::slug::check_tool(slug)
     }
 
     /// The five blocks, not yet checked.

@@ -8,7 +8,7 @@ mod recipe;
 mod rules;
 
 use recado_address::Guard;
-use recado_domain::reading;
+use recado_config::reading;
 use recado_types::common::{Action, FieldError};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use recado_domain::slug::check_secret_name;
+use recado_config::slug::check_secret_name;
 use serde_json::{Value, json};
 
 use super::Findings;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use http::HeaderName;
 use recado_address::Guard;
-use recado_domain::connection::is_transport_header;
+use recado_config::connection::is_transport_header;
 use serde_json::Value;
 
 use super::{Findings, is_credential};

@@ -1,12 +1,12 @@
 //! Turns a body or a query into an operation's types, or says which fields are at fault and why.
 
 use recado_api::{DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, Object, Paging, Route};
-use recado_domain::reading;
+use recado_config::reading;
 use recado_types::common::Page;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub use recado_domain::reading::field_names;
+pub use recado_config::reading::field_names;
 
 use crate::{Problem, refuse};
 

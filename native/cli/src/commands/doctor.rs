@@ -88,10 +88,17 @@ impl Finding {
 
 impl Examination<'_> {
     async fn all(&mut self) -> Result<()> {
-        if let Err(error) = self.client.call::<CheckHealth>().send().await {
-            let remedy = "Start it with `recado up`, or correct RECADO_URL. For a 503, read the server's log.";
-            self.add("server", Status::Failed, format!("{:#}", anyhow::Error::from(error)), remedy);
-            return Ok(());
+        match self.client.call::<CheckHealth>().send().await {
+            Ok(health) => {
+                for warning in health.warnings {
+                    self.add("server", Status::Warning, warning, "Tell the server's operator.");
+                }
+            }
+            Err(error) => {
+                let remedy = "Start it with `recado up`, or correct RECADO_URL. For a 503, read the server's log.";
+                self.add("server", Status::Failed, format!("{:#}", anyhow::Error::from(error)), remedy);
+                return Ok(());
+            }
         }
         let remedy = "Set RECADO_API_KEY to a `full` key. `recado tenants key SLUG` issues one.";
         let me = self.client.call::<GetMe>().send().await;

@@ -1,6 +1,7 @@
 //! The blocking half of `spin:sqlite`: while a statement runs, nothing else in its instance does.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rusqlite::types::{FromSql, FromSqlResult, Value as SqlValue, ValueRef};
@@ -13,6 +14,8 @@ pub const DATABASE_FILE: &str = "sqlite_db.db";
 
 const CACHED_STATEMENTS: usize = 16;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// The start of each, and never its values.
+static LOGS_STATEMENTS: LazyLock<bool> = LazyLock::new(|| std::env::var_os("RECADO_LOG_SQL").is_some());
 
 #[derive(ComponentType, Lift, Lower)]
 #[component(variant)]
@@ -86,6 +89,9 @@ pub fn define(mut interface: LinkerInstance<'_, State>) -> wasmtime::Result<()> 
 
 impl Connection {
     fn execute(&mut self, sql: &str, params: Vec<Value>) -> rusqlite::Result<Rows> {
+        if *LOGS_STATEMENTS {
+            crate::log::info("sql.statement", format_args!("{sql:.60}"));
+        }
         let connection = self.opened.take().map_or_else(|| self.open(), Ok)?;
         let mut statement = self.opened.insert(connection).prepare_cached(sql)?;
         let columns: Vec<_> = statement.column_names().map(String::from).collect();

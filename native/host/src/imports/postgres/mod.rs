@@ -1,4 +1,4 @@
-//! The blocking `open`, `execute` and `query` of `spin:postgres`: while one waits, nothing else in its instance runs.
+//! `spin:postgres`. While `execute` or `query` waits, nothing else in its instance runs. The `-async` calls let it.
 
 #![allow(clippy::result_large_err, reason = "the interface fixes the error's shape")]
 
@@ -35,15 +35,25 @@ struct Connection {
 
 pub fn define(mut interface: LinkerInstance<'_, State>) -> wasmtime::Result<()> {
     super::define_resource::<Connection>(&mut interface, "connection")?;
-    interface.func_wrap_async("[static]connection.open", |mut store, (address,): (String,)| {
-        Box::new(async move {
-            let access = store.data().access.clone();
+    interface.func_wrap_concurrent("[static]connection.open-async", |accessor, (address,): (String,)| {
+        Box::pin(async move {
+            let access = accessor.with(|mut store| store.data_mut().access.clone());
             Ok((match open(&access, &address).await {
-                Ok(connection) => Ok(store.data_mut().table.push(connection)?),
+                Ok(connection) => Ok(accessor.with(|mut store| store.data_mut().table.push(connection))?),
                 Err(error) => Err(Error::ConnectionFailed(format!("{error:#}"))),
             },))
         })
     })?;
+    interface.func_wrap_concurrent(
+        "[method]connection.execute-async",
+        |accessor, (handle, sql, params): (Resource<Connection>, String, Vec<Parameter>)| {
+            Box::pin(async move {
+                let client =
+                    accessor.with(|mut store| store.data_mut().table.get(&handle).map(|own| own.client.clone()))?;
+                Ok((async { execute(client, sql, arguments(params)?).await }.await,))
+            })
+        },
+    )?;
     define_statement(&mut interface, "[method]connection.execute", execute)?;
     define_statement(&mut interface, "[method]connection.query", query)
 }
@@ -58,13 +68,14 @@ fn define_statement<T: Lower + Send + Sync + 'static, Running: Future<Output = R
         move |mut store, (handle, sql, params): (Resource<Connection>, String, Vec<Parameter>)| {
             Box::new(async move {
                 let client = store.data_mut().table.get(&handle)?.client.clone();
-                Ok((match params.into_iter().map(Parameter::into_sql).collect() {
-                    Ok(arguments) => run(client, sql, arguments).await,
-                    Err(error) => Err(error),
-                },))
+                Ok((async { run(client, sql, arguments(params)?).await }.await,))
             })
         },
     )
+}
+
+fn arguments(params: Vec<Parameter>) -> Result<Vec<Argument>, Error> {
+    params.into_iter().map(Parameter::into_sql).collect()
 }
 
 /// As on Spin, `allowed_outbound_hosts` applies and `block_networks` does not.

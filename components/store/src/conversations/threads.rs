@@ -1,0 +1,179 @@
+//! Threads as a tenant reads and steers them.
+
+use std::time::Duration;
+
+use recado_channels::Kind;
+use recado_conversation::commands::StaffAction;
+use recado_conversation::history::messages_of;
+use recado_conversation::{History, Settlement, Wants};
+use recado_guardrails::writes;
+use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::conversation::Attention;
+
+use super::execute::on_existing;
+use super::load::{Find, Loaded, load};
+use super::{entries, erasure, runs};
+use crate::db::{self, Filter, Name, Result, Tx};
+use crate::exports::threads::{Actor, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
+use crate::{Store, params, record};
+
+fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
+    let loaded = load(tx, tenant, Find::Id(id), &Wants { history: true, ..Wants::default() })?.pop();
+    let Loaded { mut state, channel_id, created_at } = loaded.ok_or_else(|| StoreError::not_found("thread"))?;
+    state.thread.lapse(tx.now);
+    let History { mut messages, knowledge } = state.history.take().unwrap_or_default();
+    messages.extend(state.unread(state.thread.heard_seq, state.thread.last_seq).iter().flat_map(messages_of));
+    let (is_sending, thread) = (state.is_sending(), state.thread);
+    Ok(Thread {
+        id: state.id,
+        channel: thread.channel.name().to_owned(),
+        unsettled_writes: writes::unsettled(&knowledge, thread.is_writing()).cloned().collect(),
+        phone_number_id: (thread.channel == Kind::WhatsApp).then_some(channel_id),
+        contact: thread.contact(),
+        window_expires_at: thread.window_expires_at(),
+        busy: thread.has_work() || is_sending,
+        binding_id: thread.assigned.as_ref().map(|assigned| assigned.binding_id.clone()),
+        version_id: thread.assigned.map(|assigned| assigned.version_id),
+        messages,
+        knowledge,
+        mute: thread.mute,
+        attention: thread.attention_reasons,
+        route: thread.conversation.route,
+        preview: thread.preview,
+        cost: thread.cost,
+        active_at: thread.active_at,
+        created_at,
+    })
+}
+
+/// Its id, if it is the tenant's.
+fn require(tx: &Tx, tenant: &str, id: &str) -> Result<String> {
+    tx.value("SELECT id FROM threads WHERE id = ?1 AND tenant_id = ?2", params![id, tenant])?
+        .ok_or_else(|| StoreError::not_found("thread"))
+}
+
+fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<ThreadPage> {
+    let has_reason = match wanted.attention {
+        // It is always the gravest, and that column has an index.
+        Some(Attention::Urgency) => "t.attention = ?",
+        _ => r#"t.attention IS NOT NULL AND t.attention_reasons LIKE '%"' || ? || '"%'"#,
+    };
+    let mut filter = match &wanted.contact {
+        // The `|| ''` keeps the planner off the indexes that would walk all of the tenant's threads.
+        Some(typed) => Filter::new("t.tenant_id || '' = ?", tenant).and(
+            "t.id IN (SELECT thread_id FROM thread_aliases WHERE tenant_id = ?1 AND alias = ?)",
+            Some((Kind::Chat.rules().contact_key)(typed)),
+        ),
+        None => Filter::new("t.tenant_id = ?", tenant),
+    }
+    .and("t.binding_id = ?", wanted.binding_id.as_ref())
+    .either(wanted.muted, "t.muted_reason IS NOT NULL", "t.muted_reason IS NULL")
+    .either(wanted.needs_attention, "t.attention IS NOT NULL", "t.attention IS NULL")
+    .and(has_reason, wanted.attention.map(Name))
+    .either(wanted.chat, "t.channel = 'chat'", "t.channel <> 'chat'");
+    if let Some(Place { active_at, id }) = db::cursor(page)? {
+        filter = filter.and_pair("(t.active_at, t.id) <", active_at, id);
+    }
+    let sql = format!(
+        "SELECT t.id, t.active_at FROM threads t WHERE {} ORDER BY t.active_at DESC, t.id DESC LIMIT {}",
+        filter.sql,
+        page.limit + 1
+    );
+    let rows = tx.all(&sql, filter.values, |row| Ok(record!(row, Place { id, active_at })))?;
+    let (rows, next_cursor) = db::cut_page(rows, page, |last| format!("{}.{}", last.active_at, last.id));
+    Ok(ThreadPage { threads: rows.iter().map(|row| show(tx, tenant, &row.id)).collect::<Result<_>>()?, next_cursor })
+}
+
+/// A cursor into the list of threads.
+struct Place {
+    active_at: Timestamp,
+    id: String,
+}
+
+impl std::str::FromStr for Place {
+    type Err = ();
+
+    fn from_str(cursor: &str) -> std::result::Result<Self, ()> {
+        let (active_at, id) = cursor.split_once('.').ok_or(())?;
+        Ok(Self { active_at: active_at.parse().map_err(drop)?, id: id.to_owned() })
+    }
+}
+
+async fn act(tenant: &str, id: &str, action: StaffAction<'_>) -> Result<Thread> {
+    db::write(tenant, |tx| on_existing(tx, tenant, id, &action)?.and_then(|()| show(tx, tenant, id))).await
+}
+
+impl Guest for Store {
+    async fn list_threads(tenant: String, filter: ThreadFilter, page: Page) -> Result<ThreadPage> {
+        db::snapshot(|tx| list(tx, &tenant, &filter, &page)).await
+    }
+
+    async fn get_thread(tenant: String, id: String) -> Result<Thread> {
+        db::snapshot(|tx| show(tx, &tenant, &id)).await
+    }
+
+    async fn list_transcript(tenant: String, id: String, newest_first: bool, page: Page) -> Result<EntryPage> {
+        db::read(|tx| {
+            let (beyond, order) = if newest_first { ("seq < ?", "DESC") } else { ("seq > ?", "ASC") };
+            let filter =
+                Filter::new("thread_id = ?", require(tx, &tenant, &id)?).and(beyond, db::cursor::<i64>(&page)?);
+            let (columns, limit) = (entries::COLUMNS, page.limit + 1);
+            let sql = format!("SELECT {columns} FROM entries WHERE {} ORDER BY seq {order} LIMIT {limit}", filter.sql);
+            let (entries, next_cursor) =
+                db::cut_page(tx.all(&sql, filter.values, |row| Ok(entries::read(row)?.entry))?, &page, |last| {
+                    last.seq.to_string()
+                });
+            Ok(EntryPage { entries, next_cursor })
+        })
+        .await
+    }
+
+    async fn list_runs(tenant: String, id: String, page: Page) -> Result<RunPage> {
+        db::read(|tx| {
+            if page.cursor.as_ref().is_some_and(|cursor| !cursor.starts_with("run_")) {
+                return Err(StoreError::invalid("cursor", "is not a next_cursor of this list"));
+            }
+            let filter = Filter::new("thread_id = ?", require(tx, &tenant, &id)?).and("id < ?", page.cursor.as_ref());
+            let sql = format!("{} WHERE {} ORDER BY id DESC LIMIT {}", runs::SELECT, filter.sql, page.limit + 1);
+            let (runs, next_cursor) =
+                db::cut_page(tx.all(&sql, filter.values, runs::read)?, &page, |last| last.id.clone());
+            Ok(RunPage { runs, next_cursor })
+        })
+        .await
+    }
+
+    async fn get_run(tenant: String, id: String, run_id: String) -> Result<Run> {
+        let sql = format!("{} WHERE id = ?1 AND thread_id = ?2 AND tenant_id = ?3", runs::SELECT);
+        db::read(|tx| tx.first(&sql, params![run_id, id, tenant], runs::read))
+            .await?
+            .ok_or_else(|| StoreError::not_found("run"))
+    }
+
+    async fn reactivate_thread(tenant: String, id: String, actor: Actor, answer_pending: bool) -> Result<Thread> {
+        let (key_id, reason) = (&actor.key_id, actor.reason.as_deref());
+        act(&tenant, &id, StaffAction::Reactivate { key_id, reason, answer_pending }).await
+    }
+
+    async fn mute_thread(tenant: String, id: String, actor: Actor) -> Result<Thread> {
+        act(&tenant, &id, StaffAction::Mute { key_id: &actor.key_id, reason: actor.reason.as_deref() }).await
+    }
+
+    async fn reset_messages(tenant: String, id: String, actor: Actor) -> Result<Thread> {
+        act(&tenant, &id, StaffAction::Reset { key_id: &actor.key_id, reason: actor.reason.as_deref() }).await
+    }
+
+    async fn clear_attention(tenant: String, id: String) -> Result<Thread> {
+        act(&tenant, &id, StaffAction::ClearAttention).await
+    }
+
+    async fn settle_write(tenant: String, id: String, write_id: String, happened: bool, key: String) -> Result<Thread> {
+        act(&tenant, &id, StaffAction::SettleWrite { key_id: &key, settlement: Settlement { write_id, happened } })
+            .await
+    }
+
+    async fn erase_thread(tenant: String, id: String) -> Result<()> {
+        db::read(|tx| require(tx, &tenant, &id)).await?;
+        db::in_slices(&tenant, Duration::MAX, |tx| erasure::erase_thread(tx, &tenant, &id)).await?;
+        db::scrub().await
+    }
+}

@@ -1,0 +1,44 @@
+//! The one table of whatever must happen later. `jobs` serves it.
+
+use recado_conversation::timers::CLOCK_SKEW;
+use recado_types::common::Timestamp;
+
+use crate::db::{Result, Tx};
+use crate::params;
+
+/// A webhook endpoint has events due.
+pub const DELIVER: &str = "deliver";
+pub const ERASE_TENANT: &str = "erase_tenant";
+pub const HOUSEKEEPING: &str = "housekeeping";
+
+/// Takes the subject, the kind, the tenant, when it is due and the present time.
+pub const SET: &str = "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at) SELECT ?1, ?2, ?3, ?4, ?5
+    WHERE ?1 IS NOT NULL ON CONFLICT (subject, kind) DO UPDATE SET due_at = excluded.due_at, set_at = excluded.set_at";
+pub const CLEAR: &str = "DELETE FROM timers WHERE subject = ?1 AND kind = ?2";
+
+/// With no time, it is cleared.
+pub fn set(tx: &Tx, tenant: &str, kind: &str, subject: &str, due_at: Option<Timestamp>) -> Result<()> {
+    match due_at {
+        Some(due_at) => tx.run(SET, params![subject, kind, tenant, due_at, tx.now]),
+        None => tx.run(CLEAR, params![subject, kind]),
+    }
+}
+
+#[derive(PartialEq)]
+pub enum Standing {
+    NotDue,
+    Due,
+    /// Due at once, since what it waits for was timed by a clock that has been set back.
+    FromTheFuture,
+}
+
+pub fn standing(tx: &Tx, kind: &str, subject: &str) -> Result<Standing> {
+    let sql = "SELECT due_at, set_at FROM timers WHERE subject = ?1 AND kind = ?2";
+    let times =
+        tx.first(sql, params![subject, kind], |row| Ok([row.get::<Timestamp>("due_at")?, row.get("set_at")?]))?;
+    Ok(match times {
+        Some([_, set_at]) if set_at > tx.now + CLOCK_SKEW => Standing::FromTheFuture,
+        Some([due_at, _]) if due_at <= tx.now => Standing::Due,
+        _ => Standing::NotDue,
+    })
+}

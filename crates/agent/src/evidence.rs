@@ -1,0 +1,90 @@
+//! Lays out the conversation for the checks on a reply.
+
+use recado_conversation::history::CONTEXT_NOTE;
+use recado_guardrails::reply::{self, Call, Evidence, Outcome, Said, Verdict};
+use recado_types::common::{Action, Timestamp};
+use recado_types::history::{Message, ToolCall, ToolResult};
+use recado_types::run::{CallStatus, MadeWrite};
+use serde_json::Value;
+
+use crate::Turn;
+
+impl Turn {
+    pub(crate) fn check_reply(&self, now: Timestamp, text: &str) -> Verdict {
+        let knowledge = &self.input.knowledge;
+        // These outlive the history. Those that succeeded and confirm something have receipts.
+        let writes = knowledge.writes.iter().filter(|write| write.status == CallStatus::Pending);
+        let mut said: Vec<_> = writes.map(pending).collect();
+        said.extend(self.input.contact.phone.as_deref().map(Said::Customer));
+        said.extend(self.open_question().map(|question| Said::Reopened(&question.text)));
+        self.gather(&self.input.history, true, &mut said);
+        let turn_start = said.len();
+        self.gather(&self.progress.messages, false, &mut said);
+        let evidence = Evidence {
+            instructions: &self.progress.trace.system_prompt,
+            memory: &self.memory,
+            receipts: &knowledge.receipts,
+            run_id: &self.input.run_id,
+            said: &said,
+            turn_start,
+            now: self.local_time(now),
+        };
+        reply::check(text, &evidence)
+    }
+
+    /// The replies in a turn's own messages are drafts that nobody saw.
+    fn gather<'a>(&'a self, messages: &'a [Message], replies_were_sent: bool, said: &mut Vec<Said<'a>>) {
+        let mut calls: &[ToolCall] = &[];
+        for message in messages {
+            said.extend(match message {
+                Message::Customer(customer) => Some(Said::Customer(&customer.text)),
+                Message::Business(text) => Some(Said::Business(text)),
+                Message::Note(note) => note.strip_prefix(CONTEXT_NOTE).map(Said::Business),
+                Message::Agent(agent) => {
+                    calls = &agent.calls;
+                    (replies_were_sent && calls.is_empty()).then_some(Said::Agent(&agent.text))
+                }
+                Message::Tool(result) => {
+                    let call =
+                        calls.iter().find(|call| call.id == result.call_id && self.built_in(&call.tool).is_none());
+                    call.map(|call| Said::Call(self.call_as_evidence(call, result)))
+                }
+            });
+        }
+    }
+
+    fn call_as_evidence<'a>(&self, call: &'a ToolCall, result: &'a ToolResult) -> Call<'a> {
+        let declaration = self.tools.iter().find(|tool| tool.planned.slug == call.tool).map(|tool| &tool.declaration);
+        let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
+        let writer = declaration.filter(|declaration| declaration.is_write() && !declaration.only_looks(&call.tool));
+        let attempts = writer.map(|writer| writer.confirms_call(&call.tool, &parse(&call.arguments)));
+        // The tool may have left the version since, and then only its receipt tells that it wrote.
+        let has_receipt = || self.input.knowledge.receipts.iter().any(|receipt| receipt.tool == call.tool);
+        let outcome = match () {
+            () if result.failed => Outcome::Failed,
+            () if writer.is_none() && !has_receipt() => Outcome::Looked,
+            () if parse(&result.content)["outcome"] == "pending" => Outcome::Pending,
+            () if self.was_held(&call.id) => Outcome::Held,
+            () => Outcome::Done,
+        };
+        let (tool, arguments) = (&call.tool, &call.arguments);
+        // A write that confirms nothing backs nothing, but a reply must not pass off its failure either.
+        let is_unmet = matches!(outcome, Outcome::Failed | Outcome::Pending);
+        let attempts =
+            attempts.map(|kinds| if kinds.is_empty() && is_unmet { vec![Action::Registered] } else { kinds });
+        Call { tool, arguments, result: &result.content, outcome, attempts: attempts.unwrap_or_default() }
+    }
+
+    fn was_held(&self, call_id: &str) -> bool {
+        self.progress
+            .trace
+            .tool_calls
+            .iter()
+            .any(|traced| traced.id == call_id && traced.status == CallStatus::Repeated)
+    }
+}
+
+fn pending(write: &MadeWrite) -> Said<'_> {
+    let MadeWrite { tool, arguments, outcome: result, confirms, .. } = write;
+    Said::Call(Call { tool, arguments, result, outcome: Outcome::Pending, attempts: confirms.clone() })
+}

@@ -1,0 +1,87 @@
+//! A menu as reply buttons, as a list, or as numbered text when neither can hold it.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use crate::whatsapp::length::{clip, units};
+
+const MAX_BUTTONS: usize = 3;
+const MAX_ROWS: usize = 10;
+const MAX_BODY: usize = 1024;
+const MAX_BUTTON_ID: usize = 256;
+const MAX_BUTTON_TITLE: usize = 20;
+const MAX_ROW_ID: usize = 200;
+const MAX_ROW_TITLE: usize = 24;
+const MAX_ROW_DESCRIPTION: usize = 72;
+/// Opens a list whose button was given no label, in no language.
+const DEFAULT_BUTTON: &str = "☰";
+
+type Choice = (String, String);
+
+/// None when the body or the ids do not fit: unlike titles, they cannot be shortened without changing their meaning.
+pub fn interactive(body: &str, button: &str, options: &[Choice]) -> Option<Value> {
+    if body.trim().is_empty() || units(body) > MAX_BODY {
+        return None;
+    }
+    let (kind, action) = match options.len() {
+        1..=MAX_BUTTONS if ids_fit(options, MAX_BUTTON_ID) => ("button", buttons(options)),
+        1..=MAX_ROWS if ids_fit(options, MAX_ROW_ID) => ("list", list(button, options)),
+        _ => return None,
+    };
+    Some(json!({ "type": kind, "body": { "text": body }, "action": action }))
+}
+
+pub fn numbered(body: &str, options: &[Choice]) -> String {
+    let lines: Vec<_> = options.iter().zip(1_usize..).map(|(option, n)| format!("{n}. {}", label(option))).collect();
+    format!("{}\n\n{}", body.trim(), lines.join("\n")).trim().to_owned()
+}
+
+fn buttons(options: &[Choice]) -> Value {
+    let replies = options.iter().zip(unique_titles(options, MAX_BUTTON_TITLE));
+    let buttons = replies.map(|((id, _), title)| json!({ "type": "reply", "reply": { "id": id, "title": title } }));
+    json!({ "buttons": buttons.collect::<Value>() })
+}
+
+fn list(button: &str, options: &[Choice]) -> Value {
+    let rows = options.iter().zip(unique_titles(options, MAX_ROW_TITLE)).map(|(option, title)| {
+        let mut row = json!({ "id": option.0, "title": title });
+        let label = label(option);
+        if units(&label) > MAX_ROW_TITLE {
+            row["description"] = clip(&label, MAX_ROW_DESCRIPTION).into();
+        }
+        row
+    });
+    let button = clip(&one_line(button, DEFAULT_BUTTON), MAX_BUTTON_TITLE);
+    json!({ "button": button, "sections": [{ "rows": rows.collect::<Value>() }] })
+}
+
+fn ids_fit(options: &[Choice], limit: usize) -> bool {
+    let mut seen = HashSet::new();
+    options.iter().all(|(id, _)| !id.is_empty() && id.trim() == id && units(id) <= limit && seen.insert(id))
+}
+
+/// Labels that differ only past the limit would be cut to one title, which Meta refuses.
+fn unique_titles(options: &[Choice], limit: usize) -> Vec<String> {
+    let mut titles = Vec::new();
+    for label in options.iter().map(label) {
+        let mut title = clip(&label, limit);
+        let mut copy = 1;
+        while titles.contains(&title) {
+            copy += 1;
+            let suffix = format!(" {copy}");
+            title = clip(&label, limit - suffix.len()) + &suffix;
+        }
+        titles.push(title);
+    }
+    titles
+}
+
+fn label((id, label): &Choice) -> String {
+    one_line(label, id)
+}
+
+fn one_line(text: &str, if_blank: &str) -> String {
+    let words: Vec<_> = text.split_whitespace().collect();
+    if words.is_empty() { if_blank.to_owned() } else { words.join(" ") }
+}

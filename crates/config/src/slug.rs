@@ -1,0 +1,35 @@
+//! Names that appear in URLs, templates and lists of tools.
+
+/// The built-in tool that every agent has.
+pub const ESCALATE: &str = "escalate_to_human";
+/// The sandbox's tools have slugs that start with this, and no tenant's tool does.
+pub const SANDBOX_PREFIX: &str = "sandbox.";
+
+pub fn check_tenant(slug: &str) -> Result<(), String> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c);
+    check(slug, 64, allowed, "lower-case letters, digits, hyphens and underscores")
+}
+
+pub fn check_tool(slug: &str) -> Result<(), String> {
+    if slug.starts_with(SANDBOX_PREFIX) {
+        return Err(format!("must not start with `{SANDBOX_PREFIX}`, which is kept for the built-in tools"));
+    }
+    if slug == ESCALATE {
+        return Err("is the name of a tool that every agent already has".into());
+    }
+    check(
+        slug,
+        128,
+        |c| c.is_ascii_alphanumeric() || "._-".contains(c),
+        "letters, digits, dots, hyphens and underscores",
+    )
+}
+
+pub fn check_secret_name(name: &str) -> Result<(), String> {
+    check(name, 128, |c| c.is_ascii_alphanumeric() || "_-".contains(c), "letters, digits, hyphens and underscores")
+}
+
+fn check(text: &str, max_length: usize, allowed: impl Fn(char) -> bool, alphabet: &str) -> Result<(), String> {
+    let fits = (1..=max_length).contains(&text.len()) && text.chars().all(allowed);
+    if fits { Ok(()) } else { Err(format!("must be 1 to {max_length} {alphabet}")) }
+}

@@ -1,0 +1,175 @@
+//! What a message from a channel becomes: an entry, an edit of one, or nothing.
+
+use recado_config::params::Params;
+use recado_config::version::GuardrailsConfig;
+use recado_guardrails::phrases;
+use recado_types::conversation::{Attention, DeliveryStatus, Entry, EntryKind, Source};
+use recado_types::incoming::{Arrival, ArrivalKind, Screening};
+use serde_json::json;
+
+use crate::{Incoming, State};
+
+const QUOTED_CHARS: usize = 300;
+
+/// A placeholder is remembered apart, so that it does not keep out the real content, which has the same id.
+fn placeholder_mark(id: &str) -> String {
+    format!("withheld {id}")
+}
+
+/// What a redelivery of it would be known by.
+pub fn marks(arrival: &Arrival) -> impl Iterator<Item = String> {
+    let id = arrival.channel_message_id.as_deref();
+    let placeholder = id.filter(|_| arrival.kind == ArrivalKind::Withheld).map(placeholder_mark);
+    id.map(str::to_owned).into_iter().chain(placeholder)
+}
+
+/// The channel's ids of the entries that it may repeat, quote or change.
+pub fn mentioned(arrival: &Arrival) -> impl Iterator<Item = &str> {
+    let original = match &arrival.kind {
+        ArrivalKind::Edit(original) | ArrivalKind::Revoke(original) => Some(original.as_str()),
+        ArrivalKind::New(_) | ArrivalKind::Withheld => arrival.channel_message_id.as_deref(),
+    };
+    original.into_iter().chain(arrival.quotes.as_deref())
+}
+
+impl State {
+    pub(crate) fn receive(&mut self, arrival: &Arrival, debounce: bool) {
+        let is_new = arrival.channel_message_id.as_ref().is_none_or(|id| match arrival.kind {
+            ArrivalKind::Withheld => !self.seen.contains(id) && self.first_sight(placeholder_mark(id)),
+            _ => self.first_sight(id.clone()),
+        });
+        if !is_new {
+            return;
+        }
+        self.recognise(&arrival.contact, arrival.source == Source::Customer);
+        let (params, urgency) = (self.assign(), self.urgency(&arrival.screening));
+        let mut intake = Intake { state: self, arrival, params, urgency, debounce };
+        match &arrival.kind {
+            ArrivalKind::New(kind) => intake.new_message(*kind),
+            ArrivalKind::Withheld => {
+                intake.append(EntryKind::Unreadable);
+                self.thread.flag(Attention::MessageWithheld);
+            }
+            ArrivalKind::Edit(original) => intake.edit(original),
+            ArrivalKind::Revoke(original) => intake.revoke(original),
+        }
+        self.take_effects(None);
+    }
+
+    /// The built-in screen's category, or else a match of the tenant's own phrases.
+    pub(crate) fn urgency<'a>(&self, screening: &'a Screening) -> Option<&'a str> {
+        screening.urgency.as_deref().or_else(|| {
+            let config = GuardrailsConfig::read(&self.assignment.as_ref()?.guardrails_config);
+            phrases::contains(&screening.words, &config.urgency_phrases).then_some("custom")
+        })
+    }
+}
+
+struct Intake<'a> {
+    state: &'a mut State,
+    arrival: &'a Arrival,
+    params: Params,
+    urgency: Option<&'a str>,
+    debounce: bool,
+}
+
+impl Intake<'_> {
+    fn is_from_customer(&self) -> bool {
+        self.arrival.source == Source::Customer
+    }
+
+    fn entry(&self, channel_message_id: Option<&str>) -> Option<&Entry> {
+        Some(&self.state.entries.get(self.state.place_of(channel_message_id?)?)?.entry)
+    }
+
+    fn new_message(&mut self, kind: EntryKind) {
+        let arrival = self.arrival;
+        let placeholder = match self.entry(arrival.channel_message_id.as_deref()) {
+            Some(earlier) if earlier.kind == EntryKind::Unreadable => Some(earlier.id.clone()),
+            // An echo of our own send, or the original of an edit or revoke that came first.
+            Some(_) => return,
+            None => None,
+        };
+        let kind = match kind {
+            EntryKind::Voice if !self.is_from_customer() => EntryKind::Text,
+            EntryKind::Voice if self.params.transcription.is_none() || arrival.media_id.is_none() => {
+                EntryKind::VoiceUntranscribed
+            }
+            kind => kind,
+        };
+        let quoted = self.entry(arrival.quotes.as_deref()).filter(|_| self.is_from_customer());
+        let aside = quoted.map(|quoted| aside("in reply to", quoted));
+        self.state.entries.retain(|stored| Some(&stored.entry.id) != placeholder.as_ref());
+        self.append_as(kind, placeholder).aside = aside;
+    }
+
+    fn edit(&mut self, original_id: &str) {
+        let Some(place) = self.state.place_of(original_id) else {
+            return self.stand_in_for(original_id, EntryKind::Text);
+        };
+        let original = &self.state.entries[place].entry;
+        if self.is_from_customer() && !self.state.thread.is_pending(original.seq) {
+            let aside = aside("correcting their earlier message", original);
+            self.append(EntryKind::Text).aside = Some(aside);
+            return;
+        }
+        self.state.entries[place].edit().text.clone_from(&self.arrival.text);
+        if self.is_from_customer() {
+            self.state.thread.screened(self.state.now, self.arrival.screening.language, self.urgency, &self.params);
+        }
+    }
+
+    fn revoke(&mut self, original_id: &str) {
+        let Some(place) = self.state.place_of(original_id) else {
+            return self.stand_in_for(original_id, EntryKind::Revoked);
+        };
+        let original = &mut self.state.entries[place];
+        original.for_model &= !self.state.thread.is_pending(original.entry.seq);
+        original.edit().kind = EntryKind::Revoked;
+    }
+
+    /// Stores an edit or revoke under its original's id, so that the original is skipped if it comes later.
+    fn stand_in_for(&mut self, original_id: &str, kind: EntryKind) {
+        self.append(kind).channel_message_id = Some(original_id.to_owned());
+    }
+
+    fn append(&mut self, kind: EntryKind) -> &mut Entry {
+        self.append_as(kind, None)
+    }
+
+    /// `id` is that of an entry that this one replaces.
+    fn append_as(&mut self, kind: EntryKind, id: Option<String>) -> &mut Entry {
+        let (now, arrival, from_customer) = (self.state.now, self.arrival, self.is_from_customer());
+        let (text, written_at) = (arrival.text.as_str(), arrival.written_at.unwrap_or(now).min(now));
+        let for_model = !matches!(kind, EntryKind::Silent | EntryKind::Archive | EntryKind::Revoked);
+        let thread = &mut self.state.thread;
+        let seq = if !for_model {
+            thread.append_quietly()
+        } else if from_customer {
+            let (language, urgency, debounce) = (arrival.screening.language, self.urgency, self.debounce);
+            thread.receive(now, &Incoming { kind, text, written_at, language, urgency, debounce }, &self.params)
+        } else {
+            thread.receive_human(now, text, written_at, &self.params)
+        };
+        let mut stored = self.state.new_entry(seq, arrival.source, kind, text.to_owned());
+        stored.for_model = for_model;
+        stored.entry = Entry {
+            id: id.unwrap_or(stored.entry.id),
+            channel_message_id: arrival.channel_message_id.clone(),
+            media_id: arrival.media_id.clone(),
+            choice: arrival.choice.clone(),
+            status: (!from_customer).then_some(DeliveryStatus::Sent),
+            written_at,
+            ..stored.entry
+        };
+        if kind != EntryKind::Archive {
+            let event = if from_customer { "message.received" } else { "message.sent" };
+            self.state.emit(event, json!({ "message_id": stored.entry.id, "source": arrival.source, "kind": kind }));
+        }
+        &mut self.state.entries.push_mut(stored).entry
+    }
+}
+
+fn aside(relation: &str, entry: &Entry) -> String {
+    format!("[{relation}: \"{}\"]", entry.text.chars().take(QUOTED_CHARS).collect::<String>())
+}

@@ -1,0 +1,91 @@
+//! The fixed texts that Recado sends without asking a model.
+
+use recado_config::params::{Notice, Params, Wording};
+use recado_types::common::Language;
+use recado_types::conversation::{EntryKind, Utterance};
+
+pub fn text(notice: Notice, language: Language, params: &Params) -> &str {
+    let own = match params.notices.as_ref().and_then(|notices| notices.get(&notice)) {
+        Some(Wording::Always(text)) => Some(text),
+        Some(Wording::ByLanguage(texts)) => texts.get(&language),
+        None => None,
+    };
+    let [es, pt, en, de] = built_in(notice);
+    own.map(String::as_str).filter(|text| !text.trim().is_empty()).unwrap_or(match language {
+        Language::Es => es,
+        Language::Pt => pt,
+        Language::En => en,
+        Language::De => de,
+    })
+}
+
+pub fn utterance(notice: Notice, language: Language, params: &Params) -> Utterance {
+    let text = text(notice, language, params).to_owned();
+    Utterance { kind: EntryKind::Notice, text, rich: None, for_model: notice != Notice::Holding }
+}
+
+fn built_in(notice: Notice) -> [&'static str; 4] {
+    match notice {
+        Notice::Urgency => [
+            "Si es una emergencia, llame ahora a los servicios de emergencia (911, 112 o el número local). No espere una respuesta por aquí.",
+            "Se for uma emergência, ligue agora para os serviços de emergência (192, 112 ou o número local). Não espere uma resposta por aqui.",
+            "If this is an emergency, call emergency services now (911, 112 or your local number). Do not wait for a reply here.",
+            "Wenn es ein Notfall ist, rufen Sie jetzt den Notruf an (112 oder die örtliche Nummer). Warten Sie nicht auf eine Antwort hier.",
+        ],
+        Notice::Handoff => [
+            "Una persona del equipo va a continuar esta conversación. Le responderá por aquí.",
+            "Uma pessoa da equipe vai continuar esta conversa. Ela responderá por aqui.",
+            "A member of our team will take it from here and reply in this chat.",
+            "Jemand aus unserem Team übernimmt und antwortet Ihnen hier.",
+        ],
+        Notice::Failure => [
+            "Perdón, no pude resolver su consulta. Una persona del equipo le responderá por aquí.",
+            "Desculpe, não consegui resolver o seu pedido. Uma pessoa da equipe responderá por aqui.",
+            "Sorry, I could not sort this out. A member of our team will reply in this chat.",
+            "Entschuldigung, ich konnte Ihr Anliegen nicht lösen. Jemand aus unserem Team antwortet Ihnen hier.",
+        ],
+        Notice::ConversationCap => [
+            "Para ayudarle mejor, una persona del equipo va a continuar esta conversación.",
+            "Para ajudar melhor, uma pessoa da equipe vai continuar esta conversa.",
+            "To help you better, a member of our team will continue this conversation.",
+            "Damit wir Ihnen besser helfen können, führt jemand aus unserem Team dieses Gespräch weiter.",
+        ],
+        Notice::CostLimit => [
+            "El asistente no está disponible en este momento. Una persona del equipo le responderá por aquí.",
+            "O assistente não está disponível no momento. Uma pessoa da equipe responderá por aqui.",
+            "The assistant is not available right now. A member of our team will reply in this chat.",
+            "Der Assistent ist gerade nicht verfügbar. Jemand aus unserem Team antwortet Ihnen hier.",
+        ],
+        Notice::Holding => [
+            "Recibimos su mensaje. Estamos tardando más de lo normal; le respondemos en cuanto podamos.",
+            "Recebemos a sua mensagem. Estamos demorando mais que o normal; responderemos assim que possível.",
+            "We have your message. This is taking longer than usual; we will reply as soon as we can.",
+            "Ihre Nachricht ist angekommen. Es dauert länger als sonst; wir antworten so bald wie möglich.",
+        ],
+        Notice::Fallback => [
+            "Perdón, no pude resolver su consulta. ¿Puede intentarlo de nuevo en un momento?",
+            "Desculpe, não consegui resolver o seu pedido. Pode tentar de novo daqui a pouco?",
+            "Sorry, I could not sort this out. Could you try again in a moment?",
+            "Entschuldigung, ich konnte Ihr Anliegen nicht lösen. Versuchen Sie es bitte gleich noch einmal.",
+        ],
+        Notice::Unreadable => [
+            "No pude leer su mensaje. ¿Puede escribirlo de nuevo como texto?",
+            "Não consegui ler a sua mensagem. Pode escrever de novo em texto?",
+            "I could not read your message. Could you type it again as text?",
+            "Ich konnte Ihre Nachricht nicht lesen. Können Sie sie bitte noch einmal als Text schreiben?",
+        ],
+        Notice::VoiceNote => [
+            "No pude escuchar su audio. ¿Puede escribir su mensaje?",
+            "Não consegui ouvir o seu áudio. Pode escrever a sua mensagem?",
+            "I could not listen to your voice note. Could you type your message?",
+            "Ich konnte Ihre Sprachnachricht nicht abhören. Können Sie Ihre Nachricht bitte schreiben?",
+        ],
+        Notice::Menu => [
+            "¡Hola! ¿En qué podemos ayudarle?",
+            "Olá! Como podemos ajudar?",
+            "Hello! How can we help?",
+            "Hallo! Wie können wir helfen?",
+        ],
+        Notice::MenuButton => ["Ver opciones", "Ver opções", "See options", "Optionen ansehen"],
+    }
+}

@@ -1,0 +1,81 @@
+//! What the business does to a thread, besides muting and reactivating it.
+
+use recado_guardrails::writes;
+use recado_types::common::{StoreError, Timestamp};
+use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
+
+use crate::history::keep_last_questions;
+use crate::{Settlement, State};
+
+/// Every command on a thread loads its unsent messages.
+const MOST_WAITING: usize = 100;
+
+impl State {
+    /// Queues a person's reply, or a message of the business's systems. `context` is for the model only.
+    pub(crate) fn say(
+        &mut self,
+        source: Source,
+        parts: &[Utterance],
+        mut context: Option<&str>,
+    ) -> Result<Vec<Entry>, StoreError> {
+        let is_free_text = parts.iter().any(|part| part.kind != EntryKind::Template);
+        let closed = self.thread.rules().reply_window.as_ref().filter(|_| !self.thread.window_is_open(self.now));
+        if let Some(window) = closed.filter(|_| is_free_text) {
+            return Err(StoreError::invalid("text", window.closed));
+        }
+        if self.entries.iter().filter(|stored| stored.is_waiting()).count() >= MOST_WAITING {
+            let detail = format!(
+                "{MOST_WAITING} messages are waiting to be sent to this contact. Try again once they have left."
+            );
+            return Err(StoreError::conflict("full", detail));
+        }
+        let (now, params) = (self.now, self.assign());
+        let queue = |part: &Utterance| {
+            let seq = match source {
+                Source::BusinessApi => self.thread.receive_business(now, &part.text, &params),
+                _ => self.thread.receive_human(now, &part.text, now, &params),
+            };
+            let entry = &mut self.enqueue(seq, source, part.clone()).entry;
+            entry.aside = context.take().map(str::to_owned);
+            entry.clone()
+        };
+        Ok(parts.iter().map(queue).collect())
+    }
+
+    pub(crate) fn settle_write(&mut self, settlement: &Settlement, key_id: &str) -> Result<(), StoreError> {
+        let (now, last_seq, is_writing) = (self.now, self.thread.last_seq, self.thread.is_writing());
+        let (knowledge, id) = (self.knowledge(), &settlement.write_id);
+        let write = knowledge.writes.iter().find(|write| write.id == *id);
+        let write = write.ok_or_else(|| StoreError::not_found("write"))?;
+        let (tool, leaves_receipt) = (write.tool.clone(), !write.confirms.is_empty());
+        if !writes::unsettled(knowledge, is_writing).any(|write| write.id == *id) {
+            return Err(StoreError::conflict("already_settled", "The outcome of this write is already known."));
+        }
+        writes::settle(knowledge, id, settlement.happened, last_seq, now);
+        if writes::unsettled(knowledge, is_writing).next().is_none() {
+            self.thread.all_writes_are_settled();
+        }
+        self.thread.tally.receipts += u32::from(settlement.happened && leaves_receipt);
+        self.thread.write_settled(settlement.clone(), &tool, key_id);
+        Ok(())
+    }
+
+    /// Erasure takes several commits, and nothing may be answered or sent between them.
+    pub(crate) fn stop_for_erasure(&mut self) {
+        self.thread.release_lost_worker(&mut self.ledger);
+        self.thread.abandon_turn();
+        self.thread.untranscribed = 0;
+        for send in self.entries.iter_mut().filter(|stored| stored.stage.is_some()) {
+            send.advance(DeliveryStatus::Failed, None);
+        }
+    }
+
+    /// Retention has taken the oldest entries, so what was made of them goes too.
+    pub(crate) fn expire(&mut self, cutoff: Timestamp, questions_kept: usize) {
+        keep_last_questions(self.messages(), questions_kept);
+        let knowledge = self.knowledge();
+        knowledge.receipts.retain(|receipt| receipt.at >= cutoff);
+        knowledge.writes.retain(|write| write.at >= cutoff);
+        knowledge.open_question.take_if(|question| question.at < cutoff);
+    }
+}

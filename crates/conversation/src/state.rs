@@ -1,0 +1,198 @@
+//! What is loaded for a command, and the one way that a command runs.
+
+use recado_config::params::Params;
+use recado_types::common::Timestamp;
+use recado_types::conversation::{Contact, Source};
+use recado_types::history::Message;
+use recado_types::incoming::WakeUp;
+use recado_types::plan::{Assignment, ChannelAccess, Limits};
+use recado_types::run::{Knowledge, Progress, Rehearsal, RunStatus};
+
+use crate::budget::Ledger;
+use crate::history::{keep_open_question, messages_of};
+use crate::timers::{SLOT, Timer};
+use crate::{Commit, Effect, Event, History, RunChange, StoredEntry, Thread};
+
+pub trait Command {
+    type Reply;
+
+    fn wants(&self) -> Wants<'_> {
+        Wants::default()
+    }
+
+    fn run(&self, state: &mut State) -> Self::Reply;
+}
+
+/// What to load besides the thread, its timers, its unsettled sends and the tenant's money.
+#[derive(Default)]
+pub struct Wants<'a> {
+    /// With the entries that it lacks, the open run's progress and the oldest voice note that waits.
+    pub history: bool,
+    /// The binding that serves the thread, given what `contact` and `rehearsal` add to it.
+    pub assignment: bool,
+    pub access: bool,
+    /// How many of the tenant's slots are in use, and who waits for one.
+    pub slots: bool,
+    /// Who the command is about. Its aliases are loaded.
+    pub contact: Option<&'a Contact>,
+    pub rehearsal: Option<&'a Rehearsal>,
+    pub entry_id: Option<&'a str>,
+    pub channel_message_ids: Vec<&'a str>,
+    /// Those of them that were seen before are loaded.
+    pub seen: Vec<String>,
+}
+
+pub struct State {
+    pub id: String,
+    pub thread: Thread,
+    pub is_stored: bool,
+    pub timers: Vec<Timer>,
+    pub limits: Limits,
+    pub ledger: Ledger,
+    pub channel_paused_until: Option<Timestamp>,
+    /// Part of the transcript, in any order.
+    pub entries: Vec<StoredEntry>,
+    pub history: Option<History>,
+    pub progress: Option<Progress>,
+    pub assignment: Option<Assignment>,
+    /// Absent on a channel with no API, and once its number is deleted.
+    pub access: Option<ChannelAccess>,
+    pub slots_in_use: u32,
+    /// The tenant's other thread that has waited longest for a slot or for money.
+    pub next_queued: Option<String>,
+    pub aliases: Vec<String>,
+    pub seen: Vec<String>,
+
+    new_id: fn(&str) -> String,
+    pub(crate) now: Timestamp,
+    pub(crate) is_queued: bool,
+    pub(crate) commit: Commit,
+    lacked_history: bool,
+}
+
+/// The command turned out to need the history, as when it meets an idle thread. Load that and the
+/// assignment too, and apply it again.
+#[derive(Debug)]
+pub struct NeedsHistory;
+
+pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Result<(Commit, C::Reply), NeedsHistory> {
+    let (before, ledger) = (state.thread.clone(), state.ledger.at(now));
+    (state.now, state.ledger, state.is_queued) = (now, ledger, state.timer(SLOT).is_some());
+    state.catch_up();
+    let reply = command.run(&mut state);
+    state.take_effects(None);
+    if state.lacked_history {
+        return Err(NeedsHistory);
+    }
+    let (timers, tally) = (state.changed_timers(), std::mem::take(&mut state.thread.tally));
+    let commit = Commit {
+        thread_id: state.id,
+        thread_changed: state.thread != before,
+        before: state.is_stored.then_some(before),
+        thread: state.thread,
+        entries: state.entries.into_iter().filter(|stored| stored.changed).collect(),
+        ledger: Some(state.ledger).filter(|after| *after != ledger),
+        tally,
+        timers,
+        ..state.commit
+    };
+    Ok((commit, reply))
+}
+
+impl State {
+    /// With nothing loaded beside the thread. `new_id` is given an id's prefix.
+    pub fn new(id: String, thread: Thread, limits: Limits, new_id: fn(&str) -> String) -> Self {
+        Self {
+            id,
+            thread,
+            is_stored: true,
+            timers: Vec::new(),
+            limits,
+            ledger: Ledger::default(),
+            channel_paused_until: None,
+            entries: Vec::new(),
+            history: None,
+            progress: None,
+            assignment: None,
+            access: None,
+            slots_in_use: 0,
+            next_queued: None,
+            aliases: Vec::new(),
+            seen: Vec::new(),
+            new_id,
+            now: 0,
+            is_queued: false,
+            commit: Commit::default(),
+            lacked_history: false,
+        }
+    }
+
+    pub(crate) fn new_id(&self, prefix: &str) -> String {
+        (self.new_id)(prefix)
+    }
+
+    /// Notes on the thread which binding serves it, and gives that binding's params.
+    pub(crate) fn assign(&mut self) -> Params {
+        let Some(assignment) = &self.assignment else { return Params::default() };
+        self.thread.assign(assignment);
+        Params::read(&assignment.params)
+    }
+
+    /// Whether this is the first time that `what` has come on the channel.
+    pub(crate) fn first_sight(&mut self, what: String) -> bool {
+        let is_new = !self.seen.contains(&what) && !self.commit.seen.contains(&what);
+        self.commit.seen.extend(is_new.then_some(what));
+        is_new
+    }
+
+    pub(crate) fn loaded_history(&mut self) -> &mut History {
+        self.lacked_history |= self.history.is_none();
+        self.history.get_or_insert_default()
+    }
+
+    /// For changing them.
+    pub(crate) fn messages(&mut self) -> &mut Vec<Message> {
+        let messages = self.commit.messages.take().unwrap_or_else(|| self.loaded_history().messages.clone());
+        self.commit.messages.insert(messages)
+    }
+
+    /// For changing it.
+    pub(crate) fn knowledge(&mut self) -> &mut Knowledge {
+        let knowledge = self.commit.knowledge.take().unwrap_or_else(|| self.loaded_history().knowledge.clone());
+        self.commit.knowledge.insert(knowledge)
+    }
+
+    pub(crate) fn wake_up(&mut self) -> WakeUp {
+        self.take_effects(None);
+        let turn_at = self.thread.wake_at().filter(|_| self.thread.has_work() && self.thread.lease.is_none());
+        WakeUp { thread_id: self.id.clone(), turn_at, has_sends: self.has_waiting_send() }
+    }
+
+    /// Carries out what the thread's own rules asked for. `run_id` is the run that anything said belongs to.
+    pub(crate) fn take_effects(&mut self, run_id: Option<&str>) {
+        for effect in std::mem::take(&mut self.thread.effects) {
+            match effect {
+                Effect::Event { kind, properties } => self.emit(kind, properties),
+                Effect::Say { seq, utterance } => {
+                    self.enqueue(seq, Source::Agent, utterance).entry.run_id = run_id.map(str::to_owned);
+                }
+                Effect::ClearHistory { reset, after_seq, through_seq, ended_at } => {
+                    let mut cleared = std::mem::take(self.messages());
+                    cleared.extend(self.unread(after_seq, through_seq).iter().flat_map(messages_of));
+                    keep_open_question(self.knowledge(), &cleared, &reset, ended_at);
+                    if let Some((kind, properties)) = reset.event(cleared.len()) {
+                        self.emit(kind, properties);
+                    }
+                }
+                Effect::WithdrawReplies => self.withdraw_replies(),
+                Effect::InterruptRun(id) => {
+                    self.commit.runs.push(RunChange { id, status: RunStatus::Interrupted, progress: None });
+                }
+            }
+        }
+    }
+
+    pub(crate) fn emit(&mut self, kind: &str, properties: impl ToString) {
+        self.commit.events.push(Event { kind: kind.to_owned(), properties: properties.to_string() });
+    }
+}

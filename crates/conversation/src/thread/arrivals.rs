@@ -1,0 +1,109 @@
+//! What a message from a customer, a person or the business does to a thread.
+
+use recado_config::params::Params;
+use recado_types::common::{Language, Timestamp};
+use recado_types::conversation::{Attention, EntryKind};
+
+use super::Thread;
+use crate::calendar::SECOND;
+
+const DEFAULT_DEBOUNCE_MS: u32 = 1500;
+const LONGEST_BURST: Timestamp = 10 * SECOND;
+
+/// A customer's message.
+#[derive(Debug, Clone)]
+pub struct Incoming<'a> {
+    pub kind: EntryKind,
+    pub text: &'a str,
+    pub written_at: Timestamp,
+    pub language: Option<Language>,
+    /// The category, if the screen matched.
+    pub urgency: Option<&'a str>,
+    pub debounce: bool,
+}
+
+impl Thread {
+    /// Returns the message's place in the transcript.
+    pub fn receive(&mut self, now: Timestamp, message: &Incoming, params: &Params) -> u64 {
+        self.lapse(now);
+        self.reset_if_idle(now, params);
+        let seq = self.append(now, message.text);
+        self.note_customer(message.written_at.min(now));
+        self.asked_seq = seq;
+        self.untranscribed += u32::from(message.kind == EntryKind::Voice);
+        if !self.conversation.counted {
+            self.conversation.counted = true;
+            self.tally.conversations += 1;
+        }
+        self.screened(now, message.language, message.urgency, params);
+        let opens_burst = self.burst_since.is_none();
+        self.schedule(now, if message.debounce { params.debounce_ms.unwrap_or(DEFAULT_DEBOUNCE_MS) } else { 0 });
+        self.keep_pace(now, opens_burst, params);
+        seq
+    }
+
+    /// Holds back the turn of a contact who is over `turnsPerMinute`. Their later messages join that turn.
+    fn keep_pace(&mut self, now: Timestamp, opens_burst: bool, params: &Params) {
+        let Some(per_minute) = params.turns_per_minute.filter(|_| !self.rules().caller_waits) else {
+            self.pace = None;
+            return;
+        };
+        let Some(due_at) = &mut self.due_at else { return };
+        let (allowance, not_before) = self.pace.get_or_insert_default();
+        if opens_burst {
+            *not_before = allowance.spend(now, per_minute);
+        }
+        *due_at = (*due_at).max(*not_before);
+    }
+
+    /// Acts on what the detectors found in words that came by message, edit or transcription.
+    pub fn screened(&mut self, now: Timestamp, language: Option<Language>, urgency: Option<&str>, params: &Params) {
+        self.language = language.or(self.language);
+        if let Some(category) = urgency {
+            self.mute_for_urgency(now, category, params);
+        }
+    }
+
+    /// A message or call from the customer opens the reply window anew.
+    pub fn note_customer(&mut self, at: Timestamp) {
+        self.customer_at = self.customer_at.max(Some(at));
+    }
+
+    /// Whether no turn has seen the entry yet, so that an edit can simply replace it.
+    pub fn is_pending(&self, seq: u64) -> bool {
+        seq > self.heard_seq && self.run.is_none() && self.lease.is_none()
+    }
+
+    /// A person on the business's side wrote. Returns the message's place in the transcript.
+    pub fn receive_human(&mut self, now: Timestamp, text: &str, written_at: Timestamp, params: &Params) -> u64 {
+        let seq = self.receive_business(now, text, params);
+        let written_at = written_at.min(now);
+        // Channels' times are whole seconds.
+        if self.reactivated_at.is_none_or(|at| written_at / SECOND >= at / SECOND) {
+            self.human_at = self.human_at.max(Some(written_at));
+            self.scan_for_human(now);
+        }
+        if self.mute.is_some() && self.customer_at.is_none_or(|at| written_at / SECOND >= at / SECOND) {
+            self.answered_seq = seq;
+        }
+        seq
+    }
+
+    /// The business's own systems wrote. Returns the message's place in the transcript.
+    pub fn receive_business(&mut self, now: Timestamp, text: &str, params: &Params) -> u64 {
+        self.lapse(now);
+        self.reset_if_idle(now, params);
+        self.append(now, text)
+    }
+
+    pub(super) fn schedule(&mut self, now: Timestamp, debounce_ms: u32) {
+        if self.mute.is_some() {
+            return;
+        }
+        if !self.window_is_open(now) {
+            return self.flag(Attention::WindowClosed);
+        }
+        let since = *self.burst_since.get_or_insert(now);
+        self.due_at = Some((now + Timestamp::from(debounce_ms)).min(since + LONGEST_BURST));
+    }
+}

@@ -1,0 +1,32 @@
+//! Two threads that turn out to be one contact's.
+
+use recado_types::conversation::MutedReason;
+
+use super::Thread;
+
+impl Thread {
+    /// `newer`'s transcript follows this one's. Neither may be in a worker's hands.
+    pub fn join(&mut self, newer: Self) {
+        let offset = self.last_seq;
+        self.learn(&newer.contact());
+        self.former_keys.extend(newer.former_keys);
+        self.twins.extend(newer.twins);
+        self.last_seq += newer.last_seq;
+        if newer.asked_seq > newer.answered_seq {
+            self.asked_seq = offset + newer.asked_seq;
+        }
+        self.untranscribed += newer.untranscribed;
+        self.cost = self.cost.saturating_add(newer.cost);
+        self.conversation.cost = self.conversation.cost.saturating_add(newer.conversation.cost);
+        self.conversation.replies += newer.conversation.replies;
+        self.language = newer.language.or(self.language);
+        self.active_at = self.active_at.max(newer.active_at);
+        self.customer_at = self.customer_at.max(newer.customer_at);
+        self.human_at = self.human_at.max(newer.human_at);
+        newer.attention_reasons.iter().for_each(|reason| self.raise(*reason));
+        if newer.mute.is_some() && !matches!(self.muted_reason(), Some(MutedReason::Handoff | MutedReason::Manual)) {
+            (self.mute, self.muted_under_limit) = (newer.mute, newer.muted_under_limit);
+        }
+        self.due_at = self.due_at.max(newer.due_at).filter(|_| self.mute.is_none());
+    }
+}

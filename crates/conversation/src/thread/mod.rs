@@ -1,0 +1,187 @@
+//! A thread's state. Each submodule holds the rules for one way that it changes.
+
+mod arrivals;
+mod attention;
+mod clock;
+mod joining;
+mod leases;
+mod muting;
+mod resets;
+
+pub use arrivals::Incoming;
+pub use leases::{Due, Finish, Hold, LEASE_MS, Lease, MOST_TRIES, OpenRun, Settlement};
+use recado_channels::{Kind, Rules};
+use recado_config::params::{Notice, Params};
+use recado_types::common::{Language, NanoUsd, Timestamp};
+use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Utterance};
+use recado_types::plan::Assignment;
+use recado_types::run::Rehearsal;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::rate::Allowance;
+use crate::{Effect, Tally, language, notices};
+
+const PREVIEW_CHARS: usize = 120;
+
+/// Stored as JSON, so its field names are a stored format. A `seq` is a place in the transcript.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    /// It has a column of its own.
+    #[serde(skip)]
+    pub channel: Kind,
+    pub phone: Option<String>,
+    pub user_id: Option<String>,
+    pub name: Option<String>,
+    /// The keys of phones and user ids that the contact has left behind.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_keys: Vec<String>,
+    /// Other threads of the same person, which were busy when that came out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<String>,
+    pub language: Option<Language>,
+    pub assigned: Option<Assigned>,
+    /// Present on a chat's thread.
+    pub rehearsal: Option<Rehearsal>,
+    pub preview: String,
+
+    pub mute: Option<Mute>,
+    /// The tenant limit in force when it caused the mute.
+    pub muted_under_limit: Option<NanoUsd>,
+    /// The gravest comes first.
+    pub attention_reasons: Vec<Attention>,
+
+    pub last_seq: u64,
+    /// Entries up to here are in the history, or were cleared with it.
+    pub heard_seq: u64,
+    pub cleared_seq: u64,
+    /// The last entry that wants an answer.
+    pub asked_seq: u64,
+    pub answered_seq: u64,
+    pub resumed_seq: Option<u64>,
+    pub untranscribed: u32,
+
+    pub active_at: Timestamp,
+    pub customer_at: Option<Timestamp>,
+    pub human_at: Option<Timestamp>,
+    /// When the customer was last told to call emergency services.
+    pub warned_at: Option<Timestamp>,
+    pub reactivated_at: Option<Timestamp>,
+
+    pub conversation: Conversation,
+    pub cost: NanoUsd,
+
+    pub due_at: Option<Timestamp>,
+    pub burst_since: Option<Timestamp>,
+    /// What `turnsPerMinute` has left, and how long it holds back the turn that is due.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pace: Option<(Allowance, Timestamp)>,
+    /// The reservation that its turn is waiting to make.
+    pub waits_for: Option<NanoUsd>,
+    pub fence: u64,
+    pub lease: Option<Lease>,
+    pub run: Option<OpenRun>,
+    /// The last finished run, and the last entry that it took in.
+    pub last_run: Option<(String, u64)>,
+    /// Workers that died since one last finished its job here.
+    pub crashes: u32,
+
+    #[serde(skip)]
+    pub effects: Vec<Effect>,
+    #[serde(skip)]
+    pub tally: Tally,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Assigned {
+    pub binding_id: String,
+    pub agent_id: String,
+    pub version_id: String,
+    pub version: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    pub counted: bool,
+    pub replies: u32,
+    pub cost: NanoUsd,
+    pub route: Option<String>,
+    pub menu_offered: bool,
+}
+
+impl Thread {
+    pub fn contact(&self) -> Contact {
+        Contact { phone: self.phone.clone(), user_id: self.user_id.clone(), name: self.name.clone() }
+    }
+
+    pub fn assign(&mut self, assignment: &Assignment) {
+        self.assigned = Some(Assigned {
+            binding_id: assignment.binding_id.clone(),
+            agent_id: assignment.agent_id.clone(),
+            version_id: assignment.version_id.clone(),
+            version: assignment.version,
+        });
+    }
+
+    pub fn rules(&self) -> &'static Rules {
+        self.channel.rules()
+    }
+
+    pub fn window_expires_at(&self) -> Option<Timestamp> {
+        Some(self.customer_at? + self.rules().reply_window.as_ref()?.length)
+    }
+
+    /// Whether free text may be sent.
+    pub fn window_is_open(&self, now: Timestamp) -> bool {
+        self.rules().reply_window.is_none() || self.window_expires_at().is_some_and(|expiry| now < expiry)
+    }
+
+    /// Whether a turn or a transcription is waiting or under way.
+    pub fn has_work(&self) -> bool {
+        self.due_at.is_some() || self.lease.is_some() || self.untranscribed > 0
+    }
+
+    /// When a worker should next look at the thread.
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        if let Some(lease) = &self.lease {
+            return Some(lease.until);
+        }
+        let transcribe_at = (self.untranscribed > 0).then_some(self.active_at);
+        [self.due_at, transcribe_at, self.mute.and_then(|mute| mute.until)].into_iter().flatten().min()
+    }
+
+    /// Takes the next place in the transcript.
+    pub fn append(&mut self, now: Timestamp, text: &str) -> u64 {
+        self.show(text);
+        self.active_at = now.max(self.active_at);
+        self.append_quietly()
+    }
+
+    /// As `append`, for what does not count as activity, like a reaction.
+    pub fn append_quietly(&mut self) -> u64 {
+        self.last_seq += 1;
+        self.last_seq
+    }
+
+    pub fn show(&mut self, text: &str) {
+        self.preview = text.chars().take(PREVIEW_CHARS).collect();
+    }
+
+    pub fn say(&mut self, now: Timestamp, utterance: Utterance) {
+        // Whoever scans a list of threads needs the words that caused a notice, not the notice.
+        let shown = if utterance.kind == EntryKind::Notice { self.preview.clone() } else { utterance.text.clone() };
+        let seq = self.append(now, &shown);
+        self.effects.push(Effect::Say { seq, utterance });
+    }
+
+    fn notify(&mut self, now: Timestamp, notice: Notice, params: &Params) {
+        let language = language::of_notices(self.language, self.phone.as_deref(), params);
+        self.say(now, notices::utterance(notice, language, params));
+    }
+
+    pub fn emit(&mut self, kind: &'static str, properties: Value) {
+        self.effects.push(Effect::Event { kind, properties });
+    }
+}

@@ -1,0 +1,155 @@
+//! When the agent falls silent, and when it may speak again.
+
+use recado_config::params::{Notice, Params};
+use recado_types::common::Timestamp;
+use recado_types::conversation::{Attention, Mute, MutedCause, MutedReason};
+use recado_types::plan::Limits;
+use recado_types::run::Stop;
+use serde_json::{Value, json};
+
+use super::{Conversation, Thread};
+use crate::Effect;
+use crate::budget::limit_behind;
+use crate::calendar::{DAY, MINUTE, next_day, next_month};
+
+const WARN_AGAIN_AFTER: Timestamp = 30 * MINUTE;
+
+impl Thread {
+    pub fn muted_reason(&self) -> Option<MutedReason> {
+        self.mute.map(|mute| mute.reason)
+    }
+
+    /// Whether the mute is of a kind that withdraws the agent's unsent replies.
+    pub fn is_taken_over(&self) -> bool {
+        self.mute.is_some_and(|mute| {
+            matches!(mute.reason, MutedReason::Manual | MutedReason::HumanDetected)
+                || mute.cause == Some(MutedCause::Urgency)
+        })
+    }
+
+    pub(super) fn mute_for_urgency(&mut self, now: Timestamp, category: &str, params: &Params) {
+        let cause = Some(MutedCause::Urgency);
+        let manual = self.muted_reason() == Some(MutedReason::Manual);
+        if !manual && self.mute.is_none_or(|mute| mute.cause != cause) {
+            self.tally.handoffs += u32::from(self.muted_reason() != Some(MutedReason::Handoff));
+            self.warned_at = None;
+            self.effects.push(Effect::WithdrawReplies);
+            self.silence(
+                Mute { reason: MutedReason::Handoff, cause, at: now, until: None },
+                json!({ "category": category }),
+            );
+        }
+        self.emit("thread.needs_attention", json!({ "reason": Attention::Urgency, "category": category }));
+        self.raise(Attention::Urgency);
+        // A handoff never ends by itself, so a later match on it may be a new emergency.
+        if !manual && self.warned_at.is_none_or(|at| now - at >= WARN_AGAIN_AFTER) {
+            self.warned_at = Some(now);
+            self.notify(now, Notice::Urgency, params);
+        }
+    }
+
+    /// A turn decided that the agent must stop.
+    pub(super) fn stop(&mut self, now: Timestamp, stop: Stop, limits: &Limits, params: &Params) {
+        let (until, attention, notice) = match (stop.reason, stop.cause) {
+            (MutedReason::Handoff, Some(MutedCause::Failure)) => (None, Attention::Handoff, Notice::Failure),
+            (MutedReason::Handoff, _) => (None, Attention::Handoff, Notice::Handoff),
+            (MutedReason::ConversationCap, _) => (None, Attention::LimitReached, Notice::ConversationCap),
+            (MutedReason::CostTenantDay, _) => (Some(next_day(now)), Attention::LimitReached, Notice::CostLimit),
+            (MutedReason::CostTenantMonth, _) => (Some(next_month(now)), Attention::LimitReached, Notice::CostLimit),
+            _ => (None, Attention::LimitReached, Notice::CostLimit),
+        };
+        self.tally.handoffs += u32::from(stop.reason == MutedReason::Handoff);
+        self.silence(Mute { reason: stop.reason, cause: stop.cause, at: now, until }, json!({}));
+        self.muted_under_limit = limit_behind(stop.reason, limits);
+        self.flag(attention);
+        if stop.with_notice {
+            self.notify(now, notice, params);
+        }
+    }
+
+    pub fn mute_by_hand(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>) {
+        if self.muted_reason() != Some(MutedReason::Manual) {
+            let mute = Mute { reason: MutedReason::Manual, cause: None, at: now, until: None };
+            self.effects.push(Effect::WithdrawReplies);
+            self.silence(mute, json!({ "muted_by_user_id": key_id, "reason": reason }));
+        }
+    }
+
+    /// Mutes while a person's last message is under 24 hours old. Another mute stays, and this runs when it ends.
+    pub(super) fn scan_for_human(&mut self, now: Timestamp) {
+        let Some(until) = self.human_at.map(|at| at + DAY).filter(|until| now < *until) else { return };
+        match &mut self.mute {
+            Some(mute) if mute.reason == MutedReason::HumanDetected => mute.until = Some(until),
+            Some(_) => {}
+            None => {
+                self.effects.push(Effect::WithdrawReplies);
+                self.silence(
+                    Mute { reason: MutedReason::HumanDetected, cause: None, at: now, until: Some(until) },
+                    json!({}),
+                );
+            }
+        }
+    }
+
+    fn silence(&mut self, mute: Mute, mut properties: Value) {
+        properties["muted_reason"] = json!(mute.reason);
+        properties["muted_cause"] = json!(mute.cause);
+        properties["binding_id"] = json!(self.assigned.as_ref().map(|assigned| &assigned.binding_id));
+        self.emit("thread.muted", properties);
+        self.mute = Some(mute);
+        self.muted_under_limit = None;
+        self.abandon_turn();
+    }
+
+    /// Ends a mute whose time has come.
+    pub fn lapse(&mut self, now: Timestamp) {
+        if self.mute.and_then(|mute| mute.until).is_some_and(|until| until <= now) {
+            let human = self.muted_reason() == Some(MutedReason::HumanDetected);
+            self.unmute(now, if human { "human_inactive" } else { "period_ended" });
+        }
+    }
+
+    pub fn limits_changed(&mut self, now: Timestamp, limits: &Limits) {
+        let limit = self.muted_reason().and_then(|reason| limit_behind(reason, limits));
+        if limit > self.muted_under_limit {
+            self.unmute(now, "limit_raised");
+        }
+    }
+
+    pub(super) fn unmute(&mut self, now: Timestamp, cause: &str) {
+        let previous = self.mute.take().map(|mute| mute.reason);
+        self.muted_under_limit = None;
+        self.emit("thread.auto_unmuted", json!({ "previous_muted_reason": previous, "cause": cause }));
+        if self.asked_seq <= self.answered_seq {
+            self.lower(Attention::LimitReached);
+        }
+        self.scan_for_human(now);
+        if self.mute.is_none() && self.attention_reasons.is_empty() && self.asked_seq > self.answered_seq {
+            self.flag(Attention::Unanswered);
+        }
+    }
+
+    /// Gives the thread back to the agent, in a new conversation.
+    pub fn reactivate(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>, answer_pending: bool) {
+        let Some(previous) = self.mute.take() else { return };
+        let properties =
+            json!({ "previous_muted_reason": previous.reason, "reactivated_by_user_id": key_id, "reason": reason });
+        self.emit("thread.reactivated", properties);
+        self.muted_under_limit = None;
+        self.attention_reasons.clear();
+        self.human_at = None;
+        self.reactivated_at = Some(now);
+        self.active_at = now.max(self.active_at);
+        self.conversation = Conversation::default();
+        self.resumed_seq = Some(self.last_seq);
+        if answer_pending && self.asked_seq > self.answered_seq {
+            if self.cleared_seq >= self.asked_seq {
+                // The question went with the history, so it is read from the transcript again.
+                self.heard_seq = self.answered_seq;
+            }
+            self.schedule(now, 0);
+        } else {
+            self.answered_seq = self.last_seq;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Stored threads, runs and events as the API shows them.
+
+mod run;
+mod thread;
+
+use recado_api::Time;
+use recado_api::events::Event;
+use recado_store_client::events;
+use recado_store_client::threads::Actor;
+use recado_types::common::StoreError;
+use serde_json::Value;
+
+pub use run::run;
+pub use thread::{entry, thread};
+
+const LONGEST_REASON: usize = 1000;
+
+pub fn event(event: events::Event) -> Event {
+    let properties = serde_json::from_str(&event.properties).unwrap_or_default();
+    Event {
+        id: event.id,
+        kind: event.kind,
+        thread_id: event.thread_id,
+        properties,
+        test: event.test,
+        created_at: Time(event.created_at),
+    }
+}
+
+/// A model's arguments may not be JSON, and then they are shown as the text they are.
+fn json_or_text(text: String) -> Value {
+    if text.trim().is_empty() {
+        return Value::Object(Default::default());
+    }
+    serde_json::from_str(&text).unwrap_or(Value::String(text))
+}
+
+/// Who acted on a thread and why, as its event will record.
+pub fn actor(key_id: String, reason: Option<String>) -> Result<Actor, StoreError> {
+    if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
+        return Err(StoreError::invalid("reason", format!("must be at most {LONGEST_REASON} characters")));
+    }
+    Ok(Actor { key_id, reason })
+}

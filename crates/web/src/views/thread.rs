@@ -1,0 +1,98 @@
+use recado_api::threads::{
+    Contact, HistoryCall, HistoryMessage, Receipt, Speaker, Thread, TranscriptEntry, UnsettledWrite,
+};
+use recado_api::{Time, Usd};
+use recado_store_client::threads;
+use recado_types::conversation::Entry;
+use recado_types::history::{self, Message};
+use recado_types::run::MadeWrite;
+
+use super::json_or_text;
+
+pub fn thread(thread: threads::Thread) -> Thread {
+    Thread {
+        id: thread.id,
+        phone_number_id: thread.phone_number_id,
+        binding_id: thread.binding_id,
+        agent_version_id: thread.version_id,
+        contact: Contact { phone: thread.contact.phone, id: thread.contact.user_id, name: thread.contact.name },
+        messages: thread.messages.into_iter().map(message).collect(),
+        memory: serde_json::from_str(&thread.knowledge.memory).unwrap_or_default(),
+        receipts: thread.knowledge.receipts.into_iter().map(receipt).collect(),
+        unsettled_writes: thread.unsettled_writes.into_iter().map(unsettled).collect(),
+        muted_at: thread.mute.map(|mute| Time(mute.at)),
+        muted_reason: thread.mute.map(|mute| mute.reason),
+        muted_cause: thread.mute.and_then(|mute| mute.cause),
+        muted_until: thread.mute.and_then(|mute| mute.until).map(Time),
+        needs_attention: !thread.attention.is_empty(),
+        attention_reason: thread.attention.first().copied(),
+        attention_reasons: thread.attention,
+        busy: thread.busy,
+        route: thread.route,
+        preview: thread.preview,
+        window_expires_at: thread.window_expires_at.map(Time),
+        cost_usd: Usd(thread.cost),
+        created_at: Time(thread.created_at),
+        last_activity_at: Time(thread.active_at),
+    }
+}
+
+pub fn entry(thread_id: &str, entry: Entry) -> TranscriptEntry {
+    TranscriptEntry {
+        id: entry.id,
+        thread_id: thread_id.to_owned(),
+        source: entry.source,
+        kind: entry.kind,
+        text: entry.text,
+        status: entry.status,
+        error: entry.error,
+        run_id: entry.run_id,
+        channel_message_id: entry.channel_message_id,
+        created_at: Time(entry.written_at),
+        recorded_at: Time(entry.created_at),
+    }
+}
+
+fn message(message: Message) -> HistoryMessage {
+    let said = |role, content| HistoryMessage { role, content, tool_calls: Vec::new(), tool_call_id: None };
+    match message {
+        Message::Customer(customer) => said(Speaker::User, customer.text),
+        Message::Business(text) => said(Speaker::Assistant, text),
+        Message::Note(text) => said(Speaker::System, text),
+        Message::Tool(result) => {
+            HistoryMessage { tool_call_id: Some(result.call_id), ..said(Speaker::Tool, result.content) }
+        }
+        Message::Agent(agent) => {
+            let call = |call: history::ToolCall| HistoryCall {
+                id: call.id,
+                tool: call.tool,
+                arguments: json_or_text(call.arguments),
+            };
+            HistoryMessage {
+                tool_calls: agent.calls.into_iter().map(call).collect(),
+                ..said(Speaker::Assistant, agent.text)
+            }
+        }
+    }
+}
+
+fn unsettled(write: MadeWrite) -> UnsettledWrite {
+    UnsettledWrite {
+        id: write.id,
+        tool: write.tool,
+        arguments: json_or_text(write.arguments),
+        run_id: write.run_id,
+        created_at: Time(write.at),
+    }
+}
+
+fn receipt(receipt: history::Receipt) -> Receipt {
+    Receipt {
+        action: receipt.action,
+        tool: receipt.tool,
+        arguments: json_or_text(receipt.arguments),
+        result: json_or_text(receipt.outcome),
+        run_id: receipt.run_id,
+        created_at: Time(receipt.at),
+    }
+}

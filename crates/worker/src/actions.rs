@@ -1,0 +1,77 @@
+//! The calls to models and tools that the agent asks for.
+
+use std::pin::pin;
+
+use futures::future::{Either, join, join_all, select};
+use recado_agent::{Event, ModelJob, ToolJob, Turn, Unanswered};
+use recado_outbound::{Limits, SendError};
+use recado_store_client::turns;
+use recado_tools::Outcome;
+use recado_types::conversation::Utterance;
+use recado_types::leasing::Lease;
+
+use crate::Worker;
+
+const MODEL_REPLY_BYTES: usize = 4 << 20;
+
+impl Worker {
+    pub(crate) async fn act(self, tenant: &str, lease: &Lease, turn: &mut Turn, action: Action) -> Event {
+        match action {
+            Action::Model(call) => {
+                let limits = Limits { timeout: call.timeout, max_bytes: MODEL_REPLY_BYTES };
+                let guard = self.model_guard(call.platform_managed);
+                let mut response = pin!(recado_outbound::send(&guard, call.request, limits));
+                let response = match call.holding {
+                    None => response.await,
+                    Some((after, notice)) => {
+                        match select(response.as_mut(), pin!(spin_sdk::time::sleep(after))).await {
+                            Either::Left((response, _)) => response,
+                            Either::Right(_) => {
+                                let said = self.say_meanwhile(tenant, lease, notice);
+                                turn.holding_notice_sent();
+                                join(response, said).await.0
+                            }
+                        }
+                    }
+                };
+                Event::ModelAnswered(response.map_err(|error| Unanswered {
+                    maybe_billed: matches!(error, SendError::TimedOut | SendError::TooLarge { .. }),
+                    transient: !matches!(error, SendError::Refused(_) | SendError::TooLarge { .. }),
+                    cause: error.to_string(),
+                }))
+            }
+            Action::Tools(jobs) => {
+                Event::ToolsRan(join_all(jobs.iter().map(|job| self.call_tool(tenant, turn, job))).await)
+            }
+        }
+    }
+
+    async fn say_meanwhile(self, tenant: &str, lease: &Lease, notice: Utterance) {
+        if turns::renew_lease(tenant.to_owned(), lease.clone(), Some(notice)).await.is_ok() {
+            self.flush_now(tenant, &lease.thread_id).await;
+        }
+    }
+
+    async fn call_tool(self, tenant: &str, turn: &Turn, job: &ToolJob) -> Outcome {
+        let Some(tool) = turn.tool(job) else { return Outcome::not_made("the tool is not in this turn".into()) };
+        let plan = turn.plan();
+        recado_outbound::tool::run(recado_outbound::tool::Call {
+            guard: &self.guard(),
+            tenant,
+            tool: &tool.planned,
+            declaration: &tool.declaration,
+            arguments: &job.arguments,
+            context: &job.context,
+            secrets: &plan.secrets,
+            connections: &plan.connections,
+            tool_token: &plan.tool_token,
+            idempotency_key: &job.idempotency_key,
+        })
+        .await
+    }
+}
+
+pub enum Action {
+    Model(Box<ModelJob>),
+    Tools(Vec<ToolJob>),
+}

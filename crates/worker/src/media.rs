@@ -1,0 +1,123 @@
+//! Fetches what a customer attached, if it can be used and once there is memory for it.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use recado_channels::{Kind, Media, Request};
+use recado_models::{Image, MAX_IMAGE_BYTES, image_type};
+use recado_outbound::Limits;
+use recado_types::plan::ChannelAccess;
+use recado_web::log;
+use recado_web::share::{Pool, Reserved};
+use serde_json::json;
+
+use crate::Worker;
+
+const LOOKUP: Limits = Limits { timeout: Duration::from_secs(5), max_bytes: 64 << 10 };
+const DOWNLOAD_TIME: Duration = Duration::from_secs(15);
+/// A file takes about five times its size once it is encoded and on its way to a model.
+const FILES: Pool = Pool { name: "files", total: 32 << 20, share: 16 << 20 };
+const WAIT_FOR_ROOM: Duration = Duration::from_secs(120);
+const WAIT_FOR_ROOM_INLINE: Duration = Duration::from_secs(5);
+
+/// What is worth downloading.
+pub struct Usable {
+    most_bytes: usize,
+    is_of_use: fn(&str) -> bool,
+}
+
+pub const AUDIO: Usable = Usable { most_bytes: 16 << 20, is_of_use: |_| true };
+const PICTURES: Usable = Usable { most_bytes: MAX_IMAGE_BYTES, is_of_use: |mime| image_type(mime).is_some() };
+
+pub struct File {
+    pub id: String,
+    pub mime: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Worker {
+    pub(crate) async fn images(
+        self,
+        tenant: &str,
+        access: &ChannelAccess,
+        ids: &[&str],
+    ) -> (Vec<Image>, Option<Reserved>) {
+        let (files, room) = self.download(tenant, access, ids, &PICTURES).await;
+        (files.into_iter().map(|File { id, mime, bytes }| Image { id, mime, bytes }).collect(), room)
+    }
+
+    /// Those that could be fetched, and their room, to be kept as long as they are.
+    pub(crate) async fn download(
+        self,
+        tenant: &str,
+        access: &ChannelAccess,
+        ids: &[&str],
+        usable: &Usable,
+    ) -> (Vec<File>, Option<Reserved>) {
+        let (mut files, mut room) = (Vec::new(), None);
+        let patience = if self.is_inline() { WAIT_FOR_ROOM_INLINE } else { WAIT_FOR_ROOM };
+        // A URL lasts only minutes, and a stated size may be wrong.
+        for trusts_sizes in [true, false] {
+            // Those who hold room while they wait for more could wait for each other.
+            drop((std::mem::take(&mut files), room.take()));
+            let found = join_all(ids.iter().map(async |id| Some((*id, self.locate(access, id, usable).await?)))).await;
+            let found: Vec<_> = found.into_iter().flatten().collect();
+            let size =
+                |media: &Media| media.size.filter(|_| trusts_sizes).map_or(usable.most_bytes, |size| size as usize);
+            room = FILES.reserve(tenant, found.iter().map(|(_, (media, _))| size(media)).sum(), patience).await;
+            if room.is_none() {
+                self.note_unavailable(access, "there was no memory to spare for it in time");
+                break;
+            }
+            let count = found.len();
+            let fetch = async |(id, (media, request))| self.fetch(access, id, size(&media), media, request).await;
+            files.extend(join_all(found.into_iter().map(fetch)).await.into_iter().flatten());
+            if files.len() == count {
+                break;
+            }
+        }
+        (files, room)
+    }
+
+    async fn locate(self, access: &ChannelAccess, id: &str, usable: &Usable) -> Option<(Media, Request)> {
+        let channel = Kind::named(&access.kind).channel();
+        let look_up = async || channel.locate_media(access, &self.get(channel.find_media(access, id)?, LOOKUP).await?);
+        let located = match look_up().await {
+            Err(_) => look_up().await,
+            located => located,
+        };
+        let usable = located.and_then(|(media, request)| match media.size {
+            Some(size) if size > usable.most_bytes as u64 => {
+                Err(format!("the file has {size} bytes, over the limit of {}", usable.most_bytes))
+            }
+            _ if !(usable.is_of_use)(&media.mime) => Err("no model takes a file of its type".into()),
+            _ => Ok((media, request)),
+        });
+        usable.inspect_err(|cause| self.note_unavailable(access, cause)).ok()
+    }
+
+    async fn fetch(
+        self,
+        access: &ChannelAccess,
+        id: &str,
+        max_bytes: usize,
+        media: Media,
+        request: Request,
+    ) -> Option<File> {
+        let bytes = self.get(request, Limits { timeout: DOWNLOAD_TIME, max_bytes }).await;
+        let bytes = bytes.inspect_err(|cause| self.note_unavailable(access, cause)).ok()?;
+        Some(File { id: id.to_owned(), mime: media.mime, bytes })
+    }
+
+    fn note_unavailable(self, access: &ChannelAccess, cause: &str) {
+        let cause = cause.replace(&access.access_token, "********");
+        log::warn("media.unavailable", json!({ "request_id": self.request_id, "cause": cause }));
+    }
+
+    async fn get(self, request: Request, limits: Limits) -> Result<Vec<u8>, String> {
+        let response = recado_outbound::send(&self.guard(), request, self.within_deadline(limits)).await;
+        let response = response.map_err(|error| error.to_string())?;
+        let status = response.status();
+        status.is_success().then(|| response.into_body()).ok_or_else(|| format!("the channel answered {status}"))
+    }
+}

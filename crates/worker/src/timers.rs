@@ -1,0 +1,58 @@
+//! Serves the timers that are due: on the tick, and on ordinary traffic for hosts that have none.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use futures::future::join_all;
+use recado_store_client::timers::{self, Timer, Work};
+use recado_types::common::Timestamp;
+use recado_web::now;
+
+use crate::Worker;
+
+const HEAL_EVERY_MS: Timestamp = 1000;
+
+thread_local!(static SERVING: RefCell<BTreeSet<String>> = RefCell::default());
+
+/// A timer that this instance is serving. It stays due while its worker waits for the store, and more workers for it
+/// would only make that wait longer.
+struct Serving(String);
+
+impl Serving {
+    fn begin(timer: &Timer) -> Option<Self> {
+        let key = format!("{:?} {}", timer.work, timer.subject);
+        SERVING.with_borrow_mut(|serving| serving.insert(key.clone())).then(|| Self(key))
+    }
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        SERVING.with_borrow_mut(|serving| serving.remove(&self.0));
+    }
+}
+
+impl Worker {
+    pub async fn serve(self, due: Vec<Timer>) {
+        let serve = async |(_serving, Timer { tenant, subject, work })| match work {
+            Work::Turn => self.work(&tenant, &subject, 0).await,
+            Work::Send => self.flush_now(&tenant, &subject).await,
+            Work::Deliver => self.log_dropped("events", "", self.deliver_events(&tenant, &subject).await),
+            Work::InStore(kind) => self.log_dropped(&kind, "", timers::run_job(tenant, kind.clone(), subject).await),
+        };
+        join_all(due.into_iter().filter_map(|timer| Some((Serving::begin(&timer)?, timer))).map(serve)).await;
+    }
+
+    /// Does what a tick would, at most once a second in each instance.
+    pub async fn heal(self) {
+        static LAST: AtomicI64 = AtomicI64::new(0);
+        if (now() - LAST.load(Ordering::Relaxed)).abs() < HEAL_EVERY_MS {
+            return;
+        }
+        LAST.store(now(), Ordering::Relaxed);
+        match timers::find_due(false).await {
+            Ok(due) => self.serve(due).await,
+            Err(error) => self.log_dropped("timers", "", Err(error)),
+        }
+    }
+}
