@@ -1,4 +1,4 @@
-//! Turns an OpenAPI document, or an MCP server's list, into ordinary tools. No I/O.
+//! Turns an OpenAPI or Swagger document, or an MCP server's list, into ordinary tools. No I/O.
 //!
 //! Documents are read leniently, as plain JSON: a fault costs only the operations that it touches.
 
@@ -9,7 +9,9 @@ pub mod mcp;
 mod names;
 pub mod openapi;
 mod plan;
+mod remarks;
 mod schema;
+mod text;
 
 use recado_address::Guard;
 

@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// Keeps letters, digits and `also`. Accents go, and a run of anything else becomes one underscore.
 pub fn legal(name: &str, also: &str, max_length: usize) -> String {
-    let letters: String = name.chars().take(4 * max_length).nfd().filter(|c| !is_combining_mark(*c)).collect();
+    let letters: String = name.chars().take(4 * max_length).nfkd().filter(|c| !is_combining_mark(*c)).collect();
     let words = letters.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && !also.contains(c));
     let mut name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
     name.truncate(max_length);

@@ -1,28 +1,38 @@
-//! One tool for each operation of an OpenAPI 3.0 or 3.1 document.
+//! One tool for each operation of an OpenAPI 3.0, OpenAPI 3.1 or Swagger 2.0 document.
 
 mod body;
+mod constants;
 mod parameters;
 mod request;
 mod security;
 mod servers;
+mod swagger;
+mod tidy;
+
+use std::collections::HashSet;
 
 use recado_types::common::FieldError;
 use serde_json::Value;
 
 use self::request::Request;
-use crate::document::{self, fields, resolve};
+use self::tidy::METHODS;
+use crate::document::{fields, items, resolve};
 use crate::names::{in_words, join_sentences, legal, shorten};
 use crate::plan::{self, Converted, Entry, LESS_DETAIL, MAX_DESCRIPTION_CHARS, MAX_ENTRIES};
+use crate::remarks::Doubts;
 use crate::schema::Budget;
+use crate::text::{self, Node};
 use crate::{Import, Options};
 
-const METHODS: [&str; 9] = ["get", "head", "post", "put", "patch", "delete", "options", "trace", "query"];
+const VERSION_FIELDS: [&str; 2] = ["openapi", "swagger"];
 const MAX_PATH_CHARS: usize = 1000;
 
 struct Operation<'a> {
     root: &'a Value,
     method: &'static str,
     path: &'a str,
+    /// Its path's entry, which may be a `$ref` to `shared`.
+    item: &'a Value,
     /// What its path's operations share.
     shared: &'a Value,
     own: &'a Value,
@@ -31,47 +41,86 @@ struct Operation<'a> {
 /// `given` is the document, or its JSON or YAML text.
 pub fn import(given: Value, options: &Options) -> Result<Import, FieldError> {
     let fault = |message: String| FieldError::new("openapi", message);
-    let root = &read(given).map_err(fault)?;
+    let mut warnings = Vec::new();
+    let root = &read(given, &mut warnings).map_err(fault)?;
+    let mut doubts = Doubts::default();
+    doubts.heed(root).and_then(|()| doubts.heed(&root["components"])).map_err(fault)?;
     let mut entries = Vec::new();
-    for (path, shared) in fields(&root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
-        let shown = shorten(path, MAX_PATH_CHARS);
-        match resolve(root, shared) {
-            Err(reason) => entries.push(Entry { source: shown.clone(), name: shown, item: Err(reason) }),
-            Ok(shared) => {
-                entries.extend(METHODS.into_iter().filter(|method| shared[method].is_object()).map(|method| {
-                    let operation = Operation { root, method, path, shared, own: &shared[method] };
-                    let source = format!("{} {shown}", method.to_ascii_uppercase());
-                    Entry { source, name: operation.name(), item: Ok(operation) }
-                }))
-            }
+    for (path, item) in fields(&root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
+        let found = operations(root, path, item);
+        if found.is_empty() {
+            doubts.add(&format!("the path {} has no method under it", shorten(path, 200)));
+            doubts.heed(item).map_err(fault)?;
         }
+        entries.extend(found);
         if entries.len() > MAX_ENTRIES {
             return Err(fault(format!("has more than {MAX_ENTRIES} operations")));
         }
     }
+    let mut names = HashSet::new();
+    for entry in entries.iter().filter(|entry| !names.insert(&entry.name)) {
+        doubts.add(&format!("{} has the name {}, as an earlier operation does", entry.source, entry.name));
+    }
+    warnings.extend(doubts.into_warnings());
     if entries.is_empty() {
-        return Err(fault("has no operations under `paths`".into()));
+        let causes: String = warnings.iter().take(3).map(|warning| format!("; {warning}")).collect();
+        return Err(fault(format!("has no operations under `paths`{causes}")));
     }
     let budget = Budget::new();
-    plan::run(&entries, options, |operation| operation.as_ref().map_err(String::clone)?.convert(options, &budget))
+    let mut import =
+        plan::run(&entries, options, |operation| operation.as_ref().map_err(String::clone)?.convert(options, &budget))?;
+    import.warnings.splice(..0, warnings);
+    Ok(import)
 }
 
-fn read(given: Value) -> Result<Value, String> {
+fn read(given: Value, warnings: &mut Vec<String>) -> Result<Value, String> {
     let root = match given {
-        Value::String(text) => document::parse(&text)?,
-        object => object,
+        Value::String(text) => text::parse(&text, &VERSION_FIELDS, warnings)?,
+        object => Node::from(object),
     };
-    // Unquoted in YAML, `3.0` is a number.
-    let version = root["openapi"].as_str().or_else(|| Some(root["openapi"].as_number()?.as_str()));
-    match version.map(str::trim) {
-        Some(version) if version.split('.').next() == Some("3") => Ok(root),
-        Some(version) => Err(format!("is OpenAPI {}, and only 3.0 and 3.1 can be imported", shorten(version, 20))),
-        None if root.get("swagger").is_some() => Err("is Swagger 2.0: convert it to OpenAPI 3 first".into()),
-        None if root.as_str().is_some_and(|text| text.starts_with("http")) => {
-            Err("must be the document itself, not its URL".into())
-        }
-        None => Err("is not an OpenAPI document: it has no `openapi` field".into()),
-    }
+    let Some(version) = VERSION_FIELDS.into_iter().find_map(|field| root.get(field)?.spelling()) else {
+        return Err(match root.spelling() {
+            Some(text) if text.starts_with("http") => "must be the document itself, not its URL".into(),
+            _ if root.get("swaggerVersion").is_some() => "is Swagger 1: convert it to 2.0 or OpenAPI 3 first".into(),
+            _ => "is not an OpenAPI document: it has no `openapi` or `swagger` field".into(),
+        });
+    };
+    let is_swagger = match version.trim().trim_start_matches(['v', 'V']).split('.').next() {
+        Some("2") => true,
+        Some("3") => false,
+        _ => return Err(format!("is OpenAPI {}, and only 2.0, 3.0 and 3.1 can be imported", shorten(version, 20))),
+    };
+    let mut root = tidy::document(root)?;
+    swagger::upgrade(&mut root, is_swagger);
+    Ok(root)
+}
+
+/// Also lists, as faults, what stands where an operation would.
+fn operations<'a>(root: &'a Value, path: &'a str, item: &'a Value) -> Vec<Entry<Result<Operation<'a>, String>>> {
+    let shown = shorten(path, MAX_PATH_CHARS);
+    let faulty = |source: String, reason| Entry { name: source.clone(), source, item: Err(reason) };
+    let shared = match Doubts::default().heed(item).and_then(|()| resolve(root, item)) {
+        Ok(shared) => shared,
+        Err(reason) => return vec![faulty(shown, reason)],
+    };
+    let operation = |method: &'static str| {
+        // One that stands beside a `$ref` counts as well.
+        let own = item.get(method).or(shared.get(method))?;
+        let operation = Operation { root, method, path, item, shared, own };
+        Some(Entry {
+            source: format!("{} {shown}", method.to_ascii_uppercase()),
+            name: operation.name(),
+            item: Ok(operation),
+        })
+    };
+    let mut entries: Vec<_> = METHODS.into_iter().filter_map(operation).collect();
+    let is_stray =
+        |(key, value): &(&str, &Value)| value.is_object() && !METHODS.contains(key) && !key.starts_with("x-");
+    entries.extend(fields(item).filter(is_stray).take(MAX_ENTRIES).map(|(key, _)| {
+        let key = shorten(key, 200);
+        faulty(format!("{key} {shown}"), format!("`{key}` is not an HTTP method: check its spelling and indentation"))
+    }));
+    entries
 }
 
 impl Operation<'_> {
@@ -110,16 +159,24 @@ impl Operation<'_> {
         if self.path.len() > MAX_PATH_CHARS {
             return Err(format!("its path is longer than {MAX_PATH_CHARS} bytes"));
         }
+        if self.path.contains("://") || self.path.contains(" /") {
+            return Err("its path holds more than a path: put the server under `servers`, and the method below".into());
+        }
+        let mut doubts = Doubts::default();
+        let servers = [self.own, self.shared, self.root].map(|part| items(&part["servers"]));
+        let servers = servers.into_iter().find(|servers| !servers.is_empty()).unwrap_or_default();
+        [self.item, self.shared, self.own].into_iter().chain(servers.first()).try_for_each(|part| doubts.heed(part))?;
         let server = servers::choose(self, options)?;
         let mut secured = Request::default();
         security::apply(self, &server.base, options, &mut secured)?;
         let (mut request, is_cut) = budget.fit(self.root, |copier| {
             let mut request = secured.clone();
-            parameters::apply(self, &server.base, options, copier, &mut request)?;
-            body::apply(self, &server.base, options, copier, &mut request)?;
+            let in_body = parameters::apply(self, &server.base, options, copier, &mut request)?;
+            body::apply(self, &in_body, &server.base, options, copier, &mut request)?;
+            request.warnings.extend(copier.take_warnings());
             Ok(request)
         })?;
-        request.warnings.extend(server.warning);
+        request.warnings.extend(doubts.into_warnings().chain(server.warning));
         request.warnings.extend(is_cut.then(|| LESS_DETAIL.into()));
         request.warnings.extend((self.own["deprecated"] == true).then(|| "the document calls it deprecated".into()));
         request.path.insert_str(0, &server.url_start);

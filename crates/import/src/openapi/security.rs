@@ -6,6 +6,7 @@ use super::Operation;
 use super::request::Request;
 use crate::document::{fields, items, resolve};
 use crate::names::{legal, shorten};
+use crate::remarks::Doubts;
 use crate::{Connection, Options, Scheme};
 
 const MAX_ALTERNATIVES: usize = 16;
@@ -65,14 +66,15 @@ impl<'a> Slot<'a> {
 
     fn of(scheme: &'a Value) -> Option<Self> {
         let word = |field: &str| shorten(scheme[field].as_str().unwrap_or_default(), 20).to_ascii_lowercase();
+        let kind = word("type").replace(['-', '_', ' '], "");
         let authorization = |lead, holds| Some(Self { place: "header", name: "Authorization", lead, holds });
-        match (word("type").as_str(), word("scheme").as_str()) {
+        match (kind.as_str(), word("scheme").as_str()) {
             ("apikey", _) => {
                 let place = scheme["in"].as_str().filter(|place| matches!(*place, "header" | "query" | "cookie"))?;
                 Some(Self::new(place, scheme["name"].as_str().filter(|name| (1..=200).contains(&name.len()))?))
             }
-            ("http", "bearer") => authorization("Bearer ", "the token"),
-            ("http", "basic") => authorization("Basic ", "user:password in base64"),
+            ("http", "bearer") | ("bearer", _) => authorization("Bearer ", "the token"),
+            ("http", "basic") | ("basic", _) => authorization("Basic ", "user:password in base64"),
             ("oauth2" | "openidconnect", _) => authorization(
                 "Bearer ",
                 "an access token (only a connection with oauth2_client_credentials renews one by itself)",
@@ -122,6 +124,9 @@ pub fn apply(operation: &Operation, base: &str, options: &Options, request: &mut
         });
     };
     for (name, slot) in best {
+        let mut doubts = Doubts::default();
+        doubts.heed(&root["components"]["securitySchemes"][name])?;
+        request.warnings.extend(doubts.into_warnings());
         match slot {
             Some(open) if !is_filled(slot) => {
                 if !request.has(open.place, open.name) {

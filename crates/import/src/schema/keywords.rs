@@ -16,7 +16,7 @@ pub const MCP_HEADER: &str = "x-mcp-header";
 /// Of several parts, the first that has one wins.
 pub fn copy(parts: &[&Value], description_chars: usize) -> Map<String, Value> {
     let first = |keyword: &str| parts.iter().find_map(|part| part.get(keyword)).unwrap_or(&Value::Null);
-    let (mut copy, nullable) = (Map::new(), first("nullable") == true);
+    let (mut copy, nullable) = (Map::new(), first("nullable") == true || first("x-nullable") == true);
     let written = first("type");
     let is_written = |kind: &&str| written == kind || items(written).iter().take(TYPES.len()).any(|one| one == kind);
     let mut types: Vec<_> = TYPES.into_iter().filter(is_written).collect();
@@ -40,7 +40,10 @@ pub fn copy(parts: &[&Value], description_chars: usize) -> Map<String, Value> {
     if !description.is_empty() {
         copy.insert("description".into(), description.into());
     }
-    let listed = first("enum").as_array().map_or(std::slice::from_ref(first("const")), Vec::as_slice);
+    // A value must be in every list, so the shortest says the most.
+    let constants = parts.iter().filter_map(|part| part.get("const")).filter(|value| !value.is_null());
+    let lists = parts.iter().map(|part| items(&part["enum"])).filter(|listed| !listed.is_empty());
+    let listed = constants.map(std::slice::from_ref).chain(lists).min_by_key(|listed| listed.len()).unwrap_or_default();
     copy.extend(allowed_values(listed, &types, nullable).map(|values| ("enum".into(), values)));
     for keyword in ["format", MCP_HEADER].into_iter().filter(|key| first(key).is_string() && is_literal(first(key))) {
         copy.insert(keyword.into(), first(keyword).clone());

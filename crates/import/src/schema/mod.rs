@@ -11,8 +11,9 @@ use std::ptr;
 use serde_json::{Map, Value, json};
 
 pub use self::keywords::MCP_HEADER;
-use crate::document::{fields, items, referent};
+use crate::document::{fields, items, referent, resolve};
 use crate::names::{in_words, join_sentences, shorten};
+use crate::remarks::Doubts;
 
 /// Tried in turn until a tool's arguments fit: levels of nested objects, and characters of a description.
 const DETAIL: [(usize, usize); 5] = [(5, 600), (3, 300), (2, 150), (1, 100), (0, 60)];
@@ -51,7 +52,8 @@ impl Budget {
             if self.0.get() < TOOL_BUDGET {
                 return Err(crate::plan::TOO_MUCH.into());
             }
-            let mut copier = Copier { root, depth, description_chars, room: TOOL_BUDGET, ancestors: Vec::new() };
+            let (ancestors, doubts) = Default::default();
+            let mut copier = Copier { root, depth, description_chars, room: TOOL_BUDGET, ancestors, doubts };
             let built = build(&mut copier);
             self.0.set(self.0.get() - (TOOL_BUDGET - copier.room));
             match built {
@@ -71,6 +73,7 @@ pub struct Copier<'a> {
     room: usize,
     /// Of each schema that is being copied, the parts that have others below them.
     ancestors: Vec<Vec<*const Value>>,
+    doubts: Doubts,
 }
 
 impl<'a> Copier<'a> {
@@ -98,6 +101,17 @@ impl<'a> Copier<'a> {
         Ok(())
     }
 
+    /// The part, or the one that it refers to. Its remarks count for this tool.
+    pub fn follow(&mut self, part: &'a Value) -> Result<&'a Value, String> {
+        self.doubts.heed(part)?;
+        let part = resolve(self.root, part)?;
+        self.doubts.heed(part).map(|()| part)
+    }
+
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = String> {
+        std::mem::take(&mut self.doubts).into_warnings()
+    }
+
     fn spend(&mut self, bytes: usize) -> Result<(), Fault> {
         let room = self.room.checked_sub(bytes.saturating_add(STEP_COST));
         self.room = room.unwrap_or(0);
@@ -112,6 +126,7 @@ impl<'a> Copier<'a> {
             if !seen.insert(ptr::from_ref(part)) {
                 continue;
             }
+            self.doubts.heed(part)?;
             let all = items(&part["allOf"]);
             self.spend(all.len().saturating_mul(STEP_COST))?;
             waiting.extend(all.iter().rev());
@@ -154,15 +169,18 @@ impl<'a> Copier<'a> {
     }
 
     fn properties(&mut self, parts: &[&'a Value], depth: usize, copy: &mut Map<String, Value>) -> Result<(), Fault> {
-        let (mut properties, mut left_out) = (Map::new(), HashSet::new());
+        let (mut properties, mut left_out, mut flagged) = (Map::new(), HashSet::new(), Vec::new());
         for (name, _) in parts.iter().flat_map(|part| fields(&part["properties"])) {
             self.spend(name.len() + parts.len())?;
             if properties.contains_key(name) {
                 continue;
             }
             let schemas: Vec<_> = parts.iter().filter_map(|part| part["properties"].get(name)).collect();
+            let own = self.parts(&schemas)?;
+            // People write it on the property, as they would on a parameter.
+            flagged.extend(own.iter().any(|part| part["required"] == true).then_some(name));
             // The server sets these, so a request does not.
-            if self.parts(&schemas)?.iter().any(|part| part["readOnly"] == true || **part == false) {
+            if own.iter().any(|part| part["readOnly"] == true || **part == false) {
                 left_out.insert(name);
             } else {
                 properties.insert(name.into(), self.copy(&schemas, depth, &[])?.into());
@@ -173,6 +191,7 @@ impl<'a> Copier<'a> {
             self.spend(name.as_str().map_or(0, str::len))?;
             required.extend(name.as_str().filter(|name| left_out.insert(name)));
         }
+        required.extend(flagged.into_iter().filter(|name| left_out.insert(name)));
         if !required.is_empty() {
             copy.insert("required".into(), required.into());
         }
@@ -211,7 +230,7 @@ impl<'a> Copier<'a> {
                 alternatives.push(alternative);
             }
         }
-        if parts.iter().any(|part| part["nullable"] == true) {
+        if parts.iter().any(|part| part["nullable"] == true || part["x-nullable"] == true) {
             alternatives.push(json!({ "type": "null" }));
         }
         if !seen.contains("{}") {

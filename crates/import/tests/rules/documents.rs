@@ -30,7 +30,9 @@ fn a_document_that_cannot_be_read_is_refused_with_the_cause() {
     for (text, cause) in [
         ("{\"openapi\": ".to_owned(), "not valid JSON"),
         ("openapi: 3.0.0\npaths: [\n".into(), "line"),
-        ("swagger: '2.0'".into(), "Swagger 2.0"),
+        ("swaggerVersion: '1.2'".into(), "Swagger 1"),
+        ("{\"a\":".repeat(100_000), "not valid JSON"),
+        (format!("openapi: 3.0.0\nservers: [{}]", "1,".repeat(60_000)), "faults"),
         ("openapi: 4.0.0".into(), "OpenAPI 4.0.0"),
         ("openapi: 3.0".into(), "no operations"),
         ("https://erp.example/openapi.json".into(), "not its URL"),
@@ -103,11 +105,11 @@ fn what_one_import_cannot_hold_is_listed() {
 
 #[test]
 fn slugs_are_legal_distinct_and_the_same_in_any_selection() {
-    let ids = ["pets/list", "pets list", "sandbox.x", "escalate_to_human", "añadir", "予約"];
+    let ids = ["pets/list", "pets list", "sandbox.x", "escalate_to_human", "añadir", "予約", "ｂｏｏｋ"];
     let paths: Value =
         ids.iter().enumerate().map(|(at, id)| (format!("/p{at}"), json!({"get": {"operationId": id}}))).collect();
     let slugs = |import: &Import| import.drafts.iter().map(|draft| draft.slug.clone()).collect::<Vec<_>>();
-    let all = ["pets_list", "pets_list_2", "sandbox_x", "escalate_to_human_2", "anadir", "get_p5"];
+    let all = ["pets_list", "pets_list_2", "sandbox_x", "escalate_to_human_2", "anadir", "get_p5", "book"];
     assert_eq!(slugs(&import(document(paths.clone()))), all);
 
     let only = ["get /p1", "añadir", "get_p5", "typo"].map(String::from);

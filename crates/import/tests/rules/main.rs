@@ -2,10 +2,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod again;
+mod constants;
 mod documents;
+mod hand_edited;
 mod mcp;
 mod requests;
 mod security;
+mod swagger;
 
 use recado_address::Guard;
 use recado_import::{Connection, Draft, Import, Options, openapi};
