@@ -52,8 +52,8 @@ async fn a_voice_note_is_transcribed_once_answered_shown_and_charged() {
 
     assert!(clinic.model.last_prompt().mentions("¿Abren el sábado?"));
     assert!(ana.entries("CUSTOMER").await[0]["text"].text().contains("¿Abren el sábado?"));
-    // Ten seconds at $0.36 an hour, and $0.000018 for the reply.
-    assert_eq!(ana.thread().await["cost_usd"].number(), 0.001018);
+    // Ten seconds at $0.27 an hour, and $0.000018 for the reply.
+    assert_eq!(ana.thread().await["cost_usd"].number(), 0.000768);
 
     assert_eq!(ana.asks("Gracias").await, ["De nada."]);
     assert!(clinic.model.last_prompt().mentions("¿Abren el sábado?"));
@@ -137,6 +137,7 @@ async fn a_transcription_model_that_is_unpriced_or_cannot_hear_earns_a_warning()
     };
 
     assert_eq!(warnings("ears", Transcriber::MODEL).await, "[]");
+    assert!(warnings("ears", "whisper-1").await.contains("retired by its vendor on 2027-02-26"));
     assert!(warnings("ears", "home-made").await.contains("$1 per hour"));
     assert!(warnings("deaf", MODEL).await.contains("takes no audio"));
 }
@@ -192,4 +193,46 @@ async fn a_model_that_refuses_a_picture_is_asked_again_without_it() {
     assert_eq!(ana_shows(&clinic, Some("Mi receta")).await, ["¿Qué dice la receta?"]);
 
     assert_eq!(clinic.model.call_count(), 2);
+}
+
+#[tokio::test]
+async fn aac_and_amr_reach_the_server_in_a_file_that_it_takes() {
+    let words = b"What time do you open on Monday";
+    let size = words.len() as u8 + 7;
+    let aac = [&[0xff, 0xf1, 0x50, 0x40, size >> 3, size << 5 | 0x1f, 0xfc], &words[..]].concat();
+    for (mime, file) in [("audio/aac", aac), ("audio/amr", [b"#!AMR\n<", &words[..]].concat())] {
+        let (clinic, _transcriber) = listening_clinic().await;
+        clinic.model.will([says("In the morning.")]);
+
+        let audio = json!({"id": clinic.cloud.add_media(mime, file), "mime_type": mime});
+        clinic.ana().sends(json!({"type": "audio", "audio": audio})).await;
+
+        assert_eq!(clinic.ana().replies_once_idle().await, ["In the morning."], "{mime}");
+        assert!(clinic.model.last_prompt().mentions("What time do you open on Monday"));
+    }
+}
+
+#[tokio::test]
+async fn a_credit_line_that_fills_a_silent_note_gets_a_request_to_type() {
+    let (silent, _transcriber) = listening_clinic().await;
+    let (filled, _transcriber) = listening_clinic().await;
+
+    let told = ana_says(&filled, "Subtítulos realizados por la comunidad de Amara.org").await;
+
+    assert_eq!((told.len(), filled.model.call_count()), (1, 0));
+    assert_eq!(told, ana_says(&silent, "[Música]").await);
+}
+
+#[tokio::test]
+async fn a_buttons_payload_reaches_the_model_and_the_transcript() {
+    let clinic = Clinic::open().await;
+    clinic.model.will([says("¿Seguro?")]);
+    let ana = clinic.ana();
+
+    ana.sends(json!({"type": "button", "button": {"text": "Cancelar", "payload": "cancel:B-4417"}})).await;
+    ana.replies_once_idle().await;
+
+    let shown = "Cancelar [button payload: cancel:B-4417]";
+    assert!(clinic.model.last_prompt().mentions(shown));
+    assert_eq!(ana.entries("CUSTOMER").await[0]["text"], shown);
 }

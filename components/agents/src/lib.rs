@@ -1,12 +1,12 @@
 //! `/v1/agents`.
 
-mod price;
+mod advice;
 
 use recado_api::agents::*;
 use recado_api::{Document, List, Time};
 use recado_models::Settings;
 use recado_store_client::agents as store;
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Problem, Result, Router};
 
 const LONGEST_DESCRIPTION: usize = 4000;
 
@@ -16,9 +16,10 @@ async fn create(call: Call<CreateAgent>) -> Result<Agent> {
     let NewAgent { name, description, provider, model, model_settings, client } = call.body;
     let settings = model_settings.unwrap_or_default();
     check([Some(&name), Some(&provider), Some(&model), client.as_ref()], description.as_ref(), Some(&settings))?;
+    Problem::stop_if(call.query)?;
     let draft = store::AgentDraft { name, description, provider, model, model_settings: settings.to_string(), client };
     let store::CreatedAgent { agent, tool_token, mut warnings } = store::create(call.tenant.clone(), draft).await?;
-    warnings.extend(price::warning(&call.tenant, &agent).await);
+    warnings.extend(advice::warnings(&call.tenant, &agent).await);
     Ok(Agent { tool_token: Some(tool_token), warnings, ..show(agent) })
 }
 
@@ -44,8 +45,9 @@ async fn update(call: Call<UpdateAgent>) -> Result<Agent> {
     let client = patch.client.as_ref().and_then(Option::as_ref);
     let names = [patch.name.as_ref(), patch.provider.as_ref(), patch.model.as_ref(), client];
     check(names, patch.description.as_ref().and_then(Option::as_ref), settings.as_ref())?;
+    Problem::stop_if(call.query)?;
     let store::UpdatedAgent { agent, mut warnings } = store::update(call.tenant.clone(), call.id, patch).await?;
-    warnings.extend(price::warning(&call.tenant, &agent).await);
+    warnings.extend(advice::warnings(&call.tenant, &agent).await);
     Ok(Agent { warnings, ..show(agent) })
 }
 

@@ -4,10 +4,10 @@ mod convert;
 
 use recado_api::bindings::*;
 use recado_api::{Document, List};
-use recado_config::{mask, params};
+use recado_config::{mask, params, secrets};
 use recado_models::advice;
 use recado_store_client::{agent_bindings as store, credentials};
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Problem, Result, Router};
 
 use crate::convert::{patched, show, stored_rollout, stored_scope};
 
@@ -23,6 +23,7 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
     let (params, reglas) = (new.params.unwrap_or_default(), new.reglas.unwrap_or_default());
     let mut warnings =
         check(Some(&new.name), new.contact.as_ref(), new.rollout.as_ref(), Some(&params), Some(&reglas))?;
+    Problem::stop_if(call.query)?;
     warnings.extend(transcription_warning(&call.tenant, Some(&params)).await);
     let settings = store::Settings {
         name: new.name,
@@ -54,6 +55,7 @@ async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
         [&body.params, &body.reglas].map(|document| document.clone().given().map(Option::unwrap_or_default));
     let (contact, rollout) = (body.contact.get().and_then(Option::as_ref), body.rollout.get().and_then(Option::as_ref));
     let mut warnings = check(body.name.get(), contact, rollout, params.as_ref(), reglas.as_ref())?;
+    Problem::stop_if(call.query)?;
     warnings.extend(transcription_warning(&call.tenant, params.as_ref()).await);
     // It is tried again only when another edit came in between.
     loop {
@@ -70,6 +72,11 @@ async fn delete(call: Call<DeleteBinding>) -> Result<()> {
 }
 
 async fn set_secrets(call: Call<SetSecrets>) -> Result<Binding> {
+    let mut checks = Checks::default();
+    let given = call.body.secrets.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+    checks.extend(secrets::check(given).errors);
+    checks.finish()?;
+    Problem::stop_if(call.query)?;
     merge_secrets(call.tenant, call.id, call.body).await
 }
 
@@ -86,8 +93,9 @@ async fn merge_secrets(tenant: String, id: String, body: SecretChanges) -> Resul
 
 async fn transcription_warning(tenant: &str, params: Option<&Document>) -> Option<String> {
     let params::Transcription { provider, model } = params::Params::read(&params?.to_string()).transcription?;
+    let retirement = advice::on_retirement(&model, recado_web::now());
     let choice = credentials::open_model(tenant.to_owned(), provider, model).await.ok()?;
-    advice::on_transcriber(&choice).map(|warning| format!("params.transcription: {warning}"))
+    advice::on_transcriber(&choice).or(retirement).map(|warning| format!("params.transcription: {warning}"))
 }
 
 /// The warnings, if nothing is refused.
@@ -103,6 +111,7 @@ fn check(
     let mut checks = Checks::default();
     checks.name("name", name);
     checks.name("contact", contact);
+    checks.extend(contact.and_then(|contact| recado_channels::bound_contact_key(contact).err()).into_iter().collect());
     checks.range("rollout.percent", rollout.map(|rollout| rollout.percent.into()), 0..=100);
     checks.extend(findings.errors);
     checks.finish().map(|()| findings.warnings)

@@ -9,7 +9,9 @@ use spin_sdk::http::Request;
 use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
-use crate::pages::{agent, events, import, inbox, playground, start, tool, tool_editor, trace, usage, version};
+use crate::pages::{
+    agent, events, gallery, import, inbox, playground, start, tool, tool_editor, trace, usage, version,
+};
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
 use crate::{Response, Result, assets, resources};
@@ -93,6 +95,8 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (false, ["tools"]) => tool::list(v).await,
         (_, ["tools", "new"]) => tool_editor::edit(v, None).await,
         (_, ["tools", "import"]) => import::show(v).await,
+        (false, ["tools", "ready"]) => gallery::list(v),
+        (_, ["tools", "ready", name]) => gallery::connect(v, name).await,
         (true, ["tools", "reset-sandbox"]) => tool::reset_sandbox(v).await,
         (_, ["tools", id]) => tool::show(v, id).await,
         (_, ["tools", id, "edit"]) => tool_editor::edit(v, Some(id)).await,

@@ -1,24 +1,25 @@
 use recado_api::connections::*;
-use recado_api::{Document, List, Time};
+use recado_api::{Document, DryRun, List, Time};
 use recado_config::connection::{check_auth, check_headers};
 use recado_store_client::connections as store;
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Problem, Result, Router};
 use serde_json::json;
 
 use crate::{trimmed, url};
 
 pub fn routes(router: Router) -> Router {
     router
-        .serve(async |call: Call<CreateConnection>| create(call.tenant, call.body).await)
+        .serve(async |call: Call<CreateConnection>| create(call.tenant, call.body, call.query).await)
         .serve(async |call: Call<ListConnections>| list(call.tenant, call.page).await)
         .serve(async |call: Call<GetConnection>| get(call.tenant, call.id).await)
-        .serve(async |call: Call<UpdateConnection>| update(call.tenant, call.id, call.body).await)
+        .serve(async |call: Call<UpdateConnection>| update(call.tenant, call.id, call.body, call.query).await)
         .serve(async |call: Call<DeleteConnection>| delete(call.tenant, call.id).await)
 }
 
-pub async fn create(tenant: String, new: NewConnection) -> Result<Connection> {
+pub async fn create(tenant: String, new: NewConnection, query: DryRun) -> Result<Connection> {
     let (base_url, auth, headers) = (trimmed(new.base_url), or_no_auth(new.auth), new.headers.unwrap_or_default());
     check(Some(&new.name), Some(&base_url), Some(&auth), Some(&headers)).await?;
+    Problem::stop_if(query)?;
     let draft =
         store::ConnectionDraft { name: new.name, base_url, auth: auth.to_string(), headers: headers.to_string() };
     Ok(show(store::create(tenant, draft).await?))
@@ -33,7 +34,7 @@ pub async fn get(tenant: String, id: String) -> Result<Connection> {
     Ok(show(store::get(tenant, id).await?))
 }
 
-pub async fn update(tenant: String, id: String, body: ConnectionPatch) -> Result<Connection> {
+pub async fn update(tenant: String, id: String, body: ConnectionPatch, query: DryRun) -> Result<Connection> {
     let (auth, headers) = (body.auth.given().map(or_no_auth), body.headers.given().map(Option::unwrap_or_default));
     let patch = store::ConnectionPatch {
         name: body.name.given(),
@@ -42,6 +43,7 @@ pub async fn update(tenant: String, id: String, body: ConnectionPatch) -> Result
         headers: headers.as_ref().map(Document::to_string),
     };
     check(patch.name.as_ref(), patch.base_url.as_deref(), auth.as_ref(), headers.as_ref()).await?;
+    Problem::stop_if(query)?;
     Ok(show(store::update(tenant, id, patch).await?))
 }
 

@@ -2,7 +2,7 @@ use recado_api::phone_numbers::*;
 use recado_api::{List, Time};
 use recado_config::mask::MASK;
 use recado_store_client::phone_numbers as store;
-use recado_web::{Call, Checks, Result, Router, variables};
+use recado_web::{Call, Checks, Problem, Result, Router, variables};
 
 use crate::{trimmed, url};
 
@@ -22,6 +22,7 @@ async fn create(call: Call<CreatePhoneNumber>) -> Result<PhoneNumber> {
     };
     let credentials = [&draft.access_token, &draft.app_secret, &draft.verify_token].map(Some);
     check(Some(&draft.number), Some(&draft.external_id), Some(&draft.api_base_url), credentials).await?;
+    Problem::stop_if(call.query)?;
     let webhook_url = webhook_url(&call.tenant).await?;
     Ok(show(store::create(call.tenant, draft).await?, &webhook_url))
 }
@@ -49,6 +50,7 @@ async fn update(call: Call<UpdatePhoneNumber>) -> Result<PhoneNumber> {
     };
     let credentials = [&patch.access_token, &patch.app_secret, &patch.verify_token].map(Option::as_ref);
     check(patch.number.as_ref(), patch.external_id.as_ref(), patch.api_base_url.as_deref(), credentials).await?;
+    Problem::stop_if(call.query)?;
     let webhook_url = webhook_url(&call.tenant).await?;
     Ok(show(store::update(call.tenant, call.id, patch).await?, &webhook_url))
 }
@@ -65,6 +67,7 @@ async fn check(
 ) -> Result<()> {
     let mut checks = Checks::default();
     checks.name("number", number);
+    checks.extend(number.and_then(|number| recado_channels::number_key(number).err()).into_iter().collect());
     checks.name("config.phone_number_id", external_id);
     // The id becomes a segment of the Cloud API's URL.
     if external_id.is_some_and(|id| !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))) {

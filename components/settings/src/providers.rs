@@ -3,7 +3,7 @@ use recado_api::{Document, List, Time};
 use recado_config::mask::MASK;
 use recado_models::prices;
 use recado_store_client::providers as store;
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Problem, Result, Router};
 
 use crate::{trimmed, url};
 
@@ -19,6 +19,7 @@ async fn create(call: Call<CreateProvider>) -> Result<Provider> {
     let base_url = base_url.map_or_else(|| vendor_url(kind).to_owned(), trimmed);
     let (api_key, prices) = (api_key.map(trimmed).unwrap_or_default(), prices.unwrap_or_default());
     check(Some(&name), Some(&base_url), Some(&api_key), Some(&prices)).await?;
+    Problem::stop_if(call.query)?;
     let draft = store::ProviderDraft { name, kind, base_url, api_key, prices: prices.to_string() };
     Ok(show(store::create(call.tenant, draft).await?))
 }
@@ -42,6 +43,7 @@ async fn update(call: Call<UpdateProvider>) -> Result<Provider> {
         prices: prices.as_ref().map(Document::to_string),
     };
     check(patch.name.as_ref(), patch.base_url.as_deref(), patch.api_key.as_ref(), prices.as_ref()).await?;
+    Problem::stop_if(call.query)?;
     Ok(show(store::update(call.tenant, call.id, patch).await?))
 }
 

@@ -21,7 +21,7 @@ async fn list_spaces(call: Call<ListSpaces>) -> Result<List<TenantSummary>> {
 }
 
 async fn create(call: Call<CreateSpaceConnection>) -> Result<Wrapped<Connection>> {
-    Ok(Wrapped { data: show(connections::create(call.tenant, call.body).await?) })
+    Ok(Wrapped { data: show(connections::create(call.tenant, call.body, Default::default()).await?) })
 }
 
 async fn list(call: Call<ListSpaceConnections>) -> Result<List<Connection>> {
@@ -34,7 +34,9 @@ async fn get(call: Call<GetSpaceConnection>) -> Result<Wrapped<Connection>> {
 }
 
 async fn update(call: Call<UpdateSpaceConnection>) -> Result<Wrapped<Connection>> {
-    Ok(Wrapped { data: show(connections::update(call.tenant, prefixed(&call.id), call.body).await?) })
+    Ok(Wrapped {
+        data: show(connections::update(call.tenant, prefixed(&call.id), call.body, Default::default()).await?),
+    })
 }
 
 async fn delete(call: Call<DeleteSpaceConnection>) -> Result<()> {

@@ -17,8 +17,6 @@ pub struct Environment {
     pub platform_providers: [Provider; 3],
 }
 
-const OPENAI_BASE_URL: &str = "https://api.openai.com/v1";
-
 static ENVIRONMENT: OnceLock<Environment> = OnceLock::new();
 
 pub async fn load() -> Result<&'static Environment> {
@@ -31,7 +29,7 @@ pub async fn load() -> Result<&'static Environment> {
         admin_key: variable("admin_key").await?.trim().to_owned(),
         database_url: database_url(variable("database_url").await?.trim())?,
         platform_providers: [
-            platform_provider("openai", ProviderKind::Openai, OPENAI_BASE_URL).await?,
+            platform_provider("openai", ProviderKind::Openai, "https://api.openai.com/v1").await?,
             platform_provider("anthropic", ProviderKind::Anthropic, "https://api.anthropic.com").await?,
             platform_provider("gemini", ProviderKind::Gemini, "https://generativelanguage.googleapis.com").await?,
         ],
@@ -61,11 +59,9 @@ fn database_url(url: &str) -> Result<Option<String>> {
 async fn platform_provider(name: &str, kind: ProviderKind, default_base_url: &str) -> Result<Provider> {
     let base_url = variable(&format!("{name}_base_url")).await?;
     let base_url = Some(base_url.trim()).filter(|url| !url.is_empty()).unwrap_or(default_base_url);
-    // Servers that copy OpenAI's API mostly copy only Chat Completions.
-    let at_openai = kind == ProviderKind::Openai && recado_config::origin::same(base_url, OPENAI_BASE_URL);
     Ok(Provider {
         name: name.to_owned(),
-        kind: if at_openai { ProviderKind::OpenaiResponses } else { kind },
+        kind,
         base_url: base_url.to_owned(),
         api_key: variable(&format!("{name}_api_key")).await?.trim().to_owned(),
         prices: "{}".to_owned(),

@@ -1,23 +1,39 @@
 //! Makes tools from an OpenAPI document or an MCP server.
 
-use recado_api::MAX_PAGE_SIZE;
+use std::collections::BTreeMap;
+
 use recado_api::import::{ImportTools, ImportedScheme, ImportedTool, SkippedImport, ToolImport, ToolImportResult};
+use recado_api::{MAX_PAGE_SIZE, Operation};
 use recado_import::{Connection, Earlier, Import, Options, Scheme, Skipped, mcp, openapi};
 use recado_store_client::credentials;
 use recado_store_client::tools::{self as store, ImportOutcome, ToolFormat};
 use recado_tools::Declaration;
 use recado_types::common::Page;
-use recado_web::{Call, Problem, Result, variables};
+use recado_web::input::{self, field_names};
+use recado_web::{Problem, RawCall, Response, Result, respond_json, variables};
+use serde_json::value::RawValue;
 
 const MAX_CLIENT_CHARS: usize = 200;
 
-pub async fn import(call: Call<ImportTools>) -> Result<ToolImportResult> {
-    let ToolImport { openapi, mcp, connection_id, only, dry_run, prefix, client, send_token } = call.body;
+pub async fn serve(call: RawCall<ImportTools>) -> Result<Response> {
+    let mut fields = input::object(&call.body)?;
+    // A document that came as an object is read from its own text, where a path that is written twice still shows.
+    let written: BTreeMap<String, &RawValue> = serde_json::from_slice(&call.body).unwrap_or_default();
+    if let Some((document, written)) = fields.get_mut("openapi").filter(|it| it.is_object()).zip(written.get("openapi"))
+    {
+        *document = written.get().into();
+    }
+    let body = input::decode(fields, field_names::<ToolImportResult>().unwrap_or_default())?;
+    respond_json(ImportTools::ROUTE.status, &import(call.tenant, body).await?)
+}
+
+async fn import(tenant: String, body: ToolImport) -> Result<ToolImportResult> {
+    let ToolImport { openapi, mcp, connection_id, only, dry_run, prefix, client, send_token } = body;
     if client.as_ref().is_some_and(|client| client.trim().is_empty() || client.chars().count() > MAX_CLIENT_CHARS) {
         return Err(Problem::invalid("client", format_args!("must have 1 to {MAX_CLIENT_CHARS} characters")));
     }
     let stored = match connection_id {
-        Some(id) => Some(credentials::open_connection(call.tenant.clone(), id).await?),
+        Some(id) => Some(credentials::open_connection(tenant.clone(), id).await?),
         None => None,
     };
     let connection = stored.as_ref().map(Connection::of).transpose().map_err(Problem::internal)?;
@@ -28,14 +44,13 @@ pub async fn import(call: Call<ImportTools>) -> Result<ToolImportResult> {
         prefix: prefix.as_deref(),
         client: client.as_deref(),
         send_token,
-        earlier: &earlier(&call.tenant).await?,
+        earlier: &earlier(&tenant).await?,
     };
     let import = match (openapi, mcp) {
         (Some(document), None) => openapi::import(document, &options)?,
         (None, Some(server)) => {
             let url = mcp::address(&server, &options)?;
-            let listing =
-                recado_outbound::tool::list_mcp_tools(options.guard, &call.tenant, &url, stored.as_ref()).await;
+            let listing = recado_outbound::tool::list_mcp_tools(options.guard, &tenant, &url, stored.as_ref()).await;
             let listing =
                 listing.map_err(|cause| Problem::invalid("mcp", format_args!("could not be listed: {cause}")))?;
             mcp::import(&url, &listing.tools, listing.stateless, &options)?
@@ -43,7 +58,7 @@ pub async fn import(call: Call<ImportTools>) -> Result<ToolImportResult> {
         (None, None) => return Err(Problem::invalid("openapi", "is required, unless mcp is given")),
         (Some(_), Some(_)) => return Err(Problem::invalid("mcp", "stands in place of openapi: give only one")),
     };
-    save(call.tenant, import, stored.map(|connection| connection.id), client, dry_run).await
+    save(tenant, import, stored.map(|connection| connection.id), client, dry_run).await
 }
 
 async fn earlier(tenant: &str) -> Result<Vec<Earlier>> {

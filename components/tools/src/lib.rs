@@ -22,7 +22,7 @@ recado_web::component!(
         .serve::<UpdateTool>(records::update)
         .serve::<DeleteTool>(records::delete)
         .serve::<CheckTool>(check::check)
-        .serve::<ImportTools>(import::import)
+        .serve_raw::<ImportTools>(import::serve)
         .serve::<TestTool>(trial::test)
         .serve::<GetToolGuide>(guide::get)
         .serve::<CreateSpaceTool>(spaces::create)

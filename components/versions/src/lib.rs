@@ -2,10 +2,10 @@
 
 use recado_api::versions::*;
 use recado_api::{Document, List, Time};
-use recado_config::version::{check_guardrails, check_routing};
+use recado_config::version::{check_guardrails, check_routing, check_tools};
 use recado_models::{Settings, advice};
 use recado_store_client::{credentials, versions as store};
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Problem, Result, Router};
 
 recado_web::component!(Router::new().serve(create).serve(list).serve(get).serve(find).serve(delete));
 
@@ -25,7 +25,11 @@ async fn create(call: Call<CreateVersion>) -> Result<Version> {
         }
     }
     checks.extend(findings.errors);
+    if call.query.dry_run {
+        checks.extend(check_tools(new.tools.as_deref().unwrap_or_default(), &routing.to_string()).1.errors);
+    }
     checks.finish()?;
+    Problem::stop_if(call.query)?;
 
     let draft = store::VersionDraft {
         system_prompt: new.system_prompt,
@@ -39,8 +43,8 @@ async fn create(call: Call<CreateVersion>) -> Result<Version> {
             model_settings: model_settings.as_ref().map(Document::to_string),
         }),
     };
-    let mut version =
-        Version { warnings: findings.warnings, ..show(store::create(call.tenant.clone(), call.id, draft).await?) };
+    let mut version = show(store::create(call.tenant.clone(), call.id, draft).await?);
+    version.warnings.extend(findings.warnings);
     let overruled = [
         ("provider", new.provider.is_some_and(|sent| sent != version.provider)),
         ("model", new.model.is_some_and(|sent| sent != version.model)),
@@ -51,10 +55,13 @@ async fn create(call: Call<CreateVersion>) -> Result<Version> {
     }
     version.warnings.extend(advice::on_tools(version.tools.len()));
     // The version is already saved, so a failure to look loses only the warning.
-    if let Some(Fallback { provider, model, .. }) = version.fallback.clone()
+    if let Some(Fallback { provider, model, model_settings }) = version.fallback.clone()
         && let Ok(choice) = credentials::open_model(call.tenant, provider, model).await
     {
-        version.warnings.extend(advice::on_model(&choice).map(|warning| format!("fallback: {warning}")));
+        let kind = choice.provider.as_ref().ok().map(|provider| provider.kind);
+        let on_settings = advice::on_settings(kind, &choice.model, &model_settings.unwrap_or_default().to_string());
+        let warnings = advice::on_model(&choice).into_iter().chain(on_settings);
+        version.warnings.extend(warnings.map(|warning| format!("fallback: {warning}")));
     }
     Ok(version)
 }
@@ -76,7 +83,12 @@ async fn delete(call: Call<DeleteVersion>) -> Result<()> {
     Ok(store::delete(call.tenant, call.id, call.path.get("version").to_owned()).await?)
 }
 
+/// A version outlives its model, so it says so whenever it is read.
 fn show(version: store::Version) -> Version {
+    let retirement = |model| advice::on_retirement(model, recado_web::now());
+    let of_fallback = version.fallback.as_ref().and_then(|fallback| retirement(&fallback.model));
+    let warnings =
+        retirement(&version.model).into_iter().chain(of_fallback.map(|it| format!("fallback: {it}"))).collect();
     Version {
         id: version.id,
         agent_id: version.agent_id,
@@ -94,6 +106,6 @@ fn show(version: store::Version) -> Version {
             model_settings: model_settings.as_deref().map(Document::read),
         }),
         created_at: Time(version.created_at),
-        warnings: Vec::new(),
+        warnings,
     }
 }

@@ -6,9 +6,9 @@ use std::time::Duration;
 use recado_config::params::Notice;
 use recado_conversation::calendar::SECOND;
 use recado_conversation::history;
-use recado_models::{Answer, Failure, FailureKind, Finish, Model, Request, Settings, ToolSpec};
+use recado_models::{Answer, Failure, FailureKind, Finish, Model, Remedy, Request, Settings, ToolSpec};
 use recado_types::common::{NanoUsd, Timestamp, Tokens};
-use recado_types::history::{AgentMessage, Message};
+use recado_types::history::Message;
 use recado_types::plan::ModelChoice;
 use recado_types::run::{ModelCall, Outage};
 
@@ -36,7 +36,22 @@ impl Turn {
     }
 
     pub(crate) fn model(&self) -> Result<Model<'_>, String> {
-        model_of(self.choice())
+        let mut model = model_of(self.choice())?;
+        let names = self.progress.remedies.iter().flatten();
+        for remedy in names.filter_map(|name| Remedy::named(name.strip_prefix(self.remedy_prefix())?)) {
+            model.settings.remedies = model.settings.remedies.with(remedy);
+        }
+        Ok(model)
+    }
+
+    fn remedy_prefix(&self) -> &'static str {
+        if self.progress.on_fallback { "fallback." } else { "" }
+    }
+
+    pub(crate) fn take_remedy(&mut self, remedy: Remedy) {
+        let name = format!("{}{}", self.remedy_prefix(), remedy.name());
+        self.progress.remedies.get_or_insert_default().push(name);
+        self.warn(remedy.warning(&self.choice().model));
     }
 
     fn with_request<T>(&self, use_it: impl FnOnce(&Request) -> T) -> T {
@@ -123,21 +138,22 @@ impl Turn {
         worst_case: NanoUsd,
         response: Result<http::Response<Vec<u8>>, Unanswered>,
     ) -> Option<Step> {
-        let failure = |kind, message| Failure { kind, message, retry_after: None, tokens: None };
         let maybe_billed = response.as_ref().is_err_and(|unanswered| unanswered.maybe_billed);
         let model = self.model();
         let answer = match (&model, response) {
             (Ok(model), Ok(response)) => self.with_request(|request| model.answer(request, &response, now)),
-            (_, Err(Unanswered { cause, transient: true, .. })) => Err(failure(FailureKind::Outage, cause)),
-            (_, Err(Unanswered { cause, .. })) => Err(failure(FailureKind::Account, cause)),
-            (Err(cause), _) => Err(failure(FailureKind::Account, cause.clone())),
+            (_, Err(Unanswered { cause, transient: true, .. })) => Err(Failure::new(FailureKind::Outage, cause)),
+            (_, Err(Unanswered { cause, .. })) => Err(Failure::new(FailureKind::Account, cause)),
+            (Err(cause), _) => Err(Failure::new(FailureKind::Account, cause.clone())),
         };
+        let warnings = model.as_ref().map(|model| model.warnings(now)).unwrap_or_default();
         let (provider, price) = model.ok().map(|model| (model.provider.name.clone(), model.price())).unzip();
         let tokens = answer
             .as_ref()
             .map_or_else(|failure| failure.tokens, |answer| answer.tokens)
             .filter(|used| *used != Tokens::NONE);
         let name = self.choice().model.clone();
+        warnings.into_iter().for_each(|warning| self.warn(warning));
         let cost = match (tokens, &price) {
             (Some(tokens), Some(price)) => price.cost(tokens),
             _ if answer.is_ok() || maybe_billed => {
@@ -177,19 +193,17 @@ impl Turn {
         }
         match finish {
             Finish::Refused => Some(self.fail("refused", "the model refused to answer")),
-            Finish::CutOff => {
-                if !message.text.trim().is_empty() {
-                    self.progress.messages.push(Message::Agent(AgentMessage { vendor_state: None, ..message }));
-                    self.progress.messages.push(Message::Note(prompt::TOO_LONG.into()));
-                }
-                self.ask_again("the reply was cut off at the output limit")
-            }
+            Finish::CutOff => self.after_cut_off(message),
             Finish::Done if message.calls.len() > MOST_CALLS_AT_ONCE => {
-                self.ask_again("the model made too many calls at once")
+                self.ask_again("the model made too many calls at once", prompt::TOO_MANY_CALLS)
             }
             Finish::Done if !message.calls.is_empty() => {
                 for (call, place) in message.calls.iter_mut().zip(self.progress.trace.tool_calls.len()..) {
                     call.id = call_id(&self.input.run_id, place);
+                    let tool = self.tools.iter().find(|tool| tool.planned.slug == call.tool);
+                    if let Some(mended) = tool.and_then(|tool| tool.declaration.mend_arguments(&call.arguments)) {
+                        call.arguments = mended;
+                    }
                 }
                 self.progress.messages.push(Message::Agent(message));
                 None
@@ -198,19 +212,17 @@ impl Turn {
         }
     }
 
-    /// The model gets one more chance at something usable.
-    pub(crate) fn ask_again(&mut self, fault: &str) -> Option<Step> {
-        let again = self.progress.trace.verdicts.iter().any(|verdict| verdict.check == "usable_reply");
-        self.judge("usable_reply", Some(fault.to_owned()), None);
-        again.then(|| self.fail("unusable_reply", fault))
-    }
-
     fn take_failure(&mut self, now: Timestamp, since: Timestamp, failure: Failure) -> Option<Step> {
+        let model = self.model().ok();
+        if let Some(remedy) = model.and_then(|model| self.with_request(|request| model.remedy_for(&failure, request))) {
+            self.take_remedy(remedy);
+            return None;
+        }
         let progress = &mut self.progress;
         match failure.kind {
             FailureKind::BadGeneration => {
                 progress.calls_made += 1;
-                return self.ask_again(&failure.message);
+                return self.ask_again(&failure.message, prompt::MALFORMED_CALL);
             }
             FailureKind::ContextOverflow if !progress.shortened => {
                 progress.shortened = true;

@@ -14,6 +14,7 @@ mod prompt;
 mod rehearsal;
 mod review;
 mod routing;
+mod unusable;
 mod writes;
 
 use std::time::Duration;

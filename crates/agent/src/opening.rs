@@ -204,6 +204,7 @@ fn blank_progress(route: Option<String>) -> Progress {
         shortened: false,
         without_images: false,
         without_vendor_state: false,
+        remedies: None,
         on_fallback: false,
         trace: Trace {
             system_prompt: String::new(),

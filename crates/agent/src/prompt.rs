@@ -25,6 +25,13 @@ const MAKES_OR_CHANGES: [Action; 4] = [Action::Booked, Action::Rescheduled, Acti
 pub const UNPERCEIVED: &str =
     "You cannot see or hear part of what the customer just sent. If it matters, ask them to type it.";
 pub const TOO_LONG: &str = "That reply was cut off and was not sent. Answer again, much more briefly.";
+pub const THOUGHT_TOO_LONG: &str =
+    "You ran out of room before you had written anything. Answer now, with little thought.";
+pub const EMPTY_REPLY: &str = "Your reply was empty, and anything that you wrote beside a tool call was not sent, so the \
+    customer has seen no answer. Write the whole reply now.";
+pub const MALFORMED_CALL: &str = "Your last answer was not sent and no tool ran, since it held a tool call that was \
+    malformed or written as text. Call tools only through the tool interface, and write only plain words to the customer.";
+pub const TOO_MANY_CALLS: &str = "You made too many tool calls at once, so none ran. Make only a few.";
 
 /// The part that is the same for every contact, so that vendors cache it.
 pub fn system(plan: &TurnPlan, route: Option<&Route>) -> String {
@@ -38,8 +45,9 @@ pub fn system(plan: &TurnPlan, route: Option<&Route>) -> String {
     }
     _ = write!(
         prompt,
-        "\n\nSay that something was done only after a tool has reported success. To pass the conversation to a person, \
-         call escalate_to_human. {NOTE_EXPLANATION}"
+        "\n\nSay that something was done only after a tool has reported success. Text beside a tool call is not \
+         sent, so put all that the customer needs in your last message. To pass the conversation to a person, call \
+         escalate_to_human. {NOTE_EXPLANATION}"
     );
     if let Some(route_prompt) = route.and_then(|route| route.prompt.as_ref()) {
         _ = write!(prompt, "\n\n{route_prompt}");

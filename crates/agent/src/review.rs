@@ -17,7 +17,7 @@ impl Turn {
     pub(crate) fn review(&mut self, now: Timestamp, draft: AgentMessage) -> Option<Step> {
         let reply = self.utterances(&draft.text, EntryKind::Text);
         if reply.is_empty() {
-            return self.ask_again("the reply was empty");
+            return self.after_empty_reply(now);
         }
         let verdict = self.check_reply(now, &draft.text);
         if verdict.blocks() {
@@ -67,6 +67,10 @@ impl Turn {
     pub(crate) fn utterances(&self, text: &str, kind: EntryKind) -> Vec<Utterance> {
         let parts = self.channel.channel().render(text).into_iter().filter(|part| !part.trim().is_empty());
         parts.map(|text| Utterance { kind, text, rich: None, for_model: false }).collect()
+    }
+
+    pub(crate) fn has_words(&self, text: &str) -> bool {
+        !self.utterances(text, EntryKind::Text).is_empty()
     }
 
     /// Whether the thread must be handed off. A reply that involves staff with no write behind it is made true.

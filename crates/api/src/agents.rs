@@ -4,7 +4,7 @@ use crate::{Document, List, Time};
 
 operations! {
     /// Create an agent
-    CreateAgent: POST "/v1/agents" Full, body NewAgent => 201 Agent;
+    CreateAgent: POST "/v1/agents" Full, query crate::DryRun, body NewAgent => 201 Agent;
     /// List agents
     ListAgents: GET "/v1/agents" Full, paged => 200 List<Agent>;
     /// Get an agent
@@ -12,7 +12,7 @@ operations! {
     /// Edit an agent
     ///
     /// Its versions keep the provider, model and settings that they were made with.
-    UpdateAgent: PATCH "/v1/agents/{id}" Full, body AgentPatch => 200 Agent;
+    UpdateAgent: PATCH "/v1/agents/{id}" Full, query crate::DryRun, body AgentPatch => 200 Agent;
     /// Delete an agent and its versions, if none is bound
     DeleteAgent: DELETE "/v1/agents/{id}" Full => 204 ();
     /// Replace an agent's tool token

@@ -6,7 +6,7 @@ use crate::{Document, List, Time};
 
 operations! {
     /// Bind a version to a conversation, a number or the whole tenant
-    CreateBinding: POST "/v1/agent-bindings" Full, body NewBinding => 201 Binding;
+    CreateBinding: POST "/v1/agent-bindings" Full, query crate::DryRun, body NewBinding => 201 Binding;
     /// List bindings
     ListBindings: GET "/v1/agent-bindings" Full, paged, query BindingFilter => 200 List<Binding>;
     /// Get a binding
@@ -14,11 +14,11 @@ operations! {
     /// Edit a binding
     ///
     /// A new `agent_version_id` takes effect on the next turn.
-    UpdateBinding: PATCH "/v1/agent-bindings/{id}" Full, body BindingPatch => 200 Binding;
+    UpdateBinding: PATCH "/v1/agent-bindings/{id}" Full, query crate::DryRun, body BindingPatch => 200 Binding;
     /// Delete a binding, keeping its threads
     DeleteBinding: DELETE "/v1/agent-bindings/{id}" Full => 204 ();
     /// Set or remove a binding's secrets
-    SetSecrets: POST "/v1/agent-bindings/{id}/secrets" Full, body SecretChanges => 200 Binding;
+    SetSecrets: POST "/v1/agent-bindings/{id}/secrets" Full, query crate::DryRun, body SecretChanges => 200 Binding;
     /// Set or remove a binding's secrets, as the operator
     SetSecretsAsOperator: POST "/v1/admin/agent-bindings/{id}/secrets" Admin, body SecretChanges => 200 Binding;
 }

@@ -4,7 +4,7 @@ use crate::{Document, List, Time, Wrapped};
 
 operations! {
     /// Create a connection
-    CreateConnection: POST "/v1/connections" Full, body NewConnection => 201 Connection;
+    CreateConnection: POST "/v1/connections" Full, query crate::DryRun, body NewConnection => 201 Connection;
     /// List connections
     ListConnections: GET "/v1/connections" Full, paged => 200 List<Connection>;
     /// Get a connection
@@ -12,7 +12,7 @@ operations! {
     /// Edit a connection
     ///
     /// Moving `base_url` or `auth.token_url` to another origin needs each secret again.
-    UpdateConnection: PATCH "/v1/connections/{id}" Full, body ConnectionPatch => 200 Connection;
+    UpdateConnection: PATCH "/v1/connections/{id}" Full, query crate::DryRun, body ConnectionPatch => 200 Connection;
     /// Delete a connection that no tool uses
     DeleteConnection: DELETE "/v1/connections/{id}" Full => 204 ();
 

@@ -13,7 +13,7 @@ dto! {
     /// Has either `openapi` or `mcp`.
     #[derive(Default)]
     pub struct ToolImport {
-        /// An OpenAPI 3.0 or 3.1 document: an object, or its JSON or YAML text.
+        /// An OpenAPI 3.0, OpenAPI 3.1 or Swagger 2.0 document: an object, or its JSON or YAML text.
         pub openapi: Option<serde_json::Value>,
         /// The MCP server's URL, or `{"url": …}`. With a connection, a path below its `base_url`, which may be empty.
         pub mcp: Option<serde_json::Value>,

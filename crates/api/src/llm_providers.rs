@@ -15,7 +15,7 @@ pub fn vendor_url(kind: ProviderKind) -> &'static str {
 
 operations! {
     /// Add a model provider
-    CreateProvider: POST "/v1/llm-providers" Full, body NewProvider => 201 Provider;
+    CreateProvider: POST "/v1/llm-providers" Full, query crate::DryRun, body NewProvider => 201 Provider;
     /// List model providers
     ListProviders: GET "/v1/llm-providers" Full, paged => 200 List<Provider>;
     /// Get a model provider
@@ -23,7 +23,7 @@ operations! {
     /// Edit a model provider
     ///
     /// Moving `base_url` to another origin needs `api_key` again.
-    UpdateProvider: PATCH "/v1/llm-providers/{id}" Full, body ProviderPatch => 200 Provider;
+    UpdateProvider: PATCH "/v1/llm-providers/{id}" Full, query crate::DryRun, body ProviderPatch => 200 Provider;
     /// Delete a model provider that nothing uses
     DeleteProvider: DELETE "/v1/llm-providers/{id}" Full => 204 ();
 }

@@ -6,7 +6,7 @@ pub const DEFAULT_API_BASE_URL: &str = "https://graph.facebook.com/v25.0";
 
 operations! {
     /// Register a number
-    CreatePhoneNumber: POST "/v1/phone-numbers" Full, body NewPhoneNumber => 201 PhoneNumber;
+    CreatePhoneNumber: POST "/v1/phone-numbers" Full, query crate::DryRun, body NewPhoneNumber => 201 PhoneNumber;
     /// List numbers
     ListPhoneNumbers: GET "/v1/phone-numbers" Full, paged => 200 List<PhoneNumber>;
     /// Get a number
@@ -14,7 +14,7 @@ operations! {
     /// Edit a number
     ///
     /// Moving `config.api_base_url` to another origin needs `config.access_token` again.
-    UpdatePhoneNumber: PATCH "/v1/phone-numbers/{id}" Full, body PhoneNumberPatch => 200 PhoneNumber;
+    UpdatePhoneNumber: PATCH "/v1/phone-numbers/{id}" Full, query crate::DryRun, body PhoneNumberPatch => 200 PhoneNumber;
     /// Delete a number that no binding names
     DeletePhoneNumber: DELETE "/v1/phone-numbers/{id}" Full => 204 ();
 }

@@ -4,7 +4,7 @@ use crate::{Document, List, Time};
 
 operations! {
     /// Create an agent's next version
-    CreateVersion: POST "/v1/agents/{id}/versions" Full, body NewVersion => 201 Version;
+    CreateVersion: POST "/v1/agents/{id}/versions" Full, query crate::DryRun, body NewVersion => 201 Version;
     /// List an agent's versions
     ListVersions: GET "/v1/agents/{id}/versions" Full, paged => 200 List<Version>;
     /// Get a version, by its id or its number

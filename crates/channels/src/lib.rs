@@ -173,3 +173,17 @@ pub trait Channel: Sync {
 fn lacks<T>(what: &str) -> Result<T, String> {
     Err(format!("this channel has no {what}"))
 }
+
+/// What all spellings of a business's WhatsApp number have in common.
+pub fn number_key(number: &str) -> Result<String, FieldError> {
+    let key = (Kind::WhatsApp.rules().contact_key)(number).filter(|key| key.bytes().all(|byte| byte.is_ascii_digit()));
+    key.ok_or_else(|| {
+        FieldError::new("number", "must be a phone number with its country code, such as +54 9 11 5555-0100")
+    })
+}
+
+/// The same for the `contact` of a binding.
+pub fn bound_contact_key(contact: &str) -> Result<String, FieldError> {
+    let key = (Kind::WhatsApp.rules().contact_key)(contact);
+    key.ok_or_else(|| FieldError::new("contact", "must be a phone number with its country code, or a WhatsApp user id"))
+}

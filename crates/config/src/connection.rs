@@ -10,6 +10,9 @@ use crate::mask::{MASK, Stored};
 use crate::{Findings, origin};
 
 const MAX_HEADERS: usize = 50;
+const MAX_EXTRA_FIELDS: usize = 20;
+const OPTIONAL_FIELDS: [&str; 4] = ["scope", "audience", "resource", "extra"];
+const SECRET_ENDINGS: [&str; 5] = ["secret", "password", "token", "assertion", "key"];
 const MAX_VALUE_CHARS: usize = 8192;
 /// Any other header might carry a credential.
 const PUBLIC_HEADERS: [&str; 4] = ["accept", "accept-language", "content-type", "user-agent"];
@@ -45,6 +48,13 @@ pub enum Auth {
         client_secret: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         scope: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        audience: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        resource: Option<String>,
+        /// More fields for the token request's form.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        extra: Option<BTreeMap<String, String>>,
     },
 }
 
@@ -114,8 +124,9 @@ pub fn check_auth(auth: &Value) -> Findings {
     let mut findings = Findings::default();
     for (key, value) in findings.entries("auth", auth) {
         match value {
+            Value::Null if OPTIONAL_FIELDS.contains(&key.as_str()) => {}
+            _ if key == "extra" => check_extra(&mut findings, value),
             Value::String(text) => check_value(&mut findings, &format!("auth.{key}"), text),
-            Value::Null if key == "scope" => {}
             _ => findings.refuse(format!("auth.{key}"), "must be a string"),
         }
         if value == "" && !matches!(key.as_str(), "password" | "scope") {
@@ -132,6 +143,25 @@ pub fn check_auth(auth: &Value) -> Findings {
         }
     }
     findings
+}
+
+fn check_extra(findings: &mut Findings, extra: &Value) {
+    for (name, value) in findings.entries("auth.extra", extra).take(MAX_EXTRA_FIELDS + 1) {
+        let (field, lower) = (&format!("auth.extra.{name}"), name.to_ascii_lowercase());
+        match value.as_str() {
+            _ if SECRET_ENDINGS.iter().any(|ending| lower.ends_with(ending)) => {
+                findings.refuse(field, "looks like a secret, and these fields read back as they are");
+            }
+            _ if name == "client_id" || OPTIONAL_FIELDS.contains(&name.as_str()) => {
+                findings.refuse(field, format!("has a field of its own: use auth.{name}"));
+            }
+            Some(text) => check_value(findings, field, text),
+            None => findings.refuse(field, "must be a string"),
+        }
+    }
+    if extra.as_object().is_some_and(|fields| fields.len() > MAX_EXTRA_FIELDS) {
+        findings.refuse("auth.extra", format!("must have at most {MAX_EXTRA_FIELDS} entries"));
+    }
 }
 
 pub fn check_headers(headers: &Value) -> Findings {

@@ -2,12 +2,14 @@
 
 pub mod connection;
 mod findings;
+pub mod hours;
 pub mod limits;
 pub mod mask;
 pub mod origin;
 pub mod params;
 pub mod reading;
 pub mod rollout;
+pub mod secrets;
 pub mod slug;
 pub mod version;
 

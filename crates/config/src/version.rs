@@ -4,7 +4,7 @@ mod check;
 
 use std::ops::RangeInclusive;
 
-pub use check::{check_guardrails, check_routing};
+pub use check::{check_guardrails, check_routing, check_tools};
 use serde::Deserialize;
 
 pub const MAX_TOOLS: usize = 128;

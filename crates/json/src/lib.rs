@@ -1,5 +1,7 @@
 //! Reading the JSON of other servers, which may hold half of an emoji that they cut in two.
 
+pub mod loose;
+
 use serde_json::Value;
 
 const MAX_DEPTH: usize = 64;

@@ -1,12 +1,15 @@
 //! Warnings for when a model is chosen, of what would otherwise show only in an outage, a voice note or a bill.
 
+use jiff::Timestamp;
 use recado_types::plan::{ModelChoice, ProviderKind};
 
+use crate::family::Family;
 use crate::prices::{self, USD};
-use crate::{Price, transcription};
+use crate::{Price, Settings, fitting, names, transcription};
 
 /// Of a Chat Completions request at OpenAI and several servers that copy it.
 const MAX_CHAT_TOOLS: usize = 128;
+const RETIREMENTS: &str = include_str!("retirements.txt");
 const CURE: &str = "Set its price in a provider's prices.";
 
 /// `provider_prices` is the provider's `prices` object as JSON text.
@@ -18,6 +21,20 @@ pub fn on_price(provider_prices: &str, model: &str) -> Option<String> {
              million output tokens. {CURE}"
         )
     })
+}
+
+pub fn on_retirement(model: &str, now_ms: i64) -> Option<String> {
+    let today = Timestamp::from_millisecond(now_ms).unwrap_or_default().strftime("%F").to_string();
+    Some(match names::row_of_model(RETIREMENTS, model)? {
+        "-" => format!("Model {model} is retired or about to be. Choose another."),
+        day if *day <= *today => format!("Model {model} was retired by its vendor on {day}. Choose another."),
+        day => format!("Model {model} will be retired by its vendor on {day}. Choose another before then."),
+    })
+}
+
+/// `settings` is a `model_settings` object as JSON text, and `kind` the provider's if that is known.
+pub fn on_settings(kind: Option<ProviderKind>, model: &str, settings: &str) -> Vec<String> {
+    fitting::fit(Settings::read(settings), kind, model, Family::of(model).as_ref()).changes
 }
 
 pub fn on_model(choice: &ModelChoice) -> Option<String> {

@@ -191,7 +191,7 @@ impl<'a> Builder<'a, '_> {
         let state =
             agent.vendor_state.as_ref().filter(|state| state.provider == provider.name && state.model == *name)?;
         let saved: Saved<_> = serde_json::from_str(&state.raw).ok()?;
-        (saved.kind == provider.kind.name() && saved.ids.len() == agent.calls.len()).then_some(saved)
+        (saved.kind == self.model.kind().name() && saved.ids.len() == agent.calls.len()).then_some(saved)
     }
 
     fn give_model_the_floor(&mut self) {

@@ -7,6 +7,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use recado_types::common::Tokens;
 use serde_json::Value;
 
+use crate::Remedy;
 use crate::reply::{list, text};
 
 #[derive(Clone, Debug)]
@@ -17,6 +18,8 @@ pub struct Failure {
     pub retry_after: Option<Duration>,
     /// What the vendor billed all the same.
     pub tokens: Option<Tokens>,
+    /// For [`crate::Model::remedy_for`].
+    pub(crate) remedies: Vec<Remedy>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,14 +93,62 @@ const GENERATION_WORDS: &[&str] = &["parsing tool call", "parse tool call", "fai
 /// Their other 500s that never clear.
 const LOCAL_SERVER_WORDS: &[&str] = &["jinja", "chat template", "roles must alternate", "image input is not supported"];
 
+const MESSAGE_FIELDS: [&str; 5] = ["message", "msg", "status_msg", "error_msg", "detail"];
+/// For an error sent with a 200: the status that its codes or words stand for. The first that fits decides.
+const MEANINGS: [(u16, &[&str]); 5] = [
+    (500, &["server error", "internal"]),
+    (429, &["rate limit", "too many requests", "overloaded", "try again", "retry", "timeout", "timed out", "temporar"]),
+    (
+        401,
+        &[
+            "authentic",
+            "authoriz",
+            "api key",
+            "apikey",
+            "permission",
+            "forbidden",
+            "access denied",
+            "not found",
+            "unexpected endpoint",
+        ],
+    ),
+    (
+        402,
+        &[
+            "insufficient",
+            "balance",
+            "credit",
+            "billing",
+            "payment",
+            "does not exist",
+            "no such model",
+            "unknown model",
+        ],
+    ),
+    (
+        400,
+        &[
+            "invalid",
+            "bad request",
+            "badrequest",
+            "unsupported",
+            "not support",
+            "policy",
+            "mismatch",
+            "validation",
+            "image",
+        ],
+    ),
+];
+
 const MAX_WAIT_SECONDS: f64 = 86_400.0;
 const MAX_MESSAGE_CHARS: usize = 500;
 /// A word that shares this many bytes running with the key is taken for a quotation of it.
 const KEY_FRAGMENT: usize = 8;
 
 impl Failure {
-    pub(crate) fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None, tokens: None }
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), retry_after: None, tokens: None, remedies: Vec::new() }
     }
 
     /// For an error status, or a 200 that holds `error`. `body` is null if the bytes are not JSON.
@@ -105,14 +156,25 @@ impl Failure {
         let error = error_in(body);
         let status = response.status().as_u16();
         let said = if body.is_null() { String::from_utf8_lossy(response.body()).into_owned() } else { words(error) };
-        let meant = if response.status().is_success() { status_within(error) } else { status };
+        let meant = if response.status().is_success() { status_within(error, &said) } else { status };
         let kind = match (classify(meant, error, &said), header(response.headers(), "x-should-retry")) {
             (FailureKind::Outage, Some("false")) => FailureKind::Rejected,
             (FailureKind::Rejected | FailureKind::Account, Some("true")) => FailureKind::Outage,
             (kind, _) => kind,
         };
         let retry_after = retry_after(response.headers(), error, now_ms).filter(|_| kind == FailureKind::Outage);
-        Self { retry_after, ..Self::new(kind, format!("HTTP {status}: {}", said.trim())) }
+        let is_refusal = matches!(kind, FailureKind::Rejected | FailureKind::StateRejected);
+        let remedies = if is_refusal { Remedy::called_for(error, &said) } else { Vec::new() };
+        Self { retry_after, remedies, ..Self::new(kind, format!("HTTP {status}: {}", said.trim())) }
+    }
+
+    /// A 200 with no reply may say why, in another place than `error`.
+    pub(crate) fn explained_by(self, response: &http::Response<Vec<u8>>, body: &Value, now_ms: Option<i64>) -> Self {
+        let places = [&body["choices"][0]["error"], &body["base_resp"], error_in(body)];
+        match places.into_iter().find(|place| MESSAGE_FIELDS.iter().any(|field| place[field].is_string())) {
+            Some(error) if self.kind == FailureKind::Outage => Self::of_response(response, error, now_ms),
+            _ => self,
+        }
     }
 
     /// Vendors quote a refused key, whole or in part.
@@ -142,7 +204,8 @@ pub(crate) fn error_in(body: &Value) -> &Value {
 }
 
 fn words(error: &Value) -> String {
-    let message = error.as_str().or(error["message"].as_str()).map_or_else(|| error.to_string(), str::to_owned);
+    let message = error.as_str().or_else(|| MESSAGE_FIELDS.iter().find_map(|field| error[field].as_str()));
+    let message = message.map_or_else(|| error.to_string(), str::to_owned);
     match error["metadata"]["raw"].as_str() {
         Some(upstream) => format!("{message}: {upstream}"),
         None => message,
@@ -150,9 +213,18 @@ fn words(error: &Value) -> String {
 }
 
 /// The status that an error sent with a 200 stands for.
-fn status_within(error: &Value) -> u16 {
-    let invalid = ["code", "type"].iter().any(|field| text(&error[field]).starts_with("invalid"));
-    error["code"].as_u64().and_then(|code| code.try_into().ok()).unwrap_or(if invalid { 400 } else { 500 })
+fn status_within(error: &Value, said: &str) -> u16 {
+    let fields = ["code", "status", "status_code", "http_code", "type"].map(|field| &error[field]);
+    let number = |field: &&Value| field.as_u64().and_then(|code| code.try_into().ok()).or(text(field).parse().ok());
+    if let Some(status) = fields.iter().filter_map(number).find(|status| (400..600).contains(status)) {
+        return status;
+    }
+    let meaning = |words: &str| {
+        let words = words.to_lowercase().replace('_', " ");
+        MEANINGS.iter().find(|(_, known)| known.iter().any(|known| words.contains(known))).map(|(status, _)| *status)
+    };
+    // A gateway's own code is often a catch-all, so the words count too.
+    meaning(&fields.map(text).join(" ")).or_else(|| meaning(said)).unwrap_or(500)
 }
 
 fn classify(status: u16, error: &Value, said: &str) -> FailureKind {

@@ -1,21 +1,27 @@
 //! One vendor-neutral conversation, translated to and from each vendor's HTTP API. No I/O and no clock.
 
 pub mod advice;
+mod audio;
 mod conversation;
 mod endpoint;
 mod failure;
+mod family;
+mod fitting;
+mod leaks;
 mod names;
 mod notes;
 pub mod prices;
+mod remedy;
 mod reply;
 mod schema;
 mod settings;
+mod speech;
 pub mod transcription;
 mod vendors;
 
 use recado_types::common::{NanoUsd, Tokens};
 use recado_types::history::{AgentMessage, Message};
-use recado_types::plan::Provider;
+use recado_types::plan::{Provider, ProviderKind};
 use serde_json::Value;
 
 use crate::conversation::Conversation;
@@ -23,6 +29,7 @@ pub use crate::failure::{Failure, FailureKind};
 pub use crate::names::wire_name;
 pub use crate::notes::NOTE_EXPLANATION;
 pub use crate::prices::Price;
+pub use crate::remedy::{Remedies, Remedy};
 pub use crate::settings::{Settings, ThinkingBudget};
 pub use crate::vendors::list_models;
 
@@ -93,7 +100,39 @@ pub const MAX_IMAGE_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
 impl Model<'_> {
     /// The error names what is wrong with the provider's address or key.
     pub fn request(&self, request: &Request) -> Result<http::Request<Vec<u8>>, String> {
-        vendors::of(self.provider.kind).request(self, &Conversation::new(self, request))
+        let model = Model { settings: self.fitted().settings, ..self.clone() };
+        vendors::of(self.kind()).request(&model, &Conversation::new(self, request))
+    }
+
+    /// The first remedy that the failure calls for and that makes this request another.
+    pub fn remedy_for(&self, failure: &Failure, request: &Request) -> Option<Remedy> {
+        let body = |remedies| {
+            let model = Model { settings: Settings { remedies, ..self.settings }, ..self.clone() };
+            model.request(request).map(http::Request::into_body)
+        };
+        let tried = self.settings.remedies;
+        let mut refused = None;
+        let mut untried = failure.remedies.iter().copied().filter(|remedy| !tried.has(*remedy));
+        untried.find(|remedy| body(tried.with(*remedy)) != *refused.get_or_insert_with(|| body(tried)))
+    }
+
+    /// Of its retirement, and of each setting that is not sent as it was typed.
+    pub fn warnings(&self, now_ms: i64) -> Vec<String> {
+        advice::on_retirement(self.name, now_ms).into_iter().chain(self.fitted().changes).collect()
+    }
+
+    /// The API that is spoken. OpenAI's newer models take tools with reasoning only on Responses.
+    fn kind(&self) -> ProviderKind {
+        let wants_responses =
+            || self.settings.remedies.has(Remedy::UseResponses) || vendors::openai::is_own(self.provider);
+        match self.provider.kind {
+            ProviderKind::Openai if wants_responses() => ProviderKind::OpenaiResponses,
+            kind => kind,
+        }
+    }
+
+    fn output_cap(&self) -> u32 {
+        self.fitted().settings.output_cap()
     }
 
     /// `now_ms` turns a `Retry-After` date into a wait.
@@ -125,7 +164,7 @@ impl Model<'_> {
         // This model's pictures are counted at 33 times the usual tokens.
         let per_image = if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
         let input = Conversation::new(self, request).most_tokens(per_image);
-        self.price().worst_case(input, self.settings.output_cap())
+        self.price().worst_case(input, self.output_cap())
     }
 
     fn name_has(&self, parts: &[&str]) -> bool {

@@ -48,3 +48,29 @@ pub(crate) fn is_legal(name: &str) -> bool {
 fn is_allowed(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
 }
+
+/// A model's name as the tables spell it.
+pub(crate) fn of_model(model: &str) -> String {
+    model.trim().to_ascii_lowercase().replace('.', "-")
+}
+
+/// Gateways write `anthropic/claude-sonnet-5`, and Bedrock `eu.anthropic.claude-sonnet-5`.
+pub(crate) fn without_gateway(model: &str) -> &str {
+    let bare = model.rsplit('/').next().unwrap_or(model);
+    bare.split_once("anthropic-").map_or(bare, |(_, claude)| claude)
+}
+
+/// The cells of a table's row.
+pub(crate) fn row(table: &'static str, name: &str) -> Option<&'static str> {
+    table.split_once(&format!("\n{name} "))?.1.lines().next()
+}
+
+/// A model's own row, or else that of the model of which it is a dated snapshot.
+pub(crate) fn row_of_model(table: &'static str, model: &str) -> Option<&'static str> {
+    let name = of_model(model);
+    let bare = without_gateway(&name);
+    let is_date =
+        |date: &str| matches!(date.len(), 6 | 8) && date.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    let undated = bare.rsplit_once("-20").filter(|(_, date)| is_date(date)).map_or(bare, |(model, _)| model);
+    [name.as_str(), bare, undated].into_iter().find_map(|name| row(table, name))
+}

@@ -8,7 +8,7 @@ use recado_types::history::{AgentMessage, ToolCall, VendorState};
 use serde_json::{Map, Value};
 
 use crate::conversation::Saved;
-use crate::{Answer, Failure, FailureKind, Finish, Model, ToolSpec, failure, names, vendors};
+use crate::{Answer, Failure, FailureKind, Finish, Model, ToolSpec, failure, leaks, names, vendors};
 
 /// What an adapter found in a successful response.
 pub(crate) struct Reply {
@@ -37,7 +37,9 @@ impl WireCall {
         let arguments = match arguments {
             Value::Null => "{}".to_owned(),
             Value::String(written) if matches!(written.trim(), "" | "null") => "{}".to_owned(),
-            Value::String(written) => written.clone(),
+            Value::String(written) if serde_json::from_str::<Map<_, _>>(written).is_ok() => written.clone(),
+            Value::String(written) => recado_json::loose::object(written)
+                .map_or_else(|| written.clone(), |fields| Value::from(fields).to_string()),
             object => object.to_string(),
         };
         Self { id: text(id).to_owned(), name: text(name).to_owned(), arguments }
@@ -50,12 +52,13 @@ pub(crate) fn read(
     response: &http::Response<Vec<u8>>,
     now_ms: Option<i64>,
 ) -> Result<Answer, Failure> {
-    let vendor = vendors::of(model.provider.kind);
+    let vendor = vendors::of(model.kind());
     let body = json(response);
     let tokens = vendor.tokens(&body).filter(|tokens| *tokens != Tokens::NONE);
     let reply = if !is_error(response, &body) {
-        let at_cap = tokens.is_some_and(|tokens| tokens.output == model.settings.output_cap());
-        vendor.reply(&body).map(|reply| match reply.finish {
+        let at_cap = tokens.is_some_and(|tokens| tokens.output == model.output_cap());
+        let reply = vendor.reply(&body).map_err(|failure| failure.explained_by(response, &body, now_ms));
+        reply.map(|reply| match reply.finish {
             Finish::Done if at_cap && vendor.hides_cut_offs() => Reply { finish: Finish::CutOff, ..reply },
             _ => reply,
         })
@@ -65,7 +68,7 @@ pub(crate) fn read(
     } else {
         Err(Failure::of_response(response, &body, now_ms))
     };
-    match reply.and_then(with_named_calls) {
+    match reply.and_then(with_named_calls).and_then(|reply| without_leaks(reply, tools)) {
         Ok(reply) => Ok(Answer { finish: reply.finish, message: message(model, tools, reply), tokens }),
         Err(failure) => Err(Failure { tokens, ..failure }.masked(&model.provider.api_key)),
     }
@@ -91,6 +94,17 @@ fn with_named_calls(reply: Reply) -> Result<Reply, Failure> {
     Ok(reply)
 }
 
+/// Leaves only text that a customer may see.
+fn without_leaks(mut reply: Reply, tools: &[ToolSpec]) -> Result<Reply, Failure> {
+    let visible = leaks::without_reasoning(&reply.text);
+    let holds_call = !tools.is_empty() && leaks::holds_call(&visible, tools);
+    if holds_call && reply.finish == Finish::Done && reply.calls.is_empty() {
+        return Err(Failure::new(FailureKind::BadGeneration, "the model wrote a tool call as text"));
+    }
+    reply.text = if holds_call { String::new() } else { leaks::without_special_tokens(&visible) };
+    Ok(reply)
+}
+
 fn message(model: &Model, tools: &[ToolSpec], reply: Reply) -> AgentMessage {
     let text = reply.text.trim().to_owned();
     if reply.finish != Finish::Done {
@@ -102,7 +116,7 @@ fn message(model: &Model, tools: &[ToolSpec], reply: Reply) -> AgentMessage {
         })
         .unzip();
     let worth_keeping = !reply.state.is_null() || !ids.is_empty();
-    let saved = worth_keeping.then(|| Saved { kind: model.provider.kind.name(), ids, data: reply.state });
+    let saved = worth_keeping.then(|| Saved { kind: model.kind().name(), ids, data: reply.state });
     let vendor_state = saved.and_then(|saved| serde_json::to_string(&saved).ok()).map(|raw| VendorState {
         provider: model.provider.name.clone(),
         model: model.name.to_owned(),
@@ -124,7 +138,9 @@ pub(crate) fn replayable(item: &Value) -> Value {
 
 /// A call's arguments as its vendor will take them back: the object that the tool got, or else `{}`.
 pub(crate) fn replayable_arguments(written: &Value) -> Value {
-    let parsed = written.as_str().map_or_else(|| Some(written.clone()), |text| text.parse().ok());
+    let parsed = written
+        .as_str()
+        .map_or_else(|| Some(written.clone()), |text| recado_json::loose::object(text).map(Value::from));
     parsed.filter(Value::is_object).unwrap_or_else(|| Value::Object(Map::new()))
 }
 

@@ -6,9 +6,11 @@ use std::time::Duration;
 use recado_types::common::FieldError;
 use serde_json::Value;
 
+use crate::Remedies;
+
 const DEFAULT_OUTPUT_TOKENS: u32 = 4096;
 const DEFAULT_TIMEOUT_MS: u32 = 60_000;
-const EFFORTS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+pub(crate) const EFFORTS: &[&str] = &["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 const NAMES: &str = "temperature, top_p, max_output_tokens, reasoning_effort, thinking_budget, vision and timeout_ms";
 
 /// Only what the tenant set is sent: many models refuse sampling and reasoning settings.
@@ -21,6 +23,8 @@ pub struct Settings {
     pub thinking_budget: Option<ThinkingBudget>,
     pub vision: Option<bool>,
     pub timeout_ms: Option<u32>,
+    /// Not the tenant's: what this turn has learned of the model.
+    pub remedies: Remedies,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +51,7 @@ impl Settings {
     }
 
     /// Always sent, since it bounds the reservation. It covers reasoning too.
-    pub fn output_cap(&self) -> u32 {
+    pub(crate) fn output_cap(&self) -> u32 {
         self.max_output_tokens.unwrap_or(DEFAULT_OUTPUT_TOKENS.saturating_add(self.thinking_tokens()))
     }
 

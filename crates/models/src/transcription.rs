@@ -6,9 +6,9 @@ use recado_types::plan::{Provider, ProviderKind};
 use serde_json::Value;
 
 use crate::conversation::Media;
-use crate::reply::{self, count};
+use crate::reply::{self, count, list};
 use crate::vendors::{gemini, openai};
-use crate::{Failure, FailureKind, Finish, Model, Price, Settings, endpoint, names, prices};
+use crate::{Failure, FailureKind, Finish, Model, Price, Settings, audio, endpoint, names, prices, speech};
 
 /// 16 kbit/s, a usual rate for voice notes. It gives the duration when the server reports none.
 const USUAL_BYTES_PER_SECOND: usize = 2000;
@@ -55,7 +55,15 @@ pub fn request(
     if audio.is_empty() {
         return Err("the voice note is empty".into());
     }
-    let audio = Media { media_type: &essence, bytes: audio };
+    // Gemini takes raw AAC as it is.
+    let is_raw = *extension == "amr" || (*extension == "aac" && provider.kind != ProviderKind::Gemini);
+    let wrapped = is_raw.then(|| audio::as_mp4(audio)).flatten();
+    let (audio, extension) = match &wrapped {
+        Some(bytes) => (Media { media_type: "audio/mp4", bytes }, "m4a"),
+        // Phones label MP4 and 3GP files by their codec.
+        None if is_raw && audio::is_mp4(audio) => (Media { media_type: "audio/mp4", bytes: audio }, "m4a"),
+        None => (Media { media_type: &essence, bytes: audio }, *extension),
+    };
     match provider.kind {
         ProviderKind::Openai | ProviderKind::OpenaiResponses => upload(provider, model, audio, extension, language),
         ProviderKind::Gemini => gemini::ask_about(&listener(provider, model), INSTRUCTION, audio),
@@ -73,6 +81,7 @@ pub fn answer(
     response: &http::Response<Vec<u8>>,
     audio_bytes: usize,
 ) -> Result<Transcript, Failure> {
+    let body = reply::json(response);
     let (text, seconds, tokens) = if provider.kind == ProviderKind::Gemini {
         let answer = reply::read(&listener(provider, model), &[], response, None)?;
         if answer.finish != Finish::Done {
@@ -81,7 +90,6 @@ pub fn answer(
         }
         (answer.message.text, None, answer.tokens)
     } else {
-        let body = reply::json(response);
         if reply::is_error(response, &body) {
             return Err(Failure::of_response(response, &body, None).masked(&provider.api_key));
         }
@@ -89,18 +97,19 @@ pub fn answer(
         (text.to_owned(), reported_seconds(&body), reported_tokens(&body["usage"]))
     };
     let seconds = seconds.unwrap_or_else(|| duration(audio_bytes, USUAL_BYTES_PER_SECOND));
-    Ok(Transcript { text: speech(&text), cost: cost(&prices::of(&provider.prices, model), seconds, tokens) })
+    let cost = cost(&prices::of(&provider.prices, model), seconds, tokens, reported_text_tokens(&body));
+    Ok(Transcript { text: speech::in_transcript(&text), cost })
 }
 
 /// What a note of this size usually costs, for a call that may have been billed but gave no usage.
 pub fn usual_cost(provider: &Provider, model: &str, audio_bytes: usize) -> NanoUsd {
-    cost(&prices::of(&provider.prices, model), duration(audio_bytes, USUAL_BYTES_PER_SECOND), None)
+    cost(&prices::of(&provider.prices, model), duration(audio_bytes, USUAL_BYTES_PER_SECOND), None, 0)
 }
 
 /// Nothing, unless the vendor reported usage.
 pub fn failure_cost(provider: &Provider, model: &str, failure: &Failure, audio_bytes: usize) -> NanoUsd {
     let seconds = duration(audio_bytes, USUAL_BYTES_PER_SECOND);
-    failure.tokens.map_or(0, |tokens| cost(&prices::of(&provider.prices, model), seconds, Some(tokens)))
+    failure.tokens.map_or(0, |tokens| cost(&prices::of(&provider.prices, model), seconds, Some(tokens), 0))
 }
 
 /// Takes the note to be as long as its size allows.
@@ -109,9 +118,9 @@ pub fn worst_case(provider: &Provider, model: &str, audio_bytes: usize) -> NanoU
     let mut tokens = tokens_in(seconds);
     if provider.kind == ProviderKind::Gemini {
         tokens.input = tokens.input.saturating_add(INSTRUCTION.len() as u32);
-        tokens.output = Settings::default().output_cap();
+        tokens.output = listener(provider, model).output_cap();
     }
-    cost(&prices::of(&provider.prices, model), seconds, Some(tokens))
+    cost(&prices::of(&provider.prices, model), seconds, Some(tokens), 0)
 }
 
 fn listener<'a>(provider: &'a Provider, name: &'a str) -> Model<'a> {
@@ -140,16 +149,6 @@ fn upload(
     endpoint::with_body(openai::post(provider, "/audio/transcriptions")?, &content_type, body)
 }
 
-/// Whisper ends a line after each segment, and for silence writes a sound's name, such as `[Música]`.
-fn speech(text: &str) -> String {
-    let mut spoken = text.split_inclusive([']', ')']).map(|piece| match piece.rsplit_once(['[', '(']) {
-        Some((before, _)) if piece.ends_with([']', ')']) => before,
-        _ => piece,
-    });
-    let has_words = spoken.any(|words| words.contains(char::is_alphanumeric));
-    if has_words { text.split_whitespace().collect::<Vec<_>>().join(" ") } else { String::new() }
-}
-
 fn reported_seconds(body: &Value) -> Option<u32> {
     let places = [&body["usage"]["seconds"], &body["usage"]["prompt_audio_seconds"], &body["duration"]];
     places.into_iter().find_map(Value::as_f64).map(|seconds| seconds.ceil() as u32).filter(|seconds| *seconds > 0)
@@ -159,6 +158,12 @@ fn reported_tokens(usage: &Value) -> Option<Tokens> {
     let tokens =
         Tokens { input: count(&usage["input_tokens"]), output: count(&usage["output_tokens"]), ..Tokens::NONE };
     (tokens != Tokens::NONE).then_some(tokens)
+}
+
+fn reported_text_tokens(body: &Value) -> u32 {
+    let mut by_modality = list(&body["usageMetadata"]["promptTokensDetails"]).iter();
+    let of_gemini = by_modality.find(|part| part["modality"] == "TEXT").map(|part| &part["tokenCount"]);
+    count(of_gemini.unwrap_or(&body["usage"]["input_token_details"]["text_tokens"]))
 }
 
 fn duration(bytes: usize, bytes_per_second: usize) -> u32 {
@@ -173,9 +178,10 @@ fn tokens_in(seconds: u32) -> Tokens {
     }
 }
 
-fn cost(price: &Price, seconds: u32, tokens: Option<Tokens>) -> NanoUsd {
+/// All input but `text_tokens` is audio.
+fn cost(price: &Price, seconds: u32, tokens: Option<Tokens>, text_tokens: u32) -> NanoUsd {
     match price.audio_hour {
         Some(hour) => (u128::from(hour) * u128::from(seconds)).div_ceil(3600).try_into().unwrap_or(NanoUsd::MAX),
-        None => price.cost(tokens.unwrap_or_else(|| tokens_in(seconds))),
+        None => price.cost_of_audio(tokens.unwrap_or_else(|| tokens_in(seconds)), text_tokens),
     }
 }

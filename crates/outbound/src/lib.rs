@@ -13,7 +13,7 @@ use http::{Request, Response};
 pub use recado_address::Guard;
 use spin_sdk::wasip3::http::types::ErrorCode;
 
-pub use crate::events::AwaitedEvent;
+use crate::events::AwaitedEvent;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -50,8 +50,8 @@ pub async fn send(guard: &Guard, request: Request<Vec<u8>>, limits: Limits) -> R
 /// Like [`send`], but follows up to five redirects, each checked anew and all within the one time-out.
 ///
 /// Another origin gets only a bare GET, without the request's headers or body. A write is sent again only where 307
-/// or 308 asks for it on the same origin, and its result is fetched only after a 303. Any other redirect of a write is
-/// returned, since it does not say whether the write took effect.
+/// or 308 asks for it on the same origin, and its result is fetched after a 303, or after a 302 to a result on another
+/// origin. Any other redirect of a write is returned, since it does not say whether the write took effect.
 pub async fn send_following_redirects(
     guard: &Guard,
     request: Request<Vec<u8>>,

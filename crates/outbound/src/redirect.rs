@@ -16,8 +16,10 @@ pub async fn follow(
 ) -> Result<Response<Vec<u8>>, SendError> {
     let is_write = !request.method().is_safe();
     let mut response = exchange(guard, request.clone(), limits).await?;
+    let mut is_result_in_doubt = false;
     for _ in 0..MAX_REDIRECTS {
         let Some(next) = next_request(&request, &response) else { break };
+        is_result_in_doubt |= !request.method().is_safe() && response.status() == StatusCode::FOUND;
         request = next;
         response = exchange(guard, request.clone(), limits).await.map_err(|error| match error {
             // The write itself did reach the server, so the caller must not hear that nothing was sent.
@@ -32,7 +34,16 @@ pub async fn follow(
         // This status is that of the page with the result, so it does not mean that the write failed.
         return Err(SendError::Broken(format!("its redirect answered {}", response.status().as_u16())));
     }
+    if is_result_in_doubt && !could_be_result(response.body()) {
+        return Err(SendError::Broken("it was redirected with 302 to something other than a result".into()));
+    }
     Ok(response)
+}
+
+/// Not a sign-in page, and not the list that a GET of the same resource gives.
+fn could_be_result(body: &[u8]) -> bool {
+    let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body);
+    !matches!(body.trim_ascii_start().first(), None | Some(b'<' | b'['))
 }
 
 fn next_request(request: &Request<Vec<u8>>, response: &Response<Vec<u8>>) -> Option<Request<Vec<u8>>> {
@@ -45,10 +56,14 @@ fn next_request(request: &Request<Vec<u8>>, response: &Response<Vec<u8>>) -> Opt
     let same_origin = from.origin() == to.origin();
 
     let may_resend_write = same_origin && matches!(status.as_u16(), 307 | 308);
+    // As Google Apps Script answers. The same path elsewhere is a site that has moved, and has not acted.
+    let (old_path, new_path) = (from.path().trim_end_matches('/'), to.path().trim_end_matches('/'));
+    let is_elsewhere = !same_origin && !new_path.is_empty() && new_path != old_path;
+    let holds_result = status == StatusCode::FOUND && !request.method().is_safe() && is_elsewhere;
 
     let mut next = request.clone();
     *next.uri_mut() = to.as_str().parse().ok()?;
-    if status == StatusCode::SEE_OTHER {
+    if status == StatusCode::SEE_OTHER || holds_result {
         *next.method_mut() = Method::GET;
         next.body_mut().clear();
         next.headers_mut().remove(CONTENT_TYPE);
@@ -92,6 +107,8 @@ mod tests {
         assert_eq!(after("POST", 307, "https://other.example/"), None);
         assert_eq!(after("POST", 301, "/b"), None);
         assert_eq!(after("POST", 302, "/login"), None);
+        assert_eq!(after("POST", 302, "https://www.erp.example/a/"), None);
+        assert_eq!(after("POST", 302, "https://cdn.example/b").unwrap(), "GET https://cdn.example/b headers=0 body=0");
         assert_eq!(after("POST", 201, "/b"), None);
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::template::text_of;
 use crate::{Declaration, path, schema};
 
-const MAX_BYTES: usize = 64 * 1024;
+pub(crate) const MAX_BYTES: usize = 64 * 1024;
 const MAX_CHOICES_SHOWN: usize = 30;
 
 impl Declaration {

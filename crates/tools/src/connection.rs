@@ -1,5 +1,7 @@
 //! What a connection adds to the requests that go through it.
 
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
@@ -51,9 +53,13 @@ impl<'a> Connection<'a> {
                 secrets.push(value.clone());
                 query.push((name, value));
             }
-            Auth::Oauth2ClientCredentials { token_url, client_id, client_secret, scope } => {
+            Auth::Oauth2ClientCredentials { token_url, client_id, client_secret, scope, audience, resource, extra } => {
                 secrets.push(client_secret.clone());
-                oauth = Some(OauthClient { token_url, client_id, client_secret, scope });
+                let mut form = extra.unwrap_or_default();
+                form.entry("grant_type".into()).or_insert("client_credentials".into());
+                let named = [("scope", scope), ("audience", audience), ("resource", resource)];
+                form.extend(named.into_iter().filter_map(|(name, value)| Some((name.into(), value?))));
+                oauth = Some(OauthClient { token_url, client_id, client_secret, form, implied_resource: None });
             }
         }
         Ok(Self { base_url: &stored.base_url, headers, masked_headers, query, oauth, secrets })
@@ -70,7 +76,10 @@ pub struct OauthClient {
     pub token_url: String,
     pub client_id: String,
     pub client_secret: String,
-    pub scope: Option<String>,
+    /// All of the token request but the client.
+    pub form: BTreeMap<String, String>,
+    /// An MCP server's address, which that protocol has a client name unless the tenant has.
+    pub implied_resource: Option<String>,
 }
 
 /// Where a client proves itself. Servers must take the header, but many take only the body.
@@ -86,9 +95,15 @@ pub struct OauthToken {
 }
 
 impl OauthClient {
+    pub fn ask_for_resource(&mut self, server: &http::Uri) {
+        let (scheme, host) = (server.scheme_str().unwrap_or_default(), server.authority().map_or("", |it| it.as_str()));
+        let path = Some(server.path()).filter(|path| *path != "/").unwrap_or_default();
+        self.implied_resource = (!self.form.contains_key("resource")).then(|| format!("{scheme}://{host}{path}"));
+    }
+
     pub fn token_request(&self, proof: ClientProof) -> Result<http::Request<Vec<u8>>, String> {
-        let mut form = vec![("grant_type", "client_credentials")];
-        form.extend(self.scope.as_deref().map(|scope| ("scope", scope)));
+        let mut form: Vec<_> = self.form.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        form.extend(self.implied_resource.as_deref().map(|resource| ("resource", resource)));
         let mut request = http::Request::post(&self.token_url)
             .header(ACCEPT, "application/json")
             .header(CONTENT_TYPE, "application/x-www-form-urlencoded");

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::confirms::Confirms;
 use crate::request::style::Style;
+use crate::screen::{Owner, Require};
 use crate::{mcp, template};
 
 const CONNECTION_PREFIX: &str = "con_";
@@ -63,6 +64,10 @@ pub(crate) struct Request {
     pub send_token: Option<bool>,
     /// Makes `body` the arguments of an MCP server's tool.
     pub mcp: Option<mcp::Target>,
+    /// Makes `body` the fields of an action on a calendar.
+    pub caldav: Option<recado_caldav::Action>,
+    pub owner: Option<Owner>,
+    pub require: Option<Require>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -79,6 +84,7 @@ pub(crate) struct Response {
     pub limit: Option<u32>,
     pub remember: BTreeMap<String, String>,
     pub success_when: Option<SuccessWhen>,
+    pub local_times: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -191,9 +197,13 @@ impl Declaration {
 }
 
 impl Source {
-    /// Every MCP call is a POST, so there the method says nothing.
+    /// For MCP and CalDAV the method says nothing.
     pub fn is_safe(&self) -> bool {
-        self.request.mcp.as_ref().map_or(self.method.is_safe(), |target| target.read_only)
+        match (&self.request.mcp, self.request.caldav) {
+            (Some(target), _) => target.read_only,
+            (_, Some(action)) => !action.writes(),
+            _ => self.method.is_safe(),
+        }
     }
 
     fn read_all(field: &str, sources: Option<&Value>) -> Result<Vec<Self>, Vec<FieldError>> {
@@ -205,7 +215,11 @@ impl Source {
     fn read(key: &str, field: String, request: &Value) -> Result<Self, Vec<FieldError>> {
         let mut request: Request = reading::read(&field, request)?;
         let methods = [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
-        let named = request.method.as_deref().unwrap_or(if request.mcp.is_some() { "POST" } else { "GET" });
+        let named = request.method.as_deref().unwrap_or(if request.mcp.is_some() || request.caldav.is_some() {
+            "POST"
+        } else {
+            "GET"
+        });
         let method = methods
             .into_iter()
             .find(|method| named.eq_ignore_ascii_case(method.as_str()))

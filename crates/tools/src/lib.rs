@@ -11,14 +11,17 @@ mod context;
 mod declaration;
 pub mod draft;
 pub mod mcp;
+mod mending;
 mod path;
 mod redact;
 mod request;
 mod schema;
+mod screen;
 mod template;
 mod words;
 
 pub use answer::{Answer, MAX_READ_BYTES, MAX_SHOWN_BYTES, Outcome, Status, decode_body};
 pub use declaration::Declaration;
 pub use redact::Redactor;
-pub use request::{Inputs, Prepared};
+pub use request::{Inputs, Prepared, Protocol};
+pub use screen::Screen;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use http::header::{ACCEPT, CONTENT_TYPE};
-use http::{HeaderName, HeaderValue, Method, Request};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -59,7 +59,7 @@ impl Session {
     }
 
     /// `None` if the server chose a revision that is not known here.
-    pub fn opened(result: &Value, headers: &http::HeaderMap) -> Option<Self> {
+    pub fn opened(result: &Value, headers: &HeaderMap) -> Option<Self> {
         let revision = HANDSHAKE_REVISIONS.into_iter().find(|known| result["protocolVersion"] == *known)?;
         Some(Self::Open { revision, id: headers.get(SESSION_HEADER).cloned() })
     }
@@ -101,6 +101,36 @@ impl Session {
             }
         }
         request
+    }
+
+    /// Asks for the rest of a stream that was closed after this event. `stream` holds its headers.
+    pub fn resumption(&self, base: &Request<Vec<u8>>, stream: &HeaderMap, event: &str) -> Option<Request<Vec<u8>>> {
+        let mut request = self.following(base, stream, Method::GET)?;
+        request.headers_mut().insert("last-event-id", HeaderValue::from_bytes(event.as_bytes()).ok()?);
+        Some(request)
+    }
+
+    /// The answer to a request of the server's own, which may wait for it. Recado offers nothing but `ping`.
+    pub fn answer(&self, base: &Request<Vec<u8>>, stream: &HeaderMap, message: &str) -> Option<Request<Vec<u8>>> {
+        let message = recado_json::parse(message.as_bytes()).ok()?;
+        let id = message.get("id").filter(|id| id.is_string() || id.is_number())?;
+        let answer = match message["method"].as_str()? {
+            "ping" => json!({ "jsonrpc": "2.0", "id": id, "result": {} }),
+            _ => json!({ "jsonrpc": "2.0", "id": id, "error": { "code": -32601, "message": "Method not found" } }),
+        };
+        let mut request = self.following(base, stream, Method::POST)?;
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        *request.body_mut() = answer.to_string().into_bytes();
+        Some(request)
+    }
+
+    /// The stateless revision has neither. While the session opens, only the stream's headers have its id.
+    fn following(&self, base: &Request<Vec<u8>>, stream: &HeaderMap, method: Method) -> Option<Request<Vec<u8>>> {
+        let mut request = (!matches!(self, Self::Stateless)).then(|| self.addressed(base, method))?;
+        if let (Self::Opening, Some(id)) = (self, stream.get(SESSION_HEADER)) {
+            request.headers_mut().insert(SESSION_HEADER, id.clone());
+        }
+        Some(request)
     }
 
     /// `None` if the server keeps nothing that could be ended.
@@ -185,13 +215,18 @@ impl Reply {
         }
         let (content, structured) = (result["content"].as_array(), &result["structuredContent"]);
         let text = content.into_iter().flatten().map(text_of_block).collect::<Vec<_>>().join("\n");
-        // The Python SDK wraps a plain text like this.
-        let only_wraps = structured["result"] == text && structured.as_object().is_some_and(|all| all.len() == 1);
+        // The Python SDK wraps a plain text or a list like this.
+        let wrapped = structured.as_object().filter(|all| all.len() == 1).and_then(|all| all.get("result"));
+        let only_wraps = wrapped.is_some_and(|wrapped| *wrapped == text);
         match () {
+            () if result["isError"] == true && !structured.is_null() && !only_wraps => {
+                declined(format!("{} {structured}", words_beside(structured, wrapped, content)).trim_start())
+            }
             () if result["isError"] == true && !text.is_empty() => declined(&text),
-            () if result["isError"] == true && !structured.is_null() => declined(&structured.to_string()),
             () if result["isError"] == true => declined("The tool reported an error."),
-            () if !structured.is_null() && !only_wraps => Some((200, structured.clone())),
+            () if !structured.is_null() && !only_wraps => {
+                Some((200, with_words(structured.clone(), words_beside(structured, wrapped, content))))
+            }
             () if content.is_none() => None,
             () => match recado_json::parse(text.as_bytes()) {
                 Ok(json @ (Value::Object(_) | Value::Array(_))) => Some((200, json)),
@@ -199,6 +234,32 @@ impl Reply {
                 _ => Some((200, json!({ "success": true, "text": text }))),
             },
         }
+    }
+}
+
+/// The text blocks that do not just repeat the structured content, as the protocol asks servers to.
+fn words_beside(structured: &Value, wrapped: Option<&Value>, content: Option<&Vec<Value>>) -> String {
+    let texts = content.into_iter().flatten().map(text_of_block).enumerate();
+    let is_new = |(at, text): &(usize, &str)| {
+        let json = recado_json::parse(text.as_bytes()).ok();
+        let repeated = [Some(structured), wrapped, wrapped.and_then(|list| list.get(at))];
+        !repeated.into_iter().flatten().any(|known| known == text || Some(known) == json.as_ref())
+    };
+    texts.filter(is_new).map(|(_, text)| text).collect::<Vec<_>>().join("\n")
+}
+
+fn with_words(structured: Value, words: String) -> Value {
+    match structured {
+        _ if words.trim().is_empty() => structured,
+        Value::Object(mut fields) if !fields.contains_key("text") => {
+            fields.insert("text".into(), words.into());
+            fields.into()
+        }
+        Value::Object(mut fields) => {
+            fields.entry("content_text").or_insert(words.into());
+            fields.into()
+        }
+        other => json!({ "result": other, "text": words }),
     }
 }
 

@@ -109,7 +109,7 @@ pub fn is_required(schema: &Value, name: &str) -> bool {
     schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|other| other == name))
 }
 
-fn referent<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+pub fn referent<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
     root.pointer(reference.strip_prefix('#')?)
 }
 

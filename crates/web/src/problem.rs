@@ -5,13 +5,14 @@ use std::fmt::Display;
 
 use http::StatusCode;
 use http::header::{HeaderName, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE};
-use recado_api::{FieldProblem, ProblemDetails};
+use recado_api::{DryRun, FieldProblem, ProblemDetails};
 use recado_types::common::{FieldError, StoreError};
 
 use crate::response::{Response, respond};
 
 /// A body can be made to earn thousands of errors, and nobody reads that many.
 const MOST_ERRORS: usize = 50;
+const NOTHING_SAVED: u16 = 204;
 
 #[derive(Debug)]
 pub struct Problem {
@@ -27,6 +28,11 @@ pub struct Problem {
 impl Problem {
     pub fn new(status: u16, code: impl Into<Cow<'static, str>>, detail: impl Into<String>) -> Self {
         Self { status, code: code.into(), detail: detail.into(), errors: Vec::new(), cause: None, header: None }
+    }
+
+    /// Ends a handler that has made its checks, if that is all that was asked.
+    pub fn stop_if(query: DryRun) -> Result<(), Self> {
+        if query.dry_run { Err(Self::new(NOTHING_SAVED, "dry_run", "")) } else { Ok(()) }
     }
 
     pub fn unreadable(detail: impl Into<String>) -> Self {
@@ -69,6 +75,11 @@ impl Problem {
     }
 
     pub fn into_response(self, request_id: &str) -> Response {
+        if self.status == NOTHING_SAVED {
+            let mut response = Response::default();
+            *response.status_mut() = StatusCode::NO_CONTENT;
+            return response;
+        }
         let title = StatusCode::from_u16(self.status).ok().and_then(|status| status.canonical_reason());
         let details = ProblemDetails {
             kind: "about:blank".to_owned(),

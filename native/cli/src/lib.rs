@@ -22,7 +22,8 @@ use crate::commands::{chat, doctor, events, export, init, release, tenants, thre
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Start a project with one working agent
-    #[command(after_help = "Example:\n  recado init clinic && recado apply clinic && recado test clinic")]
+    #[command(after_help = "Examples:\n  recado init clinic && recado apply clinic && recado test clinic\n  \
+        recado init salon --with caldav")]
     Init(init::Options),
     /// Make the server match a project, showing what changes
     #[command(after_help = "Examples:\n  recado apply clinic --dry-run\n  recado apply clinic --stage\n  \

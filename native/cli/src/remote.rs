@@ -15,9 +15,9 @@ pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server and output")]
 pub struct Remote {
-    /// The server's address
-    #[arg(long, env = "RECADO_URL", default_value = DEFAULT_URL)]
-    pub url: String,
+    /// The server's address [default: http://127.0.0.1:3000]
+    #[arg(long, env = "RECADO_URL")]
+    url: Option<String>,
     /// The tenant's API key
     #[arg(long, env = "RECADO_API_KEY", hide_env_values = true)]
     pub key: Option<String>,
@@ -60,7 +60,16 @@ pub struct Account {
     pub client: Client,
 }
 
+fn given(option: &Option<String>) -> Option<String> {
+    option.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
 impl Remote {
+    /// A project that has been read may have it in its `.env`.
+    pub fn url(&self) -> String {
+        given(&self.url).or_else(|| environment::get("RECADO_URL")).unwrap_or_else(|| DEFAULT_URL.to_owned())
+    }
+
     pub fn client(&self) -> Result<Client> {
         Ok(self.account(&Tenant::default())?.client)
     }
@@ -78,11 +87,11 @@ impl Remote {
     fn account(&self, tenant: &Tenant) -> Result<Account> {
         let key = match &tenant.key {
             Some(key) => environment::expand_at(&key.fields, &key.place)?,
-            None => self.key.as_deref().unwrap_or_default().trim().to_owned(),
+            None => given(&self.key).or_else(|| environment::get("RECADO_API_KEY")).unwrap_or_default(),
         };
         ensure!(!key.is_empty(), "no API key: set RECADO_API_KEY or pass --key. `recado tenants create` issues one.");
         let name = tenant.key.as_ref().map(|key| key.name.clone());
-        Ok(Account { name, client: Client::new(&self.url, &key)?, key })
+        Ok(Account { name, client: Client::new(&self.url(), &key)?, key })
     }
 }
 

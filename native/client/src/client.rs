@@ -6,6 +6,7 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use recado_api::{Access, List, MAX_PAGE_SIZE, Operation};
 use reqwest::Method;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -87,6 +88,13 @@ impl<O: Operation> Call<'_, O> {
         self.exchange(self.url()?).await
     }
 
+    /// Has the server check the body and save nothing. One that cannot do that refuses the query.
+    pub async fn dry_run(self) -> Result<(), Error> {
+        let mut url = self.url()?;
+        url.query_pairs_mut().append_pair("dry_run", "true");
+        self.exchange(url).await
+    }
+
     /// Only the status, with no wait for a rate limit.
     pub async fn try_once(self) -> Result<u16, Error> {
         Ok(self.attempt(self.url()?).await?.status().as_u16())
@@ -96,6 +104,7 @@ impl<O: Operation> Call<'_, O> {
     pub async fn all<T>(self) -> Result<Vec<T>, Error>
     where
         O: Operation<Reply = List<T>>,
+        T: DeserializeOwned,
     {
         self.first(usize::MAX).await
     }
@@ -104,13 +113,14 @@ impl<O: Operation> Call<'_, O> {
     pub async fn first<T>(self, most: usize) -> Result<Vec<T>, Error>
     where
         O: Operation<Reply = List<T>>,
+        T: DeserializeOwned,
     {
         let (mut items, mut cursor) = (Vec::new(), None);
         loop {
             let mut url = self.url()?;
             let limit = O::ROUTE.paged.then(|| ("limit", most.clamp(1, MAX_PAGE_SIZE as usize).to_string()));
             url.query_pairs_mut().extend_pairs(limit).extend_pairs(cursor.map(|cursor| ("cursor", cursor)));
-            let page = self.exchange(url).await?;
+            let page = self.exchange::<List<T>>(url).await?;
             items.extend(page.data);
             cursor = page.next_cursor;
             if cursor.is_none() || items.len() >= most {
@@ -145,7 +155,7 @@ impl<O: Operation> Call<'_, O> {
         Ok(if O::ROUTE.has_body { request.json(&self.body) } else { request }.send().await?)
     }
 
-    async fn exchange(&self, url: Url) -> Result<O::Reply, Error> {
+    async fn exchange<T: DeserializeOwned>(&self, url: Url) -> Result<T, Error> {
         let mut response = self.attempt(url.clone()).await?;
         for _ in 0..MOST_RETRIES {
             let Some(wait) = wait_asked(&response) else { break };

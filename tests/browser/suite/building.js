@@ -143,6 +143,33 @@ export function building() {
     });
   });
 
+  it("the gallery makes a connection, its tools and an agent, or else nothing", async () => {
+    const { key, api } = await recado.newTenant();
+    const steps = async (page) => {
+      await page.goto("/portal/tools");
+      await page.getByRole("link", { name: "Ready connections" }).click();
+      await page.getByRole("link", { name: "CalDAV" }).click();
+      const typed = { "User name": "desk", Model: "gpt-5.4-mini", "Time zone": "Europe/Madrid" };
+      for (const [label, value] of Object.entries(typed)) await field(page, label).fill(value);
+      const connect = async (address) => {
+        await field(page, "The calendar's own address").fill(address);
+        await field(page, "Password or app password").fill("app-password-1");
+        await field(page, "Provider").selectOption("openai");
+        await press(page, "Connect");
+      };
+      await connect("http://cloud.example/visits/");
+      await page.locator('[name="CALDAV_URL"][aria-invalid="true"]').waitFor();
+      assert.deepEqual((await api("GET", "/v1/connections")).data, []);
+
+      await connect("https://cloud.example/visits/");
+      await page.waitForURL(/\/portal\/agents\//);
+      const [binding] = (await api("GET", "/v1/agent-bindings")).data;
+      assert.deepEqual([binding.active, binding.params.hours.weekly.mon[0]], [false, "09:00-13:00"]);
+      assert.equal((await api("GET", `/v1/agents/${binding.agent_id}/versions/1`)).tools.length, 5);
+    };
+    await visit(key, steps, { refusals: [422] });
+  });
+
   it("a form that fails keeps what was typed and marks the field, and no answer holds the secret", async () => {
     const { key } = await recado.newTenant();
     const typed = {

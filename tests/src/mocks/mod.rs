@@ -5,6 +5,7 @@ mod cloud_rules;
 pub mod endpoint;
 mod exchange;
 pub mod model;
+mod other_origin;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
@@ -17,6 +18,7 @@ use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+pub use other_origin::OtherOrigin;
 
 use crate::unique;
 

@@ -228,7 +228,8 @@ fn cutting_proxy(server: &Server, write: usize) -> String {
             runtime.block_on(api.send(&request.method, &path, request.body.to_vec()))
         };
         let response = std::thread::scope(|scope| scope.spawn(forward).join().unwrap());
-        let is_write = request.method != "GET" && !request.path.ends_with("/check");
+        let is_write =
+            request.method != "GET" && !request.path.ends_with("/check") && request.param("dry_run").is_none();
         let is_lost = is_write && writes.fetch_add(1, Ordering::Relaxed) + 1 == write;
         if is_lost { Answer::cut() } else { Answer::bytes(response.status, "application/json", response.text) }
     })

@@ -35,7 +35,7 @@ async fn a_fault_names_its_file_line_and_cause() {
         (manifest, "    model:", "    provider:", "recado.yaml:5: `provider` is given twice"),
         (manifest, "    model:", "\tmodel:", "recado.yaml:5: "),
         (manifest, "agents:", "```yaml\nagents:", "Remove the Markdown fence"),
-        (manifest, "provider: openai", "provider:\u{a0}openai", "The line has a no-break space"),
+        (manifest, "provider: openai", "provider:\u{a0}openai", "there is a no-break space"),
         (manifest, "provider: openai", "provider:", "recado.yaml:4: agents[0].provider: has no value"),
         (manifest, "name: front-desk", "name: ${DESK}", "recado.yaml:18: bindings[0].name: cannot come from the"),
         (manifest, "# secrets:", "secrets: {key: ${KEY}}", "put ${NAME} in quotes"),

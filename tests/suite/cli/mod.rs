@@ -2,6 +2,7 @@
 
 mod apply;
 mod backups;
+mod checking;
 mod examples;
 mod files;
 mod operating;
@@ -14,12 +15,12 @@ use std::process::Command;
 use recado_tests::*;
 
 /// A project's folder, and a terminal in it.
-struct Desk {
+pub struct Desk {
     folder: Folder,
     environment: Vec<(String, String)>,
 }
 
-struct Ran {
+pub struct Ran {
     code: Option<i32>,
     out: String,
     err: String,
@@ -31,7 +32,7 @@ impl Desk {
         desk.set("RECADO_URL", &server.url()).set("RECADO_API_KEY", key)
     }
 
-    fn of(clinic: &Clinic) -> Self {
+    pub fn of(clinic: &Clinic) -> Self {
         Self::with_key(&clinic.server, &clinic.api_key)
     }
 
@@ -51,7 +52,7 @@ impl Desk {
         self.folder.path.join(file)
     }
 
-    fn read(&self, file: &str) -> String {
+    pub fn read(&self, file: &str) -> String {
         std::fs::read_to_string(self.path(file)).unwrap()
     }
 
@@ -61,7 +62,7 @@ impl Desk {
     }
 
     #[track_caller]
-    fn edit(&self, file: &str, old: &str, new: &str) {
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
         let text = self.read(file);
         assert!(text.contains(old), "{file} has no {old:?}:\n{text}");
         self.write(file, text.replacen(old, new, 1));
@@ -84,7 +85,7 @@ impl Desk {
         command
     }
 
-    async fn run(&self, arguments: &str) -> Ran {
+    pub async fn run(&self, arguments: &str) -> Ran {
         let mut command = self.command(arguments);
         let output = tokio::task::spawn_blocking(move || command.output().unwrap()).await.unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -111,7 +112,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn ok(self) -> Self {
+    pub fn ok(self) -> Self {
         self.exits(0)
     }
 
@@ -122,7 +123,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn hides(self, text: &str) -> Self {
+    pub fn hides(self, text: &str) -> Self {
         assert!(!self.out.contains(text) && !self.err.contains(text), "{text:?} is in:\n{}{}", self.out, self.err);
         self
     }

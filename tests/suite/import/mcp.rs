@@ -117,3 +117,78 @@ async fn a_server_that_cannot_be_listed_is_refused_with_the_cause() {
     }
     assert!(unlisted.accept().is_err());
 }
+
+#[tokio::test]
+async fn the_model_sees_a_results_text_beside_its_structured_content_unless_it_is_a_copy() {
+    let mut texts = ["Free at 10:00 and 16:30", r#"{"count": 2}"#].into_iter();
+    let (clinic, tools) = imported(move |request| {
+        result(request, json!({"content": [{"type": "text", "text": texts.next()}], "structuredContent": {"count": 2}}))
+    })
+    .await;
+
+    assert_eq!(
+        call(&clinic, &tools[0], json!({})).await["model_sees"],
+        json!({"count": 2, "text": "Free at 10:00 and 16:30"})
+    );
+    assert_eq!(call(&clinic, &tools[0], json!({})).await["model_sees"], json!({"count": 2}));
+}
+
+#[tokio::test]
+async fn a_write_whose_stream_cannot_be_resumed_is_unknown_and_is_not_sent_again() {
+    let (clinic, tools) = imported(|_| Answer::bytes(200, "text/event-stream", "id: 1\nretry: 10\ndata:\n\n")).await;
+
+    assert_eq!(call(&clinic, &tools[1], json!({})).await["outcome"], "unknown");
+
+    let resumptions = clinic.erp.requests().into_iter().filter(|request| request.header("last-event-id") == Some("1"));
+    assert_eq!((sent(&clinic, "tools/call"), resumptions.count()), (1, 2));
+}
+
+/// A stateless server whose first page has an empty cursor.
+async fn tools_listed(after_empty_cursor: impl Fn(&Request) -> Answer + Send + 'static) -> Value {
+    let clinic = Clinic::open().await;
+    clinic.erp.serve("*", move |request| {
+        match (request.json()["method"].text(), request.json()["params"].get("cursor")) {
+            ("server/discover", _) => result(request, json!({"supportedVersions": ["2026-07-28"]})),
+            (_, None) => result(request, json!({"tools": [{"name": "first"}], "nextCursor": ""})),
+            (_, Some(_)) => after_empty_cursor(request),
+        }
+    });
+    let imported = import(&clinic, json!({"mcp": format!("{}/mcp", clinic.erp.url)})).await;
+    assert_eq!(imported["skipped"], json!([]));
+    json!(each(&imported["tools"], "slug"))
+}
+
+#[tokio::test]
+async fn an_empty_cursor_is_followed_and_does_no_harm_where_it_meant_the_end() {
+    let more = tools_listed(|request| result(request, json!({"tools": [{"name": "second"}]})));
+    let again = tools_listed(|request| result(request, json!({"tools": [{"name": "first"}], "nextCursor": ""})));
+    let refused = tools_listed(|request| {
+        Answer::ok(
+            json!({"jsonrpc": "2.0", "id": request.json()["id"], "error": {"code": -32602, "message": "Bad cursor"}}),
+        )
+    });
+    assert_eq!(
+        [more.await, again.await, refused.await],
+        [json!(["first", "second"]), json!(["first"]), json!(["first"])]
+    );
+}
+
+#[tokio::test]
+async fn a_token_is_asked_for_the_servers_own_address_and_without_it_only_if_that_is_refused() {
+    for takes_resource in [true, false] {
+        let (clinic, issuer) = (Clinic::open().await, Endpoint::start());
+        serve(&clinic.erp, |_| Answer::status(500));
+        let resource = format!("resource={}%2Fmcp", clinic.erp.url.replace(':', "%3A").replace('/', "%2F"));
+        issuer.serve("POST /token", move |request| match request.text().contains(&resource) == takes_resource {
+            true => Answer::ok(json!({"access_token": TOKEN})),
+            false => Answer::json(400, json!({"error": "invalid_target"})),
+        });
+        let token_url = format!("{}/token", issuer.url);
+        let auth = json!({"type": "oauth2_client_credentials", "token_url": token_url, "client_id": "a", "client_secret": "secret"});
+        let connection = connect(&clinic, &clinic.erp.url, auth).await;
+
+        let imported = import(&clinic, json!({"mcp": "/mcp", "connection_id": connection})).await;
+
+        assert_eq!((imported["tools"].items().len(), issuer.requests().len()), (2, if takes_resource { 1 } else { 3 }));
+    }
+}

@@ -1,28 +1,29 @@
 //! Against `mcp_server.py`, which is built on the official Python SDK.
 
-use std::process::Command;
-use std::sync::{Arc, Mutex};
-
 use super::*;
+
+async fn sdk_server(flags: &[&str]) -> Option<PythonServer> {
+    let script = repo_root().join("tests/suite/import/mcp_server.py");
+    PythonServer::start(&[&[script.to_str().unwrap(), TOKEN], flags].concat()).await
+}
+
+#[tokio::test]
+async fn a_ping_is_answered_and_a_stream_that_the_server_closes_is_resumed() {
+    let Some(sdk) = sdk_server(&["--slow"]).await else { return };
+    let clinic = Clinic::with().server(sdk.recado.clone()).open().await;
+    let connection =
+        connect(&clinic, &format!("http://{}", sdk.address), json!({"type": "bearer", "token": TOKEN})).await;
+    let body = json!({"mcp": "/handshake/mcp", "connection_id": connection, "only": ["agenda.book_slowly"]});
+
+    let tried = call(&clinic, &import(&clinic, body).await["tools"][0], json!({"start": "10:00"})).await;
+
+    assert_eq!(json!([tried["outcome"], tried["model_sees"]["start"]]), json!(["succeeded", "10:00"]), "{tried}");
+}
 
 #[tokio::test]
 async fn the_tools_of_an_sdk_server_are_imported_and_called_in_a_turn_in_either_revision() {
-    let python = std::env::var_os("RECADO_SDK_PYTHON");
-    let python = python.map_or(repo_root().join("tests/sdk-types/.venv/bin/python"), Into::into);
-    if !has_program(python.to_str().unwrap()) {
-        return;
-    }
-    let (mut command, log) = (Command::new(python), Arc::new(Mutex::new(Vec::<String>::new())));
-    command.arg(repo_root().join("tests/suite/import/mcp_server.py")).arg(TOKEN);
-    let mut process = Process::spawn(command, log.clone());
-    let address = eventually("the MCP server's address", async || {
-        let log = log.lock().unwrap();
-        assert!(!process.has_exited(), "the MCP server stopped; run scripts/python-env\n{}", log.join("\n"));
-        log.iter().find_map(|line| line.strip_prefix("listening on ").map(str::to_owned))
-    })
-    .await;
-    let server =
-        Launch::default().variable("allow_private_hosts", &format!("{},{address}", mocks::address())).start().await;
+    let Some(sdk) = sdk_server(&[]).await else { return };
+    let (address, server) = (&sdk.address, &sdk.recado);
 
     for (path, stateless, start) in [("/mcp", true, "10:00"), ("/handshake/mcp", false, "16:30")] {
         let clinic = Clinic::with().server(server.clone()).open().await;

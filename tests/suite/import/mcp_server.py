@@ -1,9 +1,10 @@
 """A clinic's agenda, served by the official MCP SDK. Takes the bearer token to demand, and prints its address.
 
 /mcp is the SDK as it comes. /handshake/mcp turns the stateless revision away, as an older server does, and never closes
-an event stream, as the protocol allows.
+an event stream, as the protocol allows. With --slow it keeps its events instead, and has a tool that needs them.
 """
 
+import asyncio
 import socket
 import sys
 from typing import Annotated
@@ -11,7 +12,9 @@ from typing import Annotated
 import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp_types import ToolAnnotations
+from mcp.server.streamable_http import EventCallback, EventMessage, EventStore
+from mcp.shared.message import ServerMessageMetadata
+from mcp_types import EmptyResult, JSONRPCMessage, PingRequest, ToolAnnotations
 from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
 from starlette.responses import Response
@@ -47,7 +50,35 @@ def book(start: str, patient: Patient) -> dict[str, str]:
     return {"start": start, "name": patient.name}
 
 
-sdk = server.streamable_http_app()
+class Events(EventStore):
+    def __init__(self) -> None:
+        self.events: list[tuple[str, JSONRPCMessage | None]] = []
+
+    async def store_event(self, stream_id: str, message: JSONRPCMessage | None) -> str:
+        self.events.append((stream_id, message))
+        return str(len(self.events))
+
+    async def replay_events_after(self, last_event_id: str, send_callback: EventCallback) -> str | None:
+        stream = self.events[int(last_event_id) - 1][0]
+        for number, (own, message) in enumerate(self.events, 1):
+            if number > int(last_event_id) and own == stream and message:
+                await send_callback(EventMessage(message, str(number)))
+        return stream
+
+
+if "--slow" in sys.argv:
+
+    @server.tool(name="agenda.book_slowly")
+    async def book_slowly(start: str, ctx: Context) -> dict[str, str]:
+        """Waits for the answer to a ping, then closes its stream before it books."""
+        on_this_stream = ServerMessageMetadata(related_request_id=ctx.request_context.request_id)
+        await ctx.session.send_request(PingRequest(), EmptyResult, metadata=on_this_stream)
+        await ctx.close_sse_stream()
+        await asyncio.sleep(0.2)
+        return book(start, Patient(name="Ana"))
+
+
+sdk = server.streamable_http_app(event_store=Events() if "--slow" in sys.argv else None, retry_interval=50)
 
 
 async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -60,6 +91,9 @@ async def app(scope: Scope, receive: Receive, send: Send) -> None:
         return await sdk(scope, receive, send)
     if headers.get("mcp-protocol-version", "") >= "2026":
         return await Response(status_code=400)(scope, receive, send)
+
+    if "--slow" in sys.argv:
+        return await sdk({**scope, "path": "/mcp"}, receive, send)
 
     is_stream = False
 

@@ -116,3 +116,22 @@ async fn the_tool_token_stays_withheld_until_an_import_says_otherwise() {
         assert_eq!(clinic.erp.requests().last().unwrap().header("token").is_some(), is_sent);
     }
 }
+
+#[tokio::test]
+async fn a_swagger_2_file_with_a_path_written_twice_imports_whole_and_its_constant_header_is_sent() {
+    let clinic = Clinic::open().await;
+    clinic.erp.on("GET /free", Answer::ok(json!({"slots": []})));
+    let connection = connect(&clinic, &clinic.erp.url, json!({"type": "none"})).await;
+    let body = r#"{"connection_id": ID, "openapi": {"swagger": "2.0", "paths": {
+        "/free": {"get": {"operationId": "find_free", "parameters": [
+            {"name": "Api-Version", "in": "header", "required": true, "type": "string", "enum": ["2024-08-13"]}]}},
+        "/free": {"POST": {"operationId": "createSchedule"}}}}}"#;
+
+    let body = body.replace("ID", &json!(connection).to_string());
+    let tools = clinic.api.send("POST", "/v1/agent-tools/import", body).await.ok()["tools"].take();
+
+    assert_eq!(each(&tools, "slug"), ["find_free", "createSchedule"]);
+    assert!(tools[1]["confirms"] == json!([]) && tools[1]["warnings"].to_string().contains("confirms"), "{tools}");
+    assert_eq!(call(&clinic, &tools[0], json!({})).await["outcome"], "succeeded");
+    assert_eq!(clinic.erp.requests_to("GET /free")[0].header("api-version"), Some("2024-08-13"));
+}

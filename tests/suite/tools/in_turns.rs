@@ -48,7 +48,9 @@ async fn empty_arguments_run_the_tool_once_and_bad_ones_go_back_to_the_model() {
     let clinic = Clinic::open().await;
 
     assert!(turn(&clinic, &clinic.binding_id, "find_slots", "").await.contains("16:30"));
-    assert!(turn(&clinic, &clinic.binding_id, "book_visit", json!({"start": 10})).await.contains("start: want string"));
+    assert!(
+        turn(&clinic, &clinic.binding_id, "book_visit", json!({"start": true})).await.contains("start: want string")
+    );
 
     assert_eq!(clinic.erp.requests().len(), 1);
 }

@@ -6,6 +6,7 @@ mod check;
 mod connections;
 mod in_turns;
 mod outcomes;
+mod real_endpoints;
 mod saving;
 
 use recado_tests::*;

@@ -51,7 +51,8 @@ async fn a_recipe_is_saved_in_a_space_and_runs_through_its_connection() {
     let read = clinic.api.get(&format!("{space}/tools/{id}")).await.expect(200);
     assert_contains(&read["data"], &merged(recipe.clone(), json!({"sync_status": "synced"})));
     let result = call(&clinic, &json!({"id": format!("tool_{id}")}), json!({"district": "Old Town"})).await;
-    assert_eq!(result["model_sees"], json!({"stations": [1, 2, 3]}));
+    let more = "Only the first 3 items of a list are shown: stations has 4.";
+    assert_eq!(result["model_sees"], json!({"stations": [1, 2, 3], "more_results": more}));
     assert_eq!(clinic.erp.requests()[0].param("in").unwrap(), "Old Town");
 
     let other = Clinic::open().await;

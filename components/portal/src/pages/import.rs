@@ -16,7 +16,7 @@ pub async fn show(v: &Visit) -> Result {
     let connections = v.api.all::<ListConnections, _>(&[], &[]).await?;
     let fields = vec![
         File.field("openapi", l.t("OpenAPI document", "Documento OpenAPI"))
-            .hint(l.t("3.0 or 3.1, in JSON or YAML.", "3.0 o 3.1, en JSON o YAML.")),
+            .hint(l.t("2.0, 3.0 or 3.1, in JSON or YAML.", "2.0, 3.0 o 3.1, en JSON o YAML.")),
         Text.field("mcp", l.t("Or an MCP server", "O un servidor MCP")).example("https://erp.example/mcp"),
         Select
             .field("connection_id", l.t("Connection", "Conexión"))

@@ -1,5 +1,6 @@
 pub mod agent;
 pub mod events;
+pub mod gallery;
 pub mod import;
 pub mod inbox;
 pub mod playground;

@@ -33,6 +33,7 @@ pub async fn list(v: &Visit) -> Result {
             "The HTTP requests that an agent may make. The sandbox's work as they are, on test data.",
             "Las peticiones HTTP que puede hacer un agente. Las del sandbox ya funcionan, con datos de prueba.",
         ))
+        .action(Button::link(l.t("Ready connections", "Conexiones listas"), "/portal/tools/ready"))?
         .action(Button::link(l.t("Import", "Importar"), "/portal/tools/import"))?
         .action(Button::link(l.t("New tool", "Nueva herramienta"), "/portal/tools/new").primary())?
         .with(&table.next_page(v, tools.next_cursor, &[]))?

@@ -42,7 +42,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             Text.field("name", l.t("Name", "Nombre")).required().example(l.t("Reception", "Recepción")),
             Text.field("description", l.t("Description", "Descripción")),
             provider,
-            Text.field("model", l.t("Model", "Modelo")).required().example("gpt-4.1-mini"),
+            Text.field("model", l.t("Model", "Modelo")).required().example("gpt-5.4-mini"),
             Json.field("model_settings", l.t("Model settings", "Ajustes del modelo"))
                 .section(l.t("Advanced", "Avanzado"))
                 .example(r#"{"temperature": 0.3}"#),

@@ -133,6 +133,10 @@ pub fn connections(l: Lang) -> Resource {
                 .required()
                 .when("auth.type", OAUTH),
             Text.field("auth.scope", "Scope").when("auth.type", OAUTH),
+            Text.field("auth.audience", "Audience").when("auth.type", OAUTH),
+            Text.field("auth.resource", "Resource").when("auth.type", OAUTH),
+            Json.field("auth.extra", l.t("More fields for the token request", "Más campos para pedir el token"))
+                .when("auth.type", OAUTH),
             Json.field("headers", l.t("Headers", "Cabeceras")).example(r#"{"Accept": "application/json"}"#),
         ],
         defaults: json!({}),

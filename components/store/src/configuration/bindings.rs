@@ -1,4 +1,3 @@
-use recado_channels::Kind;
 use recado_config::mask::Stored;
 use recado_config::params::Params;
 use recado_config::{Findings, slug};
@@ -216,9 +215,9 @@ fn target(settings: &Settings) -> Result<String> {
     match (settings.scope, &settings.phone_number_id, &settings.contact) {
         (Scope::Tenant, None, None) => Ok(String::new()),
         (Scope::PhoneNumber, Some(number), None) => Ok(number.clone()),
-        (Scope::Conversation, Some(number), Some(contact)) => match (Kind::WhatsApp.rules().contact_key)(contact) {
-            Some(key) => Ok(conversation_target(number, &key)),
-            None => refuse("contact", "must be a phone number with its country code, or a WhatsApp user id"),
+        (Scope::Conversation, Some(number), Some(contact)) => match recado_channels::bound_contact_key(contact) {
+            Ok(key) => Ok(conversation_target(number, &key)),
+            Err(error) => Err(StoreError::Invalid(vec![error])),
         },
         (Scope::Tenant, Some(_), _) => refuse("phone_number_id", "must be left out when scope is tenant"),
         (Scope::PhoneNumber | Scope::Conversation, None, _) => {

@@ -112,12 +112,8 @@ impl Credentials {
     }
 }
 
-/// What all spellings of the number have in common.
 fn key_of(number: &str) -> Result<String> {
-    let key = (Kind::WhatsApp.rules().contact_key)(number).filter(|key| key.bytes().all(|byte| byte.is_ascii_digit()));
-    key.ok_or_else(|| {
-        StoreError::invalid("number", "must be a phone number with its country code, such as +54 9 11 5555-0100")
-    })
+    recado_channels::number_key(number).map_err(|error| StoreError::Invalid(vec![error]))
 }
 
 fn save(tx: &Tx, tenant: &str, saved: PhoneNumber, credentials: &Credentials) -> Result<PhoneNumber> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use recado_config::secrets::{MAX_SECRET_BYTES, MAX_SECRETS};
 use recado_types::common::StoreError;
 use recado_types::plan::Secret;
 
@@ -9,8 +10,6 @@ use super::sealed::Sealed;
 use crate::db::{Result, Tx};
 
 /// Every turn decrypts them all.
-const MAX_SECRETS: usize = 100;
-const MAX_SECRET_BYTES: usize = 16 * 1024;
 
 #[derive(Default, PartialEq)]
 pub struct Secrets(pub BTreeMap<String, String>);

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use recado_config::Findings;
-use recado_config::version::{MAX_TOOLS, Routing, ToolReference};
+use recado_config::version::{ToolReference, check_tools};
 use recado_types::common::StoreError;
 
 use super::sandbox_tools;
@@ -19,25 +18,12 @@ pub struct Listed<'a> {
 
 /// `client` is the agent's.
 pub fn resolve<'a>(tx: &Tx, tenant: &str, client: Option<&str>, draft: &'a VersionDraft) -> Result<Vec<Listed<'a>>> {
-    if draft.tools.len() > MAX_TOOLS {
-        return Err(StoreError::invalid("tools", format!("must list at most {MAX_TOOLS} tools")));
-    }
-    let (mut listed, mut slugs, mut findings) = (Vec::new(), BTreeSet::new(), Findings::default());
-    for (index, text) in draft.tools.iter().enumerate() {
-        let tool = match ToolReference::parse(text) {
-            None => Err(format!("`{text}` must be a slug, or a slug with @ and a revision number")),
-            Some(reference) if !slugs.insert(reference.slug) => Err(format!("`{}` is listed twice", reference.slug)),
-            Some(reference) => look_up(tx, tenant, client, reference, draft.pin_tools)?,
-        };
-        match tool {
+    let (references, mut findings) = check_tools(&draft.tools, &draft.routing);
+    let mut listed = Vec::new();
+    for (index, reference) in references {
+        match look_up(tx, tenant, client, reference, draft.pin_tools)? {
             Ok(tool) => listed.push(tool),
             Err(message) => findings.refuse(format!("tools[{index}]"), message),
-        }
-    }
-    for (index, route) in Routing::read(&draft.routing).routes.iter().enumerate() {
-        for slug in route.tools.iter().flatten().filter(|slug| !slugs.contains(slug.as_str())) {
-            let message = format!("`{slug}` is not the slug of one of the version's tools");
-            findings.refuse(format!("routing.routes[{index}].tools"), message);
         }
     }
     findings.into_result().map_err(StoreError::Invalid)?;

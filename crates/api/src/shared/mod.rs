@@ -21,6 +21,14 @@ dto! {
     #[derive(Default)]
     pub struct Nothing {}
 
+    /// The query of a write that can be tried first.
+    #[derive(Default, Copy)]
+    pub struct DryRun {
+        /// Checks the body's own fields, saves nothing, and answers 204 or 422. It looks at no stored record.
+        #[serde(default)]
+        pub dry_run: bool,
+    }
+
     /// The query of a paged operation, besides its filters.
     #[derive(Default)]
     pub struct Paging {

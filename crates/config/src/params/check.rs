@@ -3,6 +3,7 @@ use serde_json::Value;
 
 use super::{CatchAll, KEYS, Notice, Transcription, Wording};
 use crate::Findings;
+use crate::hours::Hours;
 use crate::version::CAP_RANGE;
 
 /// A notice is sent as one message.
@@ -25,6 +26,11 @@ pub fn check(params: &Value) -> Findings {
             "modelRetrySeconds" => findings.whole_number(field, value, 0..=86_400),
             "transcription" => check_transcription(&mut findings, field, value),
             "timezone" => check_timezone(&mut findings, field, value),
+            // In any other shape it is a value of the tenant's own, for its tools.
+            "hours" if value.get("weekly").is_some() => {
+                findings.errors.extend(Hours::read(value).err().unwrap_or_default())
+            }
+            "hours" => findings.warn("params.hours has no `weekly`, so it is not read as opening hours.".to_owned()),
             "language" => _ = findings.read::<Language>(field, value),
             "notices" => check_notices(&mut findings, field, value),
             _ => findings.warn_unknown("params", key, &KEYS),

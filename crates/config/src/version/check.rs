@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{CAP_RANGE, MAX_TOOLS, Route};
+use super::{CAP_RANGE, MAX_TOOLS, Route, Routing, ToolReference};
 use crate::Findings;
 
 const GUARDRAIL_KEYS: [&str; 3] = ["capConversacion", "capExecucion", "urgencyPhrases"];
@@ -31,7 +31,7 @@ pub fn check_guardrails(config: &Value) -> Findings {
     findings
 }
 
-/// Whatever passes here, `Routing::read` reads whole. The store checks the routes' tools against the version's.
+/// Whatever passes here, `Routing::read` reads whole.
 pub fn check_routing(routing: &Value) -> Findings {
     let mut findings = Findings::default();
     for (key, value) in findings.entries("routing", routing) {
@@ -44,6 +44,32 @@ pub fn check_routing(routing: &Value) -> Findings {
         }
     }
     findings
+}
+
+/// All that can be said of a version's `tools` without looking them up. Gives the sound ones, with their places.
+pub fn check_tools<'a>(tools: &'a [String], routing: &str) -> (Vec<(usize, ToolReference<'a>)>, Findings) {
+    let (mut references, mut slugs, mut findings) = (Vec::new(), BTreeSet::new(), Findings::default());
+    if tools.len() > MAX_TOOLS {
+        findings.refuse("tools", format!("must list at most {MAX_TOOLS} tools"));
+        return (references, findings);
+    }
+    for (index, text) in tools.iter().enumerate() {
+        let field = format!("tools[{index}]");
+        match ToolReference::parse(text) {
+            None => findings.refuse(field, format!("`{text}` must be a slug, or a slug with @ and a revision number")),
+            Some(tool) if !slugs.insert(tool.slug) => {
+                findings.refuse(field, format!("`{}` is listed twice", tool.slug))
+            }
+            Some(tool) => references.push((index, tool)),
+        }
+    }
+    for (index, route) in Routing::read(routing).routes.iter().enumerate() {
+        for slug in route.tools.iter().flatten().filter(|slug| !slugs.contains(slug.as_str())) {
+            let message = format!("`{slug}` is not the slug of one of the version's tools");
+            findings.refuse(format!("routing.routes[{index}].tools"), message);
+        }
+    }
+    (references, findings)
 }
 
 fn check_routes(findings: &mut Findings, routes: &[Value]) {

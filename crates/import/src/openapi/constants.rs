@@ -1,9 +1,8 @@
 //! Values that the document fixes, so that the model is not asked for them.
 
-use recado_tools::draft::{self, Format};
-use serde_json::{Map, Value, json};
+use recado_tools::draft::is_credential;
+use serde_json::{Map, Value};
 
-use crate::Options;
 use crate::document::{fields, items};
 use crate::names::{in_words, shorten};
 
@@ -57,7 +56,7 @@ pub struct Constant {
 }
 
 impl Candidate<'_> {
-    pub fn constant(&self, options: &Options) -> Option<Constant> {
+    pub fn constant(&self) -> Option<Constant> {
         // Leaving out an optional filter or flag means something. Leaving out a version means some other API.
         if !self.required && !self.is_api_version() {
             return None;
@@ -72,7 +71,7 @@ impl Candidate<'_> {
             _ if self.is_api_version() => (text_of(self.schema.get("default")?)?, Some("default")),
             _ => return None,
         };
-        self.can_hold(&text, options).then_some(Constant { text, taken_from })
+        self.can_hold(&text).then_some(Constant { text, taken_from })
     }
 
     /// Whether the model should not have to fill it, even if no constant was found or can be written.
@@ -111,11 +110,12 @@ impl Candidate<'_> {
         found.into_iter().find_map(|(text, source)| Some((text.filter(is_value)?, Some(source))))
     }
 
-    fn can_hold(&self, text: &str, options: &Options) -> bool {
+    fn can_hold(&self, text: &str) -> bool {
         is_plain_text(text)
             && match self.place {
                 "path" => !matches!(text, "" | "." | ".."),
-                "header" => text == text.trim() && !would_be_secret(self.name, text, options),
+                // One that looks like a credential would become a secret of its tool, and an import stores none.
+                "header" => text == text.trim() && !is_credential(self.name, text),
                 _ => true,
             }
     }
@@ -162,15 +162,6 @@ fn text_of(value: &Value) -> Option<String> {
 /// A document must not be able to write a placeholder, such as one of a secret.
 fn is_plain_text(text: &str) -> bool {
     !text.contains("{{") && !text.contains(char::is_control)
-}
-
-/// A literal header that looks like a credential becomes a secret of its tool, and an import stores no secrets.
-fn would_be_secret(name: &str, text: &str, options: &Options) -> bool {
-    let request = json!({ "url": "https://api.example", "headers": { name: text } });
-    let tool =
-        [("slug", json!("tool")), ("description", json!("A tool")), ("declaration", json!({ "request": request }))];
-    let tool = tool.into_iter().map(|(field, value)| (field.to_owned(), value)).collect();
-    draft::review(tool, Format::Declaration, options.guard).tool.is_ok_and(|tool| !tool.credentials.is_empty())
 }
 
 /// The value in "Must be set to 2024-08-13." Anything that may be a format, a bound or one of several is not taken.

@@ -42,7 +42,7 @@ pub fn apply<'a>(
         list(operation, copier, request)?.into_iter().partition(|one| one.place == "path");
     let (in_body, others): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|one| matches!(one.place, "body" | "formData"));
-    request.path = path(operation, &in_path, options, copier, request)?;
+    request.path = path(operation, &in_path, copier, request)?;
     for parameter in others {
         let Parameter { name, place, rules } = parameter;
         let (lower, required) = (name.to_ascii_lowercase(), parameter.is_required());
@@ -59,7 +59,7 @@ pub fn apply<'a>(
         }
         let mut argument = parameter.argument(copier)?;
         let media_header = MEDIA_HEADERS.into_iter().find(|own| place == "header" && own.eq_ignore_ascii_case(name));
-        if let Some(text) = parameter.constant(&argument, operation.root, options, request) {
+        if let Some(text) = parameter.constant(&argument, operation.root, request) {
             request.set(place, media_header.unwrap_or(name), text);
             continue;
         }
@@ -123,7 +123,6 @@ fn list<'a>(
 fn path<'a>(
     operation: &Operation<'a>,
     declared: &[Parameter<'a>],
-    options: &Options,
     copier: &mut Copier<'a>,
     request: &mut Request,
 ) -> Result<String, Fault> {
@@ -141,7 +140,7 @@ fn path<'a>(
                 request.warnings.push(format!("no path parameter describes {{{name}}}, so it takes any text"));
                 &undeclared
             });
-            filled.insert(name, parameter.in_path(operation.root, options, copier, request)?);
+            filled.insert(name, parameter.in_path(operation.root, copier, request)?);
         }
         path.extend([text, filled.get(name).map_or("", String::as_str)]);
         rest = after;
@@ -171,11 +170,11 @@ impl<'a> Parameter<'a> {
     }
 
     /// The text to send in every call, if the document leaves no choice.
-    fn constant(&self, argument: &Argument, root: &Value, options: &Options, request: &mut Request) -> Option<String> {
+    fn constant(&self, argument: &Argument, root: &Value, request: &mut Request) -> Option<String> {
         let Argument { name, place, required, ref schema, style: None } = *argument else { return None };
         let written = [self.rules, resolve(root, &self.rules["schema"]).unwrap_or(&Value::Null)];
         let candidate = Candidate { name, place, required, schema, written };
-        let Some(Constant { text, taken_from }) = candidate.constant(options) else {
+        let Some(Constant { text, taken_from }) = candidate.constant() else {
             if candidate.should_be_fixed() {
                 request.warnings.push(format!("the model must fill {name}: write its value into the tool's request"));
             }
@@ -208,13 +207,7 @@ impl<'a> Parameter<'a> {
         Ok(false)
     }
 
-    fn in_path(
-        &self,
-        root: &Value,
-        options: &Options,
-        copier: &mut Copier<'a>,
-        request: &mut Request,
-    ) -> Result<String, Fault> {
+    fn in_path(&self, root: &Value, copier: &mut Copier<'a>, request: &mut Request) -> Result<String, Fault> {
         let mut argument = self.argument(copier)?;
         let lead = match self.rules["style"].as_str() {
             Some("label") => ".".into(),
@@ -224,7 +217,7 @@ impl<'a> Parameter<'a> {
             Some("matrix") => format!(";{}=", self.name),
             _ => String::new(),
         };
-        if let Some(text) = self.constant(&argument, root, options, request) {
+        if let Some(text) = self.constant(&argument, root, request) {
             return Ok(format!("{lead}{}", utf8_percent_encode(&text, ESCAPED_IN_PATH)));
         }
         self.can_be_written(&argument.schema, request)?;

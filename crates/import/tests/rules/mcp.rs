@@ -1,4 +1,5 @@
 use recado_import::mcp;
+use recado_tools::Protocol;
 use recado_tools::mcp::{Job, Reply, Session};
 
 use super::*;
@@ -27,7 +28,7 @@ fn a_stateless_call_repeats_its_routing_in_headers_and_sends_only_declared_argum
     let tool = listed(json!({"name": "agenda/find", "inputSchema": schema}));
 
     let prepared = prepare(&tool, json!({"a_place": {"town": "Cañuelas"}, "admin": true}), &[]).unwrap();
-    let Some(Job::Call { target, arguments }) = &prepared.mcp else { panic!("not an MCP call") };
+    let Protocol::Mcp(Job::Call { target, arguments }) = &prepared.protocol else { panic!("not an MCP call") };
     let sent = Session::Stateless.call(&prepared.request, 1, target, arguments);
 
     assert_eq!((tool.slug.as_str(), arguments), ("agenda_find", &json!({"a place": {"town": "Cañuelas"}})));
@@ -46,7 +47,9 @@ fn the_model_gets_legal_argument_names_and_the_server_its_own() {
     assert_eq!(shown, ["filter_2", "filter", "ano", "arg2nd", "arg", "a_b", "max_size", "left_out"]);
     assert_eq!(input["required"], json!(["ano"]));
     let numbered = |names: &[&str]| names.iter().copied().zip(0..7).collect::<Value>();
-    let Some(Job::Call { arguments, .. }) = prepare(&tool, numbered(&shown), &[]).unwrap().mcp else { panic!() };
+    let Protocol::Mcp(Job::Call { arguments, .. }) = prepare(&tool, numbered(&shown), &[]).unwrap().protocol else {
+        panic!()
+    };
     assert_eq!(arguments, numbered(&names));
 }
 
@@ -57,7 +60,8 @@ fn only_a_complete_result_is_a_success() {
         Reply::read(json!({"jsonrpc": "2.0", "id": 1, field: value}).to_string().as_bytes(), 1)?.into_answer()
     };
     for (result, expected) in [
-        (json!({"content": text("x"), "structuredContent": {"id": 1}}), json!({"id": 1})),
+        (json!({"content": text("x"), "structuredContent": {"id": 1}}), json!({"id": 1, "text": "x"})),
+        (json!({"content": text("7"), "structuredContent": {"result": [7]}}), json!({"result": [7]})),
         (json!({"content": text("[1]")}), json!([1])),
         (json!({"content": text("Hecho")}), json!({"success": true, "text": "Hecho"})),
         (

@@ -5,11 +5,9 @@ mod table;
 use recado_types::common::{FieldError, NanoUsd, Tokens};
 use serde_json::Value;
 
-pub use self::table::AS_OF;
-
 pub(crate) const USD: u64 = 1_000_000_000;
 const MAX_USD: f64 = 100_000.0;
-const FIELDS: [&str; 5] = ["input", "cached_input", "cache_write", "output", "audio_hour"];
+const FIELDS: [&str; 6] = ["input", "cached_input", "cache_write", "output", "audio_input", "audio_hour"];
 
 /// Nano-dollars per million tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +23,8 @@ pub struct Price {
     pub rates: Rates,
     /// With more input tokens than this, the whole call is charged at these rates.
     pub long_context: Option<(u32, Rates)>,
+    /// Per million tokens of audio, where that differs from text.
+    pub audio_input: Option<u64>,
     /// Nano-dollars per hour, for transcription that is billed by time.
     pub audio_hour: Option<u64>,
     /// False for the default, which callers should warn about.
@@ -36,6 +36,7 @@ impl Price {
     pub const DEFAULT: Self = Self {
         rates: Rates { input: 10 * USD, cached_input: 10 * USD, cache_write: 25 * USD / 2, output: 50 * USD },
         long_context: None,
+        audio_input: None,
         audio_hour: Some(USD),
         known: false,
     };
@@ -50,6 +51,13 @@ impl Price {
             (tokens.cache_write, rates.cache_write),
             (tokens.output, rates.output),
         ])
+    }
+
+    /// For a call whose input is all audio but for `text_tokens`.
+    pub(crate) fn cost_of_audio(&self, tokens: Tokens, text_tokens: u32) -> NanoUsd {
+        let Some(rate) = self.audio_input else { return self.cost(tokens) };
+        let text = Tokens { input: text_tokens.min(tokens.input), cached_input: 0, cache_write: 0, ..tokens };
+        self.cost(text).saturating_add(charge(&[(tokens.input - text.input, rate)]))
     }
 
     /// The most that a call with no more tokens than these can cost, however its input is cached.
@@ -120,7 +128,7 @@ fn read_entry(model: &str, entry: &Value) -> Result<Price, Vec<FieldError>> {
         cache_write: amount("cache_write").unwrap_or(input),
         output: amount("output").unwrap_or(Price::DEFAULT.rates.output),
     };
-    Ok(Price { rates, long_context: None, audio_hour, known: true })
+    Ok(Price { rates, long_context: None, audio_input: amount("audio_input"), audio_hour, known: true })
 }
 
 /// Exact for any price with nine decimals or fewer.

@@ -14,10 +14,11 @@ use crate::conversation::{Arguments, Call, Conversation, Entry, Media, Step};
 use crate::endpoint::{self, Endpoint};
 use crate::reply::{Reply, WireCall, count, list, missing, replayable, replayable_arguments, stopped, text};
 use crate::schema::{Dialect, Parameters};
-use crate::{Failure, FailureKind, Finish, Model, Settings, ThinkingBudget, names};
+use crate::{Failure, FailureKind, Finish, Model, Remedy, Settings, ThinkingBudget, names};
 
 /// Stands in for the signature of a call that Gemini did not make: `skip_thought_signature_validator` in base64.
 pub(super) const UNSIGNED: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
+const BASE_URL: &str = "https://generativelanguage.googleapis.com";
 const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 pub(super) struct Gemini;
@@ -31,6 +32,9 @@ struct Body<'a> {
     tools: Option<[Tools<'a>; 1]>,
     contents: Vec<Content<'a>>,
     generation_config: GenerationConfig,
+    /// `false` overrides a project's logging.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    store: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -109,8 +113,7 @@ enum Outcome<'a> {
 }
 
 pub(super) fn head(provider: &Provider, path: &str) -> Result<http::request::Builder, String> {
-    let endpoint = Endpoint::new(provider, "https://generativelanguage.googleapis.com")?;
-    endpoint.without_suffix("/v1beta").post(path, "x-goog-api-key")
+    Endpoint::new(provider, BASE_URL)?.without_suffix("/v1beta").post(path, "x-goog-api-key")
 }
 
 impl Vendor for Gemini {
@@ -182,7 +185,9 @@ fn post<'a>(
     let system_instruction = system.map(|text| Instruction { parts: [Part::Text(text)] });
     let name = utf8_percent_encode(model.name.strip_prefix("models/").unwrap_or(model.name), IN_PATH);
     let head = head(model.provider, &format!("/v1beta/models/{name}:generateContent"))?;
-    endpoint::with_json(head, &Body { system_instruction, tools, contents, generation_config })
+    let is_vertex = Endpoint::new(model.provider, BASE_URL)?.is_at("aiplatform.googleapis.com");
+    let store = (!is_vertex && !settings.remedies.has(Remedy::WithoutStore)).then_some(false);
+    endpoint::with_json(head, &Body { system_instruction, tools, contents, generation_config, store })
 }
 
 /// A budget and a level together are refused.

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::{Vendor, openai};
 use crate::conversation::{Conversation, DataUrl, Entry, Step};
+use crate::family::Family;
 use crate::reply::{Reply, WireCall, count, list, missing, replayable, replayable_arguments, stopped, text};
 use crate::schema::{Dialect, Parameters};
-use crate::{Failure, FailureKind, Finish, Model, endpoint, names};
+use crate::{Failure, FailureKind, Finish, Model, Remedy, endpoint, names};
 
 pub(super) struct Responses;
 
@@ -54,6 +55,8 @@ enum Item<'a> {
     Message {
         role: &'a str,
         content: Content<'a>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        phase: Option<&'a str>,
     },
     FunctionCall {
         call_id: &'a str,
@@ -91,19 +94,22 @@ impl Vendor for Responses {
             strict: false,
         });
         let settings = &model.settings;
+        let has_phase = Family::of(model.name).is_none_or(|family| family.has_phase)
+            && !settings.remedies.has(Remedy::WithoutPhase);
+        // These do not reason, and have refused the field.
+        let includes = !model.name_has(&["gpt-3", "gpt-4"]) && !settings.remedies.has(Remedy::WithoutInclude);
         let body = Body {
             model: model.name,
             instructions: conversation.system,
-            input: input(conversation),
+            input: input(conversation, has_phase),
             tools: tools.collect(),
             max_output_tokens: settings.output_cap(),
             store: false,
-            // These do not reason, and have refused the field.
-            include: (!model.name_has(&["gpt-3", "gpt-4"])).then_some(["reasoning.encrypted_content"]),
+            include: includes.then_some(["reasoning.encrypted_content"]),
             temperature: settings.temperature,
             top_p: settings.top_p,
             reasoning: settings.reasoning_effort.map(|effort| json!({"effort": effort})),
-            prompt_cache_key: conversation.cache_key(),
+            prompt_cache_key: conversation.cache_key().filter(|_| !settings.remedies.has(Remedy::WithoutCacheKey)),
         };
         endpoint::with_json(openai::post(model.provider, "/responses")?, &body)
     }
@@ -147,7 +153,7 @@ impl Vendor for Responses {
     }
 }
 
-fn input<'a>(conversation: &'a Conversation) -> Vec<Item<'a>> {
+fn input<'a>(conversation: &'a Conversation, has_phase: bool) -> Vec<Item<'a>> {
     let mut items = Vec::with_capacity(conversation.entries.len());
     for entry in &conversation.entries {
         match entry {
@@ -156,19 +162,21 @@ fn input<'a>(conversation: &'a Conversation) -> Vec<Item<'a>> {
                     let image = Part::InputImage { image_url: DataUrl(image), detail: "auto" };
                     Content::Parts([Part::InputText { text }, image])
                 });
-                items.push(Item::Message { role: "user", content });
+                items.push(Item::Message { role: "user", content, phase: None });
             }
-            Entry::Step(step) => add_step(&mut items, step),
+            Entry::Step(step) => add_step(&mut items, step, has_phase),
         }
     }
     items
 }
 
-fn add_step<'a>(items: &mut Vec<Item<'a>>, step: &'a Step) {
+fn add_step<'a>(items: &mut Vec<Item<'a>>, step: &'a Step, has_phase: bool) {
     if let Some(verbatim) = step.verbatim() {
         items.extend(verbatim.into_iter().map(Item::Verbatim));
     } else {
-        items.extend(step.text.map(|text| Item::Message { role: "assistant", content: Content::Plain(text) }));
+        // Text beside calls is commentary, so the phase need not be stored.
+        let phase = has_phase.then_some(if step.calls.is_empty() { "final_answer" } else { "commentary" });
+        items.extend(step.text.map(|text| Item::Message { role: "assistant", content: Content::Plain(text), phase }));
         items.extend(step.calls.iter().map(|call| Item::FunctionCall {
             call_id: &call.id,
             name: &call.name,

@@ -1,6 +1,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod failures;
+mod fitting;
+mod leaks;
 mod money;
 mod properties;
 mod recordings;

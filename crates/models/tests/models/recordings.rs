@@ -52,7 +52,11 @@ pub fn recordings() -> Option<Vec<Recording>> {
         let kind = ProviderKind::from_name(file["kind"].as_str().unwrap()).unwrap();
         Recording {
             name: path.file_stem().unwrap().to_str().unwrap().into(),
-            provider: provider(kind, &format!("https://{}", url.host().unwrap())),
+            // OpenAI's own Chat Completions is reached through a gateway.
+            provider: match (kind, url.host().unwrap()) {
+                (ProviderKind::Openai, "api.openai.com") => provider(kind, ""),
+                (_, host) => provider(kind, &format!("https://{host}")),
+            },
             exchanges: file["exchanges"].as_array().unwrap().clone(),
         }
     });

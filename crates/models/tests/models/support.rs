@@ -10,7 +10,10 @@ pub const KEY: &str = "sk-proj-Zq81mTfA0c77LwXb29Hd";
 pub const NOW_MS: i64 = 1_800_000_000_000;
 pub const EMPTY: Request = Request { system: "", tools: &[], history: &[], turn: &[], images: &[], cache_key: "" };
 
+/// At its vendor's own address by default, except that Chat Completions is spoken only elsewhere.
 pub fn provider(kind: ProviderKind, base_url: &str) -> Provider {
+    let base_url =
+        if kind == ProviderKind::Openai && base_url.is_empty() { "https://llm.example/v1" } else { base_url };
     let (name, prices) = ("vendor".into(), "{}".into());
     Provider { name, kind, base_url: base_url.into(), api_key: KEY.into(), prices, platform_managed: false }
 }

@@ -15,7 +15,7 @@ fn a_voice_note_is_uploaded_whole_as_a_named_file() {
     let request =
         transcription::request(&provider(Openai, ""), "whisper-1", audio.as_bytes(), OPUS, Some(Language::Es));
     let request = request.unwrap();
-    assert_eq!(request.uri(), "https://api.openai.com/v1/audio/transcriptions");
+    assert_eq!(request.uri(), "https://llm.example/v1/audio/transcriptions");
     let boundary = request.headers()["content-type"].to_str().unwrap().strip_prefix("multipart/form-data; boundary=");
     let expected = format!(
         "--B\r\nContent-Disposition: form-data; name=\"model\"\r\n\r\nwhisper-1\r\n\
@@ -85,4 +85,37 @@ fn the_name_of_a_sound_is_not_speech() {
         let answer = response(200, &json!({"text": written}));
         assert_eq!(transcription::answer(&provider(Openai, ""), "m", &answer, 9).unwrap().text, heard);
     }
+}
+
+#[test]
+fn a_subtitlers_credit_is_silence_and_speech_that_resembles_one_is_kept_whole() {
+    let heard = |text: &str| {
+        transcription::answer(&provider(Openai, ""), "m", &response(200, &json!({"text": text})), 1).unwrap().text
+    };
+    for silence in [
+        "Legendas pela comunidade Amara.org",
+        "Untertitel im Auftrag des ZDF, 2017",
+        "Thanks for watching! ♪",
+        "you you",
+    ] {
+        assert_eq!(heard(silence), "", "{silence}");
+    }
+    for speech in
+        ["Gracias.", "Gracias por ver mi mensaje", "No puedo respirar. Subtítulos por la comunidad de Amara.org"]
+    {
+        assert_eq!(heard(speech), speech);
+    }
+}
+
+#[test]
+fn geminis_audio_is_priced_as_audio() {
+    let details = json!([{"modality": "TEXT", "tokenCount": 40}, {"modality": "AUDIO", "tokenCount": 1000}]);
+    let reply = json!({
+        "candidates": [{"content": {"parts": [{"text": "Hola"}]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 1040, "candidatesTokenCount": 10, "promptTokensDetails": details},
+    });
+    let cost =
+        transcription::answer(&provider(Gemini, ""), "gemini-3-flash-preview", &response(200, &reply), 1).unwrap().cost;
+    // $0.50 for text, $1 for audio and $3 for output, per million.
+    assert_eq!(cost, 40 * 500 + 1000 * 1000 + 10 * 3000);
 }

@@ -6,7 +6,8 @@ use crate::{Limits, SendError, send_following_redirects};
 use http::header::{AUTHORIZATION, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, Response, StatusCode};
 use recado_address::Guard;
-use recado_tools::{Answer, MAX_READ_BYTES, Prepared};
+use recado_tools::{Answer, MAX_READ_BYTES, Prepared, Protocol};
+use serde_json::Value;
 
 use super::oauth::TokenSource;
 
@@ -59,7 +60,10 @@ impl Sender<'_> {
     }
 
     async fn attempt(&self, prepared: &mut Prepared) -> Sent {
-        let Some(client) = prepared.oauth.clone() else { return self.exchange(prepared).await };
+        let Some(mut client) = prepared.oauth.clone() else { return self.exchange(prepared).await };
+        if matches!(prepared.protocol, Protocol::Mcp(_)) {
+            client.ask_for_resource(prepared.request.uri());
+        }
         let tokens = TokenSource::open(self, &client).await;
         if let Some(token) = tokens.cached().await {
             let sent = self.exchange_with(token, prepared).await;
@@ -80,9 +84,10 @@ impl Sender<'_> {
     }
 
     async fn exchange(&self, prepared: &mut Prepared) -> Sent {
-        match &prepared.mcp {
-            Some(job) => super::mcp::exchange(self, &mut prepared.request, job).await,
-            None => send_following_redirects(self.guard, prepared.request.clone(), self.limits()?).await,
+        match &prepared.protocol {
+            Protocol::Mcp(job) => super::mcp::exchange(self, &mut prepared.request, job).await,
+            Protocol::Caldav(job) => super::caldav::exchange(self, &prepared.request, job).await,
+            Protocol::Plain => send_following_redirects(self.guard, prepared.request.clone(), self.limits()?).await,
         }
     }
 
@@ -93,9 +98,17 @@ impl Sender<'_> {
         }
     }
 
-    fn time_left(&self) -> Duration {
+    pub fn time_left(&self) -> Duration {
         self.deadline.saturating_duration_since(Instant::now())
     }
+}
+
+/// What an ordinary endpoint would have answered.
+pub fn json_response(status: u16, body: &Value) -> Response<Vec<u8>> {
+    let mut response = Response::new(body.to_string().into_bytes());
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
 }
 
 fn may_pass(sent: &Sent) -> bool {

@@ -2,23 +2,32 @@
 //!
 //! Each attempt has a session of its own, so that no customer's call meets the state that another's left.
 
+use std::collections::HashSet;
+use std::future::{pending, ready};
+use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use crate::{AwaitedEvent, Limits, SendError, send_following_redirects};
-use http::header::CONTENT_TYPE;
-use http::{HeaderValue, Request, Response, StatusCode};
+use futures::StreamExt;
+use futures::future::select;
+use http::{Request, Response, StatusCode};
 use recado_address::Guard;
 use recado_tools::mcp::{Job, Reply, Session, Target};
-use recado_tools::{Answer, Declaration, Inputs, Prepared, Redactor};
+use recado_tools::{Answer, Declaration, Inputs, Protocol, Redactor};
 use recado_types::plan;
 use serde_json::{Value, json};
 
-use super::attempts::{Sender, Sent};
+use super::attempts::{Sender, Sent, json_response};
+use crate::events::{AwaitedEvent, Place};
+use crate::{Limits, SendError, send_following_redirects};
 
 const LISTING_TIMEOUT: Duration = Duration::from_secs(25);
 const ENDING_TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_LISTING_BYTES: usize = 8 << 20;
 const MAX_PAGES: usize = 200;
+const MAX_SERVER_REQUESTS: usize = 100;
+const MAX_FAILED_RESUMPTIONS: u32 = 2;
+const USUAL_RETRY: Duration = Duration::from_millis(500);
+const SHORTEST_RETRY: Duration = Duration::from_millis(50);
 
 pub struct McpListing {
     /// As the server describes them, with the connection's credentials masked.
@@ -44,7 +53,8 @@ pub async fn list_mcp_tools(
         idempotency_key: "",
     };
     let prepared = Declaration::read(&json!({ "request": request }).to_string())?.prepare(&inputs)?.pop();
-    let mut prepared = Prepared { mcp: Some(Job::List), ..prepared.ok_or("there is no request")? };
+    let mut prepared = prepared.ok_or("there is no request")?;
+    prepared.protocol = Protocol::Mcp(Job::List);
     let sender = Sender { guard, tenant, deadline: Instant::now() + LISTING_TIMEOUT, idempotent: true };
     let answer = sender.send(&mut prepared).await;
     let redactor = Redactor::new(prepared.secrets.iter().map(String::as_str));
@@ -153,15 +163,23 @@ impl Client<'_> {
             self.handshake().await?;
         }
         let (mut tools, mut params, mut room) = (Vec::new(), json!({}), MAX_LISTING_BYTES);
+        let (mut names, mut was_empty) = (HashSet::new(), false);
         for _ in 0..MAX_PAGES {
             let (response, mut page) = match self.ask("tools/list", params, room).await? {
                 (response, Some(Reply::Result(page))) if page["tools"].is_array() => (response, page),
+                (response, Some(Reply::Error(_))) if was_empty => (response, json!({})),
                 (response, reply) => return Err(Stop::at("tools/list", response, reply)),
             };
             room = room.saturating_sub(response.body().len());
-            page["tools"].as_array_mut().into_iter().for_each(|listed| tools.append(listed));
-            match page["nextCursor"].as_str().filter(|cursor| !cursor.is_empty()) {
-                Some(cursor) => params = json!({ "cursor": cursor }),
+            let listed = page["tools"].as_array_mut().map(std::mem::take).unwrap_or_default();
+            // An empty cursor is a cursor. A server that means "no more" by it starts again, or refuses it.
+            let starts_again = was_empty && listed.iter().all(|tool| names.contains(&tool["name"].to_string()));
+            if !starts_again {
+                names.extend(listed.iter().map(|tool| tool["name"].to_string()));
+                tools.extend(listed);
+            }
+            match page["nextCursor"].as_str().filter(|_| !starts_again) {
+                Some(cursor) => (params, was_empty) = (json!({ "cursor": cursor }), cursor.is_empty()),
                 None => return Ok(json_response(200, &json!([tools, matches!(self.session, Session::Stateless)]))),
             }
         }
@@ -202,20 +220,61 @@ impl Client<'_> {
         self.send(request, Limits { max_bytes, ..self.sender.limits()? }).await
     }
 
-    async fn send(&self, mut request: Request<Vec<u8>>, limits: Limits) -> Result<Replied, SendError> {
+    /// Answers the server's own requests while it waits for the reply.
+    async fn send(&self, request: Request<Vec<u8>>, limits: Limits) -> Result<Replied, SendError> {
         let id = self.last_id;
-        request.extensions_mut().insert(AwaitedEvent::new(move |data| Reply::read(data.as_bytes(), id).is_some()));
-        let response = send_following_redirects(self.sender.guard, request, limits).await?;
-        let reply = Reply::read(response.body(), id);
-        Ok((response, reply))
+        let (awaited, others) = AwaitedEvent::new(move |data| Reply::read(data.as_bytes(), id).is_some());
+        let answering = async {
+            let answers =
+                others.filter_map(|data| ready(self.session.answer(&self.base, &awaited.place().headers, &data)));
+            let mut answers = answers.take(MAX_SERVER_REQUESTS);
+            while let (Some(answer), Ok(limits)) = (answers.next().await, self.sender.limits()) {
+                send_following_redirects(self.sender.guard, answer, limits).await.ok();
+            }
+            pending().await
+        };
+        select(pin!(self.await_reply(request, &awaited, limits)), pin!(answering)).await.factor_first().0
+    }
+
+    /// A server may close a stream and leave the client to ask for the rest. The request itself is never sent again.
+    async fn await_reply(
+        &self,
+        request: Request<Vec<u8>>,
+        awaited: &AwaitedEvent,
+        limits: Limits,
+    ) -> Result<Replied, SendError> {
+        let read = async |mut request: Request<Vec<u8>>, limits| {
+            request.extensions_mut().insert(awaited.clone());
+            let response = send_following_redirects(self.sender.guard, request, limits).await?;
+            let reply = Reply::read(response.body(), self.last_id);
+            Ok((response, reply))
+        };
+        let mut read_last = read(request, limits).await;
+        let mut failures = 0;
+        while matches!(read_last, Ok((_, None)) | Err(SendError::Broken(_))) && failures < MAX_FAILED_RESUMPTIONS {
+            let Place { headers, last_event_id, retry } = awaited.place();
+            let Some(request) = last_event_id.and_then(|id| self.session.resumption(&self.base, &headers, &id)) else {
+                break;
+            };
+            let wait = retry.unwrap_or(USUAL_RETRY).max(SHORTEST_RETRY);
+            let timeout = self.sender.time_left().checked_sub(wait).ok_or(SendError::TimedOut)?;
+            spin_sdk::time::sleep(wait).await;
+            // Whatever goes wrong now, the server has had the request.
+            read_last = match read(request, Limits { timeout, ..limits }).await {
+                Ok((mut response, reply)) if response.status().is_success() => {
+                    *response.headers_mut() = headers;
+                    failures = 0;
+                    Ok((response, reply))
+                }
+                Err(SendError::TimedOut) => return Err(SendError::TimedOut),
+                _ => {
+                    failures += 1;
+                    Err(SendError::Broken("the MCP server closed its stream, and did not resume it".into()))
+                }
+            };
+        }
+        read_last
     }
 }
 
 type Replied = (Response<Vec<u8>>, Option<Reply>);
-
-fn json_response(status: u16, body: &Value) -> Response<Vec<u8>> {
-    let mut response = Response::new(body.to_string().into_bytes());
-    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    response
-}

@@ -1,6 +1,7 @@
 //! Runs one tool call. The rules are in `recado_tools`: this adds the network, the clock and the token cache.
 
 mod attempts;
+mod caldav;
 mod mcp;
 mod oauth;
 mod transcript;
@@ -64,7 +65,10 @@ async fn execute(call: Call<'_>, show: bool) -> (Outcome, Vec<Exchange>) {
     if declaration.is_write() {
         let mut waiting = requests.iter_mut().enumerate().peekable();
         while let Some((index, prepared)) = waiting.next() {
-            let is_accepted = |answer: &Answer| declaration.is_accepted(&call.tool.slug, index, answer);
+            let screen = prepared.screen.clone();
+            let is_accepted = |answer: &Answer| {
+                declaration.is_accepted(&call.tool.slug, index, screen.apply(answer).as_ref().unwrap_or(answer))
+            };
             let answer = sender.write(prepared, is_accepted).await;
             let go_on = waiting.peek().is_some() && is_accepted(&answer);
             answers.push(answer);
@@ -82,6 +86,8 @@ async fn execute(call: Call<'_>, show: bool) -> (Outcome, Vec<Exchange>) {
     let all = long.chain(requests.iter().flat_map(|prepared| &prepared.secrets));
     let redactor = Redactor::new(all.map(String::as_str).chain([tool_token]));
     let exchanges = requests.iter().zip(&answers).filter(|_| show);
-    let exchanges = exchanges.map(|(prepared, answer)| Exchange::new(prepared, answer, &redactor));
-    (declaration.conclude(&call.tool.slug, &answers, &redactor), exchanges.collect())
+    let exchanges = exchanges.map(|(prepared, answer)| Exchange::new(prepared, answer, &redactor)).collect();
+    let screened =
+        requests.iter().zip(answers).map(|(prepared, answer)| prepared.screen.apply(&answer).unwrap_or(answer));
+    (declaration.conclude(&call.tool.slug, &screened.collect::<Vec<_>>(), &redactor), exchanges)
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use spin_sdk::key_value::Store;
 
-use super::attempts::Sender;
+use super::attempts::{Sender, Sent};
 
 const NONCE_BYTES: usize = 24;
 /// A token is replaced this long before it ends, or halfway through a shorter life.
@@ -37,9 +37,10 @@ impl<'a> TokenSource<'a> {
 
     /// No error leaves doubt about the tool's own request, which has not been sent.
     pub async fn fresh(&self) -> Result<String, SendError> {
-        let mut response = self.ask(ClientProof::Header).await?;
-        if matches!(response.status().as_u16(), 400 | 401 | 403) {
-            response = self.ask(ClientProof::Body).await?;
+        let mut response = self.ask_either_way(self.client).await?;
+        // Some servers, such as Microsoft's, refuse a resource that they were not set up with.
+        if is_turned_down(&response) && self.client.implied_resource.is_some() {
+            response = self.ask_either_way(&OauthClient { implied_resource: None, ..self.client.clone() }).await?;
         }
         let status = response.status();
         let token = OauthToken::read(response.body()).filter(|_| status.is_success()).ok_or_else(|| {
@@ -52,14 +53,23 @@ impl<'a> TokenSource<'a> {
         Ok(token.access_token)
     }
 
-    async fn ask(&self, proof: ClientProof) -> Result<http::Response<Vec<u8>>, SendError> {
-        let request = self.client.token_request(proof).map_err(SendError::Refused)?;
+    async fn ask_either_way(&self, client: &OauthClient) -> Sent {
+        let response = self.ask(client, ClientProof::Header).await?;
+        if is_turned_down(&response) { self.ask(client, ClientProof::Body).await } else { Ok(response) }
+    }
+
+    async fn ask(&self, client: &OauthClient, proof: ClientProof) -> Sent {
+        let request = client.token_request(proof).map_err(SendError::Refused)?;
         let sent = crate::send(self.sender.guard, request, self.sender.limits()?).await;
         sent.map_err(|error| match error {
             SendError::Refused(cause) => SendError::Refused(format!("at the connection's token_url, {cause}")),
             other => SendError::NotSent(format!("at the connection's token_url, {other}")),
         })
     }
+}
+
+fn is_turned_down(response: &http::Response<Vec<u8>>) -> bool {
+    matches!(response.status().as_u16(), 400 | 401 | 403)
 }
 
 fn now() -> u64 {
@@ -73,7 +83,7 @@ struct Entry {
 
 impl Entry {
     fn new(tenant: &str, client: &OauthClient) -> Self {
-        let grant = json!([tenant, client.token_url, client.client_id, client.scope]);
+        let grant = json!([tenant, client.token_url, client.client_id, client.form, client.implied_resource]);
         let key = format!("oauth/{tenant}/{}", hex::encode(Sha256::digest(grant.to_string())));
         let secret = Sha256::digest(json!([grant, client.client_secret]).to_string());
         Self { key, cipher: XChaCha20Poly1305::new(&secret.0.into()) }
@@ -104,7 +114,13 @@ mod tests {
         let token_url = "https://erp.example/token".into();
         Entry::new(
             tenant,
-            &OauthClient { token_url, client_id: "app".into(), client_secret: secret.into(), scope: None },
+            &OauthClient {
+                token_url,
+                client_id: "app".into(),
+                client_secret: secret.into(),
+                form: Default::default(),
+                implied_resource: None,
+            },
         )
     }
 

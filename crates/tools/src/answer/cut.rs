@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::verdict::ONLY_REQUESTED;
+use super::verdict::{ONLY_REQUESTED, as_fields};
 use super::{MAX_SHOWN_BYTES, Status};
 
 const NOTE: &str = "The result was too long, so its lists and texts were cut short. There is more than is shown here.";
@@ -12,15 +12,32 @@ const WRAPPER_BYTES: usize = 512;
 const CHARS_PER_ITEM: usize = 100;
 const FIELDS_PER_ITEM: usize = 20;
 /// They say what happened, so they outlast other fields.
-const KEPT_FIELDS: [&str; 5] = ["success", "outcome", "message", "error", "instruction"];
+const KEPT_FIELDS: [&str; 6] = ["success", "outcome", "message", "error", "instruction", MORE];
+const MORE: &str = "more_results";
+const MOST_LISTS_NAMED: usize = 8;
 
-pub fn limit_lists(value: &mut Value, limit: usize) {
+/// Says which lists were cut, or the model would take five slots for all that there are.
+pub fn limit_lists(mut shown: Value, limit: usize) -> Value {
+    let mut cut = Vec::new();
+    cut_lists(&mut shown, "the result", limit, &mut cut);
+    if cut.is_empty() {
+        return shown;
+    }
+    let mut fields = as_fields(shown);
+    fields.insert(MORE.into(), format!("Only the first {limit} items of a list are shown: {}.", cut.join("; ")).into());
+    fields.into()
+}
+
+fn cut_lists(value: &mut Value, name: &str, limit: usize, cut: &mut Vec<String>) {
     match value {
         Value::Array(items) => {
+            if items.len() > limit && cut.len() < MOST_LISTS_NAMED {
+                cut.push(format!("{name} has {}", items.len()));
+            }
             items.truncate(limit);
-            items.iter_mut().for_each(|item| limit_lists(item, limit));
+            items.iter_mut().for_each(|item| cut_lists(item, name, limit, cut));
         }
-        Value::Object(fields) => fields.values_mut().for_each(|field| limit_lists(field, limit)),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| cut_lists(field, name, limit, cut)),
         _ => {}
     }
 }

@@ -173,7 +173,7 @@ impl Declaration {
 
     /// What `pick` and `limit` leave of a body.
     fn visible(&self, source: &Source, body: &Body) -> Value {
-        let mut shown = match (body, &self.response.pick) {
+        let shown = match (body, &self.response.pick) {
             (Body::Empty, _) => json!({}),
             (Body::Json(json), None) => json.clone(),
             (Body::Json(json), Some(pick)) => {
@@ -187,9 +187,9 @@ impl Declaration {
             }
             (Body::Binary, _) => json!({ "note": "The answer was a file, which cannot be shown." }),
         };
-        if let Some(limit) = self.response.limit {
-            cut::limit_lists(&mut shown, limit as usize);
+        match self.response.limit {
+            Some(limit) => cut::limit_lists(shown, limit as usize),
+            None => shown,
         }
-        shown
     }
 }

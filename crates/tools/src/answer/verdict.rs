@@ -148,7 +148,7 @@ impl Declaration {
     }
 }
 
-fn as_fields(shown: Value) -> Map<String, Value> {
+pub fn as_fields(shown: Value) -> Map<String, Value> {
     match shown {
         Value::Object(fields) => fields,
         other => Map::from_iter([("result".into(), other)]),

@@ -13,8 +13,7 @@ use recado_types::common::{Action, FieldError};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::credentials::Credential;
-pub(crate) use self::credentials::is_credential;
+pub use self::credentials::{Credential, is_credential};
 pub use self::format::Format;
 use crate::{Declaration, Redactor};
 

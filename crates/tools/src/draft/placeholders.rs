@@ -27,6 +27,9 @@ pub fn check(declaration: &Declaration, credentials: &[Credential], findings: &m
             }
         }
         request.body.iter().for_each(|body| collect(&format!("{field}.body"), body, &mut uses, findings));
+        for value in request.require.iter().flat_map(|require| &require.among) {
+            collect(&format!("{field}.require.in"), value, &mut uses, findings);
+        }
     }
     if uses.len() > MAX_PLACEHOLDERS {
         findings.error("", format!("has more than {MAX_PLACEHOLDERS} placeholders"));

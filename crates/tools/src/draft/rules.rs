@@ -41,6 +41,8 @@ pub fn check(declaration: &Declaration, slug: &str, guard: &Guard, findings: &mu
         check_headers(source, findings);
         check_body(source, findings);
         check_extras(source, &declaration.input, findings);
+        check_screen(source, declaration.writes(source), findings);
+        check_calendar(source, findings);
     }
     check_response(declaration, findings);
     check_behavior(declaration, findings);
@@ -170,6 +172,35 @@ fn check_extras(source: &Source, input: &Value, findings: &mut Findings) {
         || target.param_headers.keys().any(|name| HeaderName::try_from(name).is_err())
     {
         findings.error(format!("{field}.mcp.param_headers"), format!("takes up to {MAX_HEADERS} header names"));
+    }
+}
+
+fn check_screen(source: &Source, writes: bool, findings: &mut Findings) {
+    let (owner, require) = (source.request.owner.as_ref(), source.request.require.as_ref());
+    let paths = [
+        ("owner.phone", owner.map(|owner| &owner.phone)),
+        ("owner.list", owner.and_then(|owner| owner.list.as_ref())),
+        ("require.path", require.map(|require| &require.path)),
+    ];
+    for (name, at) in paths.into_iter().filter_map(|(name, at)| Some((name, at?))) {
+        let too_late = "judges an answer, so it belongs on a read: put one before this write, in sources";
+        if let Err(fault) = if writes { Err(too_late.into()) } else { path::check(at) } {
+            findings.error(format!("{}.{name}", source.field), fault);
+        }
+    }
+    if require.is_some_and(|require| !(1..=MAX_SUCCESS_VALUES).contains(&require.among.len())) {
+        findings.error(format!("{}.require.in", source.field), format!("must have 1 to {MAX_SUCCESS_VALUES} values"));
+    }
+}
+
+fn check_calendar(source: &Source, findings: &mut Findings) {
+    let (field, request) = (&source.field, &source.request);
+    let Some(action) = request.caldav else { return };
+    if source.method != http::Method::POST || request.encoding.is_some() || request.mcp.is_some() {
+        findings.error(format!("{field}.caldav"), "makes its own requests: leave out method, encoding and mcp");
+    }
+    for (name, fault) in action.check_fields(request.body.as_ref().unwrap_or(&Value::Null)) {
+        findings.error(format!("{field}.body.{name}"), fault);
     }
 }
 

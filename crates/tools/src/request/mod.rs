@@ -14,7 +14,9 @@ use serde_json::Value;
 use self::fill::Values;
 use crate::connection::{Connection, OauthClient};
 use crate::declaration::{Encoding, Source};
-use crate::{Declaration, mcp};
+use crate::screen::Require;
+use crate::template::{Reference, text_of};
+use crate::{Declaration, Screen, mcp};
 
 const NOT_IN_COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\');
 
@@ -39,8 +41,15 @@ pub struct Prepared {
     pub oauth: Option<OauthClient>,
     /// Those that it carries, its connection's credentials included.
     pub secrets: Vec<String>,
-    /// For an MCP server, `request` holds only the address and the headers.
-    pub mcp: Option<mcp::Job>,
+    pub protocol: Protocol,
+    pub screen: Screen,
+}
+
+/// But for `Plain`, the prepared request holds only the address and the headers.
+pub enum Protocol {
+    Plain,
+    Mcp(mcp::Job),
+    Caldav(Box<recado_caldav::Job>),
 }
 
 impl Declaration {
@@ -69,12 +78,18 @@ impl Declaration {
         *request.uri_mut() = url.as_str().parse().map_err(|_| "the URL is not valid")?;
         let mut headers = HeaderMap::new();
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, */*;q=0.8"));
-        let mut mcp = None;
+        let mut protocol = Protocol::Plain;
         let body = match (&template.body, &template.mcp, template.encoding) {
+            (body, ..) if let Some(action) = template.caldav => {
+                let fields = body.as_ref().map(|body| values.json(body)).transpose()?.flatten().unwrap_or_default();
+                let job = recado_caldav::Job::new(action, &fields, inputs.context, inputs.idempotency_key)?;
+                protocol = Protocol::Caldav(job.into());
+                None
+            }
             (body, Some(target), _) => {
                 let arguments = body.as_ref().map(|body| values.json(body)).transpose()?.flatten();
                 let arguments = arguments.unwrap_or_else(|| serde_json::json!({}));
-                mcp = Some(mcp::Job::Call { target: target.clone(), arguments });
+                protocol = Protocol::Mcp(mcp::Job::Call { target: target.clone(), arguments });
                 None
             }
             (Some(body), None, Some(Encoding::Form)) => {
@@ -106,7 +121,7 @@ impl Declaration {
         }
         for (name, value) in values.object(template.headers.iter().flatten())? {
             if !value.is_null() {
-                set_header(&mut headers, &name, &crate::template::text_of(&value))?;
+                set_header(&mut headers, &name, &text_of(&value))?;
             }
         }
         if let Some(cookies) = &template.cookies {
@@ -114,11 +129,29 @@ impl Declaration {
         }
         *request.headers_mut() = headers;
 
+        let mut screen = screen(source, values)?;
+        if self.response.local_times {
+            let zone =
+                inputs.context["params"]["timezone"].as_str().and_then(|name| jiff::tz::TimeZone::get(name).ok());
+            screen.zone = Some(zone.unwrap_or(jiff::tz::TimeZone::UTC));
+        }
         let (oauth, mut secrets) =
             connection.map(|connection| (connection.oauth, connection.secrets)).unwrap_or_default();
         secrets.extend(values.secrets_used.take());
-        Ok(Prepared { source: source.key.clone(), request, is_write, oauth, secrets, mcp })
+        Ok(Prepared { source: source.key.clone(), request, is_write, oauth, secrets, protocol, screen })
     }
+}
+
+fn screen(source: &Source, values: &Values) -> Result<Screen, String> {
+    let mut screen = Screen::default();
+    if let Some(owner) = &source.request.owner {
+        screen.owner = values.get(Reference::Context("contact.phone"))?.map(|phone| (owner.clone(), text_of(&phone)));
+    }
+    if let Some(Require { path, among }) = &source.request.require {
+        let among = among.iter().filter_map(|value| values.json(value).transpose()).collect::<Result<_, _>>()?;
+        screen.require = Some(Require { path: path.clone(), among });
+    }
+    Ok(screen)
 }
 
 fn set_header(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), String> {

@@ -34,7 +34,8 @@ fn pick_is_an_allowlist_and_limit_caps_each_list() {
             "staff": [{"name": "A", "pay": 1, "message": "private"}, "stray", {"name": "B"}, {"name": "C"}],
         }),
     );
-    let expected = json!({"id": 1, "message": "Hi", "slot": {"start": "10:00"}, "tags": [1, 2], "staff": [{"name": "A"}, {"name": "B"}]});
+    let expected = json!({"id": 1, "message": "Hi", "slot": {"start": "10:00"}, "tags": [1, 2], "staff": [{"name": "A"}, {"name": "B"}],
+        "more_results": "Only the first 2 items of a list are shown: tags has 3; staff has 3."});
     assert_eq!((outcome.status, shown(&outcome)), (Status::Succeeded, expected));
 }
 

@@ -126,7 +126,10 @@ fn a_recipe_puts_each_parameter_in_its_place() {
     let outcome = tool.mocked("bikes_near", 200, &json!({"stations": [{"id": 1}, {"id": 2}], "fleet": 9}));
     assert_eq!(
         (outcome.shown.as_str(), json!(outcome.remembered)),
-        (r#"{"stations":[{"id":1}]}"#, json!({"id": [1, 2]}))
+        (
+            r#"{"stations":[{"id":1}],"more_results":"Only the first 1 items of a list are shown: stations has 2."}"#,
+            json!({"id": [1, 2]})
+        )
     );
 
     let posted =

@@ -6,10 +6,12 @@ mod arguments;
 mod confirms;
 mod drafts;
 mod equality;
+mod mending;
 mod outcomes;
 mod redaction;
 mod requests;
 mod schemas;
+mod screens;
 mod substitution;
 
 use proptest::test_runner::{Config, RngSeed};

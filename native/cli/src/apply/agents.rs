@@ -1,6 +1,6 @@
 //! Agents, and a version for each unless an equal one exists.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use recado_api::agents::{CreateAgent, ListAgents, UpdateAgent};
@@ -9,21 +9,32 @@ use recado_api::versions::{CreateVersion, ListVersions, Version};
 use serde_json::{Value, json};
 
 use super::resource::{diff, expand};
+use super::settings::UNMADE_ID;
+use super::tools::Listable;
 use super::{Action, Pass};
 use crate::project::{Agent, Item};
 use crate::{json, output, yaml};
 
-const SANDBOX_PREFIX: &str = "sandbox.";
 const AGENT_FIELDS: [&str; 6] = ["name", "description", "client", "provider", "model", "model_settings"];
 /// All that makes a version, but for its prompt.
 pub const VERSION_FIELDS: [&str; 7] =
     ["provider", "model", "model_settings", "fallback", "tools", "guardrails_config", "routing"];
 
 impl Pass<'_> {
-    pub(super) async fn agents(&mut self, tools: &HashMap<String, u32>, bindings: &[Binding]) -> Result<()> {
+    pub(super) async fn agents(&mut self, tools: &HashMap<String, Listable>, bindings: &[Binding]) -> Result<()> {
         let stored = self.account.client.call::<ListAgents>().all().await?;
         for agent in &self.project.agents {
             let wanted = wanted_version(agent, tools)?;
+            for (field, provider) in
+                [("provider", &wanted["provider"]), ("fallback.provider", &wanted["fallback"]["provider"])]
+            {
+                if provider.as_str().is_some_and(|name| !self.providers.iter().any(|known| known == name)) {
+                    return Err(agent
+                        .place
+                        .field(field)
+                        .error(format!("must be one of: {}", self.providers.join(", "))));
+                }
+            }
             let item = Item { name: agent.name.clone(), fields: json!(agent.fields), place: agent.place.clone() };
             let old = stored.iter().find(|stored| stored.name == agent.name).cloned();
             let warned = self.warnings.len();
@@ -45,10 +56,16 @@ impl Pass<'_> {
             let is_bound = |version: &Version| bindings.iter().any(|binding| binding.agent_version_id == version.id);
             versions.sort_by_key(|version| std::cmp::Reverse((is_bound(version), version.version)));
             match versions.iter().find(|version| is_as_wanted(version, agent, &wanted)) {
-                Some(version) => drop(self.versions.insert(agent.name.clone(), version.clone())),
+                Some(version) => {
+                    self.warnings.extend(version.warnings.iter().map(|warning| format!("{}: {warning}", agent.place)));
+                    self.versions.insert(agent.name.clone(), version.clone());
+                }
                 None => self.new_version(agent, saved.as_ref(), wanted, versions.first()).await?,
             }
         }
+        // An agent and its version may be warned of the same thing.
+        let mut seen = HashSet::new();
+        self.warnings.retain(|warning| seen.insert(warning.clone()));
         Ok(())
     }
 
@@ -65,7 +82,7 @@ impl Pass<'_> {
             changes.extend(output::diff(&prompt_of(current), &agent.fields.prompt));
         }
         wanted["system_prompt"] = agent.fields.prompt.as_str().into();
-        let id = saved.map_or("", |saved| &saved.id);
+        let id = saved.map_or(UNMADE_ID, |saved| &saved.id);
         let made = self.write::<CreateVersion>(&[id], &wanted, &agent.place).await?;
         let next = saved.map_or(1, |saved| saved.last_version.saturating_add(1));
         let name = format!("{} v{}", agent.name, made.as_ref().map_or(next, |made| made.version));
@@ -75,16 +92,30 @@ impl Pass<'_> {
     }
 }
 
-fn wanted_version(agent: &Item<Agent>, tools: &HashMap<String, u32>) -> Result<Value> {
+fn wanted_version(agent: &Item<Agent>, tools: &HashMap<String, Listable>) -> Result<Value> {
     let declared = json::only(&json!(agent.fields), &VERSION_FIELDS);
     let mut wanted = expand(&declared, &agent.place)?;
-    let pinned = agent.fields.tools.iter().flatten().enumerate().map(|(at, slug)| match tools.get(slug) {
-        Some(revision) => Ok(format!("{slug}@{revision}")),
-        None if slug.starts_with(SANDBOX_PREFIX) || slug.contains('@') => Ok(slug.clone()),
-        None => Err(agent.place.item("tools", at).error(format!("`{slug}` is neither in tools/ nor on the server"))),
-    });
+    let client = expand(&json!(agent.fields.client), &agent.place.field("client"))?;
+    let listed = agent.fields.tools.iter().flatten().enumerate();
+    let pinned =
+        listed.map(|(at, slug)| pinned(slug, &client, tools).map_err(|it| agent.place.item("tools", at).error(it)));
     wanted["tools"] = pinned.collect::<Result<_>>()?;
     Ok(wanted)
+}
+
+fn pinned(listed: &str, client: &Value, tools: &HashMap<String, Listable>) -> Result<String, String> {
+    let (slug, pin) = listed.split_once('@').map_or((listed, None), |(slug, pin)| (slug, Some(pin)));
+    let tool = tools.get(slug).ok_or_else(|| format!("`{slug}` is neither in tools/ nor on the server"))?;
+    match (tool.revision, pin) {
+        _ if !tool.client.is_null() && tool.client != *client => {
+            Err(format!("`{slug}` belongs to the client {}, and this agent does not", tool.client))
+        }
+        (None, None) => Ok(slug.to_owned()),
+        (None, Some(_)) => Err(format!("`{slug}` is built in, and has no revisions to pin")),
+        (Some(latest), None) => Ok(format!("{slug}@{latest}")),
+        (Some(latest), Some(pin)) if pin.parse().is_ok_and(|pin| (1..=latest).contains(&pin)) => Ok(listed.to_owned()),
+        (Some(latest), Some(_)) => Err(format!("`{slug}` has revisions 1 to {latest}")),
+    }
 }
 
 fn is_as_wanted(version: &Version, agent: &Item<Agent>, wanted: &Value) -> bool {

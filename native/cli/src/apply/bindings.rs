@@ -20,18 +20,20 @@ impl Pass<'_> {
         &mut self,
         declared: &[Item<project::Binding>],
         numbers: &Known<PhoneNumber>,
-        stored: Vec<Binding>,
+        mut stored: Vec<Binding>,
     ) -> Result<()> {
+        super::targets::require_distinct(declared)?;
         // Those being switched off go first, since two active bindings cannot share a target.
         let (off, on): (Vec<_>, Vec<_>) = declared.iter().partition(|item| item.fields.active == Some(false));
         for item in off.into_iter().chain(on) {
+            self.make_way(item, declared, numbers, &mut stored).await?;
             self.binding(item, numbers, stored.iter().find(|binding| binding.name == item.name)).await?;
+            // Its old target is free from here on.
+            stored.retain(|binding| binding.name != item.name);
         }
         for binding in stored.iter().filter(|binding| binding.active) {
-            if !declared.iter().any(|item| item.name == binding.name) {
-                let name = self.account.label(&binding.name);
-                self.warnings.push(format!("the active binding {name} is not in the project, and was left as it is"));
-            }
+            let name = self.account.label(&binding.name);
+            self.warnings.push(format!("the active binding {name} is not in the project, and was left as it is"));
         }
         Ok(())
     }

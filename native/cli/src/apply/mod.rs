@@ -6,6 +6,7 @@ mod bindings;
 mod resource;
 mod sent_secrets;
 mod settings;
+mod targets;
 mod tools;
 
 use std::collections::HashMap;
@@ -37,6 +38,9 @@ pub struct Options {
     /// Give the new versions to only this share of contacts
     #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(0..=100))]
     rollout: Option<u8>,
+    /// Deactivate a binding that is not in the project, if it is in the way of one that is
+    #[arg(long, conflicts_with = "stage")]
+    take_over: bool,
     /// Only this one of the project's tenants; may be repeated
     #[arg(long = "tenant", value_name = "NAME")]
     tenants: Vec<String>,
@@ -74,6 +78,9 @@ pub struct Pass<'a> {
     account: &'a Account,
     reach: Reach,
     writes: bool,
+    takes_over: bool,
+    /// The names that an agent may give as its provider.
+    providers: Vec<String>,
     sent: SentSecrets,
     pub changes: Vec<Change>,
     pub warnings: Vec<String>,
@@ -86,8 +93,8 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub fn new(project: &'a Project, account: &'a Account, reach: Reach, writes: bool) -> Self {
         let sent = SentSecrets::new(&project.folder, &account.key);
-        let (changes, warnings, notes, versions) = Default::default();
-        Self { project, account, reach, writes, sent, changes, warnings, notes, versions }
+        let (takes_over, providers, changes, warnings, notes, versions) = Default::default();
+        Self { project, account, reach, writes, takes_over, providers, sent, changes, warnings, notes, versions }
     }
 
     pub async fn converge(&mut self, tenant: &Tenant) -> Result<()> {
@@ -120,24 +127,30 @@ impl<'a> Pass<'a> {
     }
 }
 
+/// A fault in any tenant stops the run before the first is touched.
+pub async fn check(project: &Project, accounts: &[(Account, &Tenant)], reach: Reach, takes_over: bool) -> Result<()> {
+    let progress = output::progress(accounts.len(), "Checking");
+    for (account, tenant) in accounts {
+        Pass { takes_over, ..Pass::new(project, account, reach, false) }.converge(tenant).await?;
+        progress.inc(1);
+    }
+    Ok(())
+}
+
 pub async fn run(options: Options) -> Result<()> {
     let project = Project::read(&options.dir)?;
     let accounts = options.remote.accounts(&project, &options.tenants)?;
     let reach = if options.stage { Reach::Nobody } else { options.rollout.map_or(Reach::Everyone, Reach::Share) };
 
-    // A fault that can be found without writing stops the run before any tenant is touched.
     if !options.dry_run {
-        let progress = output::progress(accounts.len(), "Checking");
-        for (account, tenant) in &accounts {
-            Pass::new(&project, account, reach, false).converge(tenant).await?;
-            progress.inc(1);
-        }
+        check(&project, &accounts, reach, options.take_over).await?;
     }
 
     let progress = output::progress(accounts.len(), if options.dry_run { "Comparing" } else { "Applying" });
-    let (mut changes, mut warnings, mut notes, mut outcome) = (Vec::new(), Vec::new(), Vec::new(), Ok(()));
+    let (mut changes, mut warnings, mut notes, mut outcome) =
+        (Vec::new(), project.warnings.clone(), Vec::new(), Ok(()));
     for (account, tenant) in &accounts {
-        let mut pass = Pass::new(&project, account, reach, !options.dry_run);
+        let mut pass = Pass { takes_over: options.take_over, ..Pass::new(&project, account, reach, !options.dry_run) };
         outcome = pass.converge(tenant).await;
         if !options.remote.json {
             progress.suspend(|| {

@@ -10,6 +10,9 @@ use crate::project::{Item, MASK, environment, is_mask};
 use crate::yaml::{self, Place};
 use crate::{json, output};
 
+const ADDRESSES: [&str; 5] =
+    ["/base_url", "/auth/token_url", "/config/api_base_url", "/url", "/declaration/request/url"];
+
 /// A declaration beside what is stored.
 pub struct Comparison {
     /// With the environment's values. A secret that is stored and has no variable set is the mask.
@@ -78,8 +81,23 @@ pub fn problems(place: &Place, problems: &[FieldProblem]) -> anyhow::Error {
     anyhow!(lines.collect::<Vec<_>>().join("\n"))
 }
 
+/// The server gives a stored secret to no other origin, so its variable must be set.
+pub fn require_secrets_if_moved(stored: &Value, body: &Value, place: &Place) -> Result<()> {
+    let origin = |record: &Value, at: &str| {
+        Some(record.pointer(at)?.as_str()?.to_lowercase().split('/').take(3).collect::<String>())
+    };
+    let moved =
+        ADDRESSES.into_iter().find(|at| origin(stored, at).zip(origin(body, at)).is_some_and(|(old, new)| old != new));
+    match moved.filter(|_| body.to_string().contains(&format!("\"{MASK}\""))) {
+        Some(at) => Err(place
+            .field(&at[1..].replace('/', "."))
+            .error("moves to another server, so each secret's variable must be set")),
+        None => Ok(()),
+    }
+}
+
 impl Pass<'_> {
-    /// Calls the server if this pass writes. A refusal names the line of the file that caused it.
+    /// In a pass that does not write, the server only checks the body. A refusal names the line of the file that caused it.
     pub(super) async fn write<Op: Operation>(
         &mut self,
         ids: &[&str],
@@ -87,16 +105,18 @@ impl Pass<'_> {
         place: &Place,
     ) -> Result<Option<Op::Reply>> {
         let body = place.decode(body)?;
-        if !self.writes {
-            return Ok(None);
-        }
-        let reply = self.account.client.call::<Op>().at(ids).body(&body).send().await.map_err(|error| match error {
+        let call = self.account.client.call::<Op>().at(ids).body(&body);
+        let refusal = |error| match error {
             Error::Refused(problem) if problem.status == 422 && !problem.errors.is_empty() => {
                 problems(place, &problem.errors)
             }
             Error::Refused(problem) => place.error(&problem.detail),
             other => other.into(),
-        })?;
+        };
+        if !self.writes {
+            return call.dry_run().await.map(|()| None).map_err(refusal);
+        }
+        let reply = call.send().await.map_err(refusal)?;
         let warnings = json!(reply).get("warnings").and_then(Value::as_array).cloned().unwrap_or_default();
         self.warnings.extend(warnings.iter().filter_map(Value::as_str).map(|warning| format!("{place}: {warning}")));
         Ok(Some(reply))
@@ -126,6 +146,7 @@ impl Pass<'_> {
                     self.warnings.push(format!("{}: {kind} {} is used as the server has it", item.place, item.name));
                     return Ok(old);
                 }
+                require_secrets_if_moved(&stored, &body, &item.place)?;
                 self.write::<Update>(&[id], &replacing(&stored, &body), &item.place).await?
             }
         };

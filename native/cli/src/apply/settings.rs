@@ -1,5 +1,7 @@
 //! Providers, connections and numbers.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use recado_api::connections::{Connection, CreateConnection, ListConnections, UpdateConnection};
 use recado_api::llm_providers::{CreateProvider, ListProviders, UpdateProvider, vendor_url};
@@ -12,6 +14,8 @@ use crate::project::{Item, environment};
 
 /// Stands for the id of what a pass that does not write would have created.
 pub const UNMADE_ID: &str = "00000000-0000-7000-8000-000000000000";
+
+const OPERATORS_PROVIDERS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
 /// Those on the server, and the names of those that are yet to be created.
 pub struct Known<T> {
@@ -28,6 +32,9 @@ pub fn same_contact(left: &str, right: &str) -> bool {
 impl Pass<'_> {
     pub(super) async fn providers(&mut self, declared: &[Item]) -> Result<()> {
         let stored = self.account.client.call::<ListProviders>().all().await?;
+        let own = declared.iter().map(|item| &item.name).chain(stored.iter().map(|provider| &provider.name));
+        let names: BTreeSet<_> = own.map(String::as_str).chain(OPERATORS_PROVIDERS).collect();
+        self.providers = names.into_iter().map(str::to_owned).collect();
         for mut item in declared.iter().cloned() {
             let old = stored.iter().find(|provider| provider.name == item.name).cloned();
             if item.fields["base_url"].is_null() {
@@ -59,8 +66,21 @@ impl Pass<'_> {
     pub(super) async fn numbers(&mut self, declared: &[Item]) -> Result<Known<PhoneNumber>> {
         let stored = self.account.client.call::<ListPhoneNumbers>().all().await?;
         let mut known = Known { stored, unmade: Vec::new() };
+        let by_id = |number: &PhoneNumber| (json!(number)["config"]["phone_number_id"].clone(), number.number.clone());
+        let (mut holders, mut seen): (Vec<_>, Vec<String>) = (known.stored.iter().map(by_id).collect(), Vec::new());
         for mut item in declared.iter().cloned() {
             item.name = environment::expand_at(&item.name, &item.place.field("number"))?;
+            if let Some(earlier) = seen.iter().find(|earlier| same_contact(earlier, &item.name)) {
+                return Err(item.place.field("number").error(format!("is {earlier} again")));
+            }
+            let place = item.place.field("config.phone_number_id");
+            let id = super::expand(&item.fields["config"]["phone_number_id"], &place)?;
+            holders.retain(|(_, number)| !same_contact(number, &item.name));
+            if let Some((_, holder)) = holders.iter().find(|(taken, _)| *taken == id) {
+                return Err(place.error(format!("is that of {holder}")));
+            }
+            holders.push((id, item.name.clone()));
+            seen.push(item.name.clone());
             let old = known.stored.iter().find(|number| same_contact(&number.number, &item.name)).cloned();
             let is_new = old.is_none();
             match self

@@ -6,28 +6,41 @@ use std::collections::HashMap;
 use anyhow::Result;
 use recado_api::bindings::Binding;
 use recado_api::connections::Connection;
-use recado_api::tools::{CheckTool, CreateTool, ListTools, Tool, UpdateTool};
+use recado_api::tools::{CheckTool, CreateTool, ListTools, Tool, ToolFilter, ToolSource, UpdateTool};
 use recado_api::versions::FindVersion;
 use serde_json::{Value, json};
 
-use super::resource::{Comparison, compare, problems, replacing};
+use super::resource::{Comparison, compare, expand, problems, replacing, require_secrets_if_moved};
 use super::settings::{Known, UNMADE_ID};
 use super::{Action, Pass, Reach};
 use crate::project::{Item, tools};
 
+pub struct Listable {
+    /// The latest. A built-in tool has none.
+    pub revision: Option<u32>,
+    /// Null if it serves every agent.
+    pub client: Value,
+}
+
 impl Pass<'_> {
-    /// Returns the latest revision of each of the tenant's tools, by slug.
+    /// Returns all the tools that a version may list, by slug.
     pub(super) async fn tools(
         &mut self,
         connections: &Known<Connection>,
         bindings: &[Binding],
-    ) -> Result<HashMap<String, u32>> {
+    ) -> Result<HashMap<String, Listable>> {
         let stored = self.account.client.call::<ListTools>().all().await?;
         let stored: HashMap<_, _> = stored.into_iter().map(|tool| (tool.slug.clone(), tool)).collect();
-        let mut revisions: HashMap<_, _> = stored.values().map(|tool| (tool.slug.clone(), tool.revision)).collect();
+        let sandbox = ToolFilter { source: Some(ToolSource::Sandbox), ..ToolFilter::default() };
+        let sandbox = self.account.client.call::<ListTools>().query(&sandbox).all().await?;
+        let listable = |tool: &Tool, revision| Listable { revision, client: json!(tool)["client"].clone() };
+        let own = stored.values().map(|tool| (tool.slug.clone(), listable(tool, Some(tool.revision))));
+        let mut revisions: HashMap<_, _> =
+            own.chain(sandbox.iter().map(|tool| (tool.slug.clone(), listable(tool, None)))).collect();
         for item in &self.project.tools {
             if let Some(number) = self.tool(item, stored.get(&item.name), connections, bindings).await? {
-                revisions.insert(item.name.clone(), number);
+                let client = expand(&item.fields["client"], &item.place)?;
+                revisions.insert(item.name.clone(), Listable { revision: Some(number), client });
             }
         }
         Ok(revisions)
@@ -51,6 +64,7 @@ impl Pass<'_> {
                 return if self.writes { self.sent.note(&record, &secrets).map(|()| None) } else { Ok(None) };
             }
             self.require_pinned(item, bindings).await?;
+            require_secrets_if_moved(&stored, &body, &item.place)?;
             link(item, &mut stored, connections)?;
         }
         if !self.writes {
@@ -60,6 +74,7 @@ impl Pass<'_> {
             }
         }
         let saved = match old {
+            _ if !self.writes => None,
             Some(old) => self.write::<UpdateTool>(&[&old.id], &replacing(&stored, &body), &item.place).await?,
             None => self.write::<CreateTool>(&[], &body, &item.place).await?,
         };

@@ -1,14 +1,29 @@
 //! `${NAME}` in a project's files stands for an environment variable, and `$${NAME}` for that text itself.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use crate::yaml::Place;
+
+/// A command works on one project.
+static FROM_FILE: OnceLock<HashMap<String, String>> = OnceLock::new();
+
+pub(super) fn add(variables: HashMap<String, String>) {
+    FROM_FILE.get_or_init(|| variables);
+}
+
+/// From the environment, or else from the project's `.env`.
+pub fn get(name: &str) -> Option<String> {
+    let values = [std::env::var(name).ok(), FROM_FILE.get().and_then(|variables| variables.get(name).cloned())];
+    values.into_iter().flatten().map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
+}
 
 /// The error is the name of a variable that is unset. CI systems turn an unknown secret into an empty one, so that
 /// counts as unset too.
 pub fn expand(text: &str) -> Result<String, String> {
-    let read = |name: &str| std::env::var(name).ok().map(|value| value.trim().to_owned());
     rewrite(text, |before, name| match before.strip_suffix('$') {
         Some(before) => Ok(format!("{before}${{{name}}}")),
-        None => Ok(format!("{before}{}", read(name).filter(|value| !value.is_empty()).ok_or(name)?)),
+        None => Ok(format!("{before}{}", get(name).ok_or(name)?)),
     })
 }
 
@@ -41,6 +56,6 @@ fn rewrite(text: &str, replace: impl Fn(&str, &str) -> Result<String, String>) -
     Ok(done + &before)
 }
 
-fn is_name(text: &str) -> bool {
+pub(super) fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -1,5 +1,6 @@
 //! A project's folder: `recado.yaml`, the prompts it names, and `tools/`.
 
+pub mod dotenv;
 pub mod environment;
 mod format;
 pub mod tools;
@@ -37,6 +38,8 @@ pub struct Project {
     pub agents: Vec<Item<Agent>>,
     pub tools: Vec<Item>,
     pub tenants: Vec<Tenant>,
+    /// Of what may be misread in its files. They have been printed.
+    pub warnings: Vec<String>,
 }
 
 /// What one tenant gets besides the project's agents and tools.
@@ -55,6 +58,9 @@ impl Project {
     pub fn read(given: &Path) -> Result<Self> {
         let path = manifest_for(given)?;
         let folder = path.parent().unwrap_or(given);
+        let (variables, mut warnings) = dotenv::read(folder)?;
+        environment::add(variables);
+        warnings.iter().for_each(crate::output::warn);
         let (root, place) = yaml::read(&path)?;
         let manifest: format::Manifest = place.decode(&root)?;
 
@@ -83,7 +89,9 @@ impl Project {
         if manifest.tenants.is_none_or(|listed| listed.is_empty()) {
             tenants.push(shared);
         }
-        let project = Self { folder: folder.to_owned(), agents, tools: tools::read(folder)?, tenants };
+        let tools = tools::read(folder)?;
+        warnings.extend([&place].into_iter().chain(tools.iter().map(|tool| &tool.place)).flat_map(Place::doubts));
+        let project = Self { folder: folder.to_owned(), agents, tools, tenants, warnings };
         for binding in project.tenants.iter().flat_map(|tenant| &tenant.bindings) {
             project.agent_of(binding)?;
         }

@@ -67,6 +67,7 @@ pub async fn run(options: Options) -> Result<bool> {
     let project = Project::read(&options.dir)?;
     let scenarios = read_scenarios(&project, &options)?;
     let accounts = options.remote.accounts(&project, &options.tenants)?;
+    apply::check(&project, &accounts, Reach::Nobody, false).await?;
     let (mut cases, mut versions) = (Vec::new(), BTreeMap::new());
     let progress = output::progress(accounts.len(), "Staging");
     for (account, tenant) in &accounts {

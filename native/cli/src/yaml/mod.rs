@@ -2,6 +2,7 @@
 
 mod emit;
 mod parse;
+mod slips;
 
 use std::fmt::{self, Display};
 use std::io::Read;
@@ -15,6 +16,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::emit::to_text;
+pub use self::slips::may_be_cut;
 use crate::json;
 
 const LARGEST_FILE: u64 = 4 << 20;
@@ -22,7 +24,7 @@ const LARGEST_FILE: u64 = 4 << 20;
 /// A value's place in a file.
 #[derive(Clone)]
 pub struct Place {
-    file: Rc<(PathBuf, parse::Lines)>,
+    file: Rc<(PathBuf, parse::Notes)>,
     path: String,
 }
 
@@ -34,6 +36,12 @@ impl Place {
 
     pub fn item(&self, list: &str, at: usize) -> Self {
         self.field(&format!("{list}[{at}]"))
+    }
+
+    /// What may be misread anywhere in its file.
+    pub fn doubts(&self) -> Vec<String> {
+        let (file, notes) = &*self.file;
+        notes.doubts.iter().map(|(line, doubt)| format!("{}:{line}: {doubt}", file.display())).collect()
     }
 
     pub fn error(&self, message: impl Display) -> anyhow::Error {
@@ -54,22 +62,28 @@ impl Place {
 /// `FILE:LINE`, of the value or else of the nearest one around it.
 impl Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (file, lines) = &*self.file;
+        let (file, parse::Notes { lines, .. }) = &*self.file;
         let around = self.path.rmatch_indices(['.', '[']).filter_map(|(at, _)| self.path.get(..at));
         let line = [self.path.as_str()].into_iter().chain(around).find_map(|path| lines.get(path));
         write!(formatter, "{}:{}", file.display(), line.unwrap_or(&1))
     }
 }
 
-/// Tidied, and without a byte order mark.
 pub fn read_text(path: &Path) -> Result<String> {
+    Ok(tidy(&read_as_typed(path)?))
+}
+
+/// With plain line ends, and without a byte order mark.
+pub fn read_as_typed(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
         .with_context(|| format!("{} cannot be read", path.display()))?;
     ensure!(bytes.len() as u64 <= LARGEST_FILE, "{} is over {} MiB", path.display(), LARGEST_FILE >> 20);
     match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => Ok(tidy(text.trim_start_matches('\u{feff}'))),
+        Ok(text) if !text.contains('\0') => {
+            Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+        }
         _ => bail!("{} is not UTF-8 text. Save it again with the encoding UTF-8.", path.display()),
     }
 }
@@ -81,18 +95,24 @@ pub fn tidy(text: &str) -> String {
 
 pub fn read(path: &Path) -> Result<(Value, Place)> {
     let text = read_text(path)?;
-    let (value, lines) = parse::parse(&text).map_err(|(line, cause)| {
+    let (value, notes) = parse::parse(&text).map_err(|(line, cause)| {
         let mut rest = text.lines().zip(1..).skip(line.saturating_sub(1));
         // The parser blames the value before a tab, and not the line that has it.
         let tabbed = rest.clone().find(|(text, _)| cause.contains("tab") && text.contains('\t'));
         let (faulty, line) = tabbed.or(rest.next()).unwrap_or(("", line));
-        let hint = hint(faulty);
+        // An odd space in the indentation is noticed only some lines later.
+        let odd = text.lines().zip(1..).take(line).find(|(text, _)| slips::has_odd_space_in_syntax(text));
+        if let Some((_, line)) = odd {
+            return anyhow!("{}:{line}: {}", path.display(), slips::ODD_SPACE);
+        }
+        let hint = if cause.contains(slips::ODD_SPACE) { "" } else { hint(faulty) };
         anyhow!("{}:{line}: {cause}{hint}", path.display())
     })?;
-    let place = Place { file: Rc::new((path.to_owned(), lines)), path: String::new() };
+    let place = Place { file: Rc::new((path.to_owned(), notes)), path: String::new() };
     if !value.is_object() {
         return Err(place.error("expected fields, written as `name: value`"));
     }
+    place.doubts().iter().for_each(crate::output::warn);
     Ok((value, place))
 }
 

@@ -7,29 +7,46 @@ use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 use recado_api::Object;
 use serde_json::Value;
 
+use super::slips;
 use crate::json;
 
 const DEEPEST: usize = 60;
+/// A longer one is a whole file on one line, which would be searched again for each value.
+const LONGEST_LINE_CHECKED: usize = 8192;
 const LONGEST_KEY: usize = 256;
 /// Of all that anchors and aliases copy, since a few lines of them can stand for gigabytes.
 const MOST_BYTES_COPIED: usize = 16 << 20;
 
 /// A line, and what is wrong there.
 pub type Fault = (usize, String);
-/// The line of each value, by its path.
-pub type Lines = HashMap<String, usize>;
+
+#[derive(Default)]
+pub struct Notes {
+    /// The line of each value, by its path.
+    pub lines: HashMap<String, usize>,
+    pub doubts: Vec<Fault>,
+}
 
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
-    lines: Lines,
+    text: Vec<&'a str>,
+    /// The line on which the latest event ends.
+    last_line: usize,
+    notes: Notes,
     anchors: HashMap<usize, Value>,
     bytes_copied: usize,
 }
 
 /// An empty text gives null.
-pub fn parse(text: &str) -> Result<(Value, Lines), Fault> {
-    let mut reader =
-        Reader { events: Parser::new_from_str(text), lines: Lines::new(), anchors: HashMap::new(), bytes_copied: 0 };
+pub fn parse(text: &str) -> Result<(Value, Notes), Fault> {
+    let mut reader = Reader {
+        events: Parser::new_from_str(text),
+        text: text.lines().collect(),
+        last_line: 1,
+        notes: Notes::default(),
+        anchors: HashMap::new(),
+        bytes_copied: 0,
+    };
     let mut root = Value::Null;
     while let Some((event, line)) = reader.next()? {
         match reader.value(event, line, "", 0)? {
@@ -38,7 +55,7 @@ pub fn parse(text: &str) -> Result<(Value, Lines), Fault> {
             _ => return Err((line, "a second document starts here, and a file holds only one".to_owned())),
         }
     }
-    Ok((root, reader.lines))
+    Ok((root, reader.notes))
 }
 
 /// What an unquoted scalar means.
@@ -62,6 +79,7 @@ impl<'a> Reader<'a> {
                 | Event::Alias { .. }
                 | Event::SequenceStart { .. }
                 | Event::MappingStart { .. } => {
+                    self.last_line = span.end.line();
                     return Ok(Some((event, span.start.line())));
                 }
                 _ => {}
@@ -74,12 +92,13 @@ impl<'a> Reader<'a> {
         if depth > DEEPEST {
             return Err((line, format!("values are nested more than {DEEPEST} deep")));
         }
-        self.lines.entry(path.to_owned()).or_insert(line);
+        self.notes.lines.entry(path.to_owned()).or_insert(line);
         let (value, anchor) = match event {
             Event::Scalar { tag: Some(tag), .. } if tag.suffix() != "str" => {
                 return Err((line, "text that starts with `!` must be in quotes".to_owned()));
             }
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, tag: None, anchor_id, .. } => {
+                self.note_slips(&value, line, path)?;
                 (plain(&value), anchor_id)
             }
             Event::Scalar { value, anchor_id, .. } => (value.into(), anchor_id),
@@ -100,6 +119,20 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    fn note_slips(&mut self, unquoted: &str, line: usize, path: &str) -> Result<(), Fault> {
+        let lines = self.text.get(line.saturating_sub(1)..self.last_line).unwrap_or_default();
+        if slips::has_odd_space(unquoted) || lines.iter().skip(1).any(|line| slips::has_odd_space_in_syntax(line)) {
+            return Err((line, slips::ODD_SPACE.to_owned()));
+        }
+        // An absent value stands wherever the parser had got to, so its field's line is used.
+        let is_absent = plain(unquoted).is_null();
+        let line = if is_absent { self.notes.lines.get(path).copied().unwrap_or(line) } else { self.last_line };
+        let text = self.text.get(line.saturating_sub(1)).filter(|text| text.len() <= LONGEST_LINE_CHECKED);
+        let doubt = slips::doubt(if is_absent { "" } else { unquoted }, text.unwrap_or(&""));
+        self.notes.doubts.extend(doubt.map(|doubt| (line, format!("{path} {doubt}"))));
+        Ok(())
+    }
+
     fn list(&mut self, path: &str, depth: usize) -> Result<Value, Fault> {
         let mut items = Vec::new();
         while let Some((event, line)) = self.next()? {
@@ -117,11 +150,14 @@ impl<'a> Reader<'a> {
                     "text that starts with `{` or `[`, such as a {{placeholder}}, must be in quotes".to_owned(),
                 ));
             };
+            if matches!(style, ScalarStyle::Plain { .. }) && slips::has_odd_space(&key) {
+                return Err((line, slips::ODD_SPACE.to_owned()));
+            }
             if key.len() > LONGEST_KEY {
                 return Err((line, format!("a field's name may have at most {LONGEST_KEY} bytes")));
             }
             let (path, event) = (json::join(path, &key), self.next()?);
-            self.lines.insert(path.clone(), line);
+            self.notes.lines.insert(path.clone(), line);
             let value = event.map_or(Ok(Value::Null), |(event, line)| self.value(event, line, &path, depth + 1))?;
             if key == "<<" && matches!(style, ScalarStyle::Plain { .. }) {
                 for source in if let Value::Array(sources) = value { sources } else { vec![value] } {

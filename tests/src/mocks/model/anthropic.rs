@@ -28,6 +28,7 @@ impl Dialect for Anthropic {
     fn read(&self, request: &Request) -> Result<Prompt, String> {
         let body = json_post(request, "/v1/messages")?;
         only(&body, FIELDS)?;
+        super::families::anthropic(&string(&body, "/model")?, &body)?;
         require(request.header("anthropic-version") == Some("2023-06-01"), "anthropic-version is required")?;
         require(body["max_tokens"].is_u64(), "max_tokens is required")?;
         require(request.text().matches("\"cache_control\":").count() <= 4, "at most 4 blocks may have cache_control")?;

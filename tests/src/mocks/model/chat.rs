@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::fields::{optional_list, string};
+use super::fields::{optional_list, require, string};
 use super::{Call, Dialect, Prompt, Reply, Said};
 use crate::{Answer, Request, unique};
 
@@ -26,6 +26,8 @@ impl Dialect for Chat {
             return Err(format!("{} {} is not a JSON POST to /v1/chat/completions", request.method, request.path));
         }
         let body = request.json();
+        require(body["store"] == false, "the conversation may be logged")?;
+        super::families::openai(&string(&body, "/model")?, &body, &body["reasoning_effort"], true)?;
         let messages = body["messages"].as_array().ok_or("messages must be an array")?;
         let (system, messages) = match messages.split_first() {
             Some((first, rest)) if first["role"] == "system" => (content(first)?, rest),

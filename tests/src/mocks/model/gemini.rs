@@ -29,7 +29,9 @@ impl Dialect for Gemini {
     fn read(&self, request: &Request) -> Result<Prompt, String> {
         let model = request.path.trim_start_matches("/v1beta/models/").trim_end_matches(":generateContent");
         let body = json_post(request, &format!("/v1beta/models/{model}:generateContent"))?;
-        only(&body, "systemInstruction tools toolConfig contents generationConfig")?;
+        only(&body, "systemInstruction tools toolConfig contents generationConfig store")?;
+        require(body["store"] == false, "the conversation may be logged")?;
+        super::families::gemini(model, &body["generationConfig"]["thinkingConfig"])?;
         only(&body["generationConfig"], "maxOutputTokens temperature topP thinkingConfig")?;
         let mut messages = Vec::new();
         for content in list(&body, "contents")? {

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod chat;
+mod families;
 mod fields;
 mod gemini;
 mod prompt;

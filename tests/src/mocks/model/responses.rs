@@ -30,6 +30,9 @@ impl Dialect for Responses {
         require(body["store"] == false, "the conversation would be stored")?;
         let items = list(&body, "input")?;
         check_reasoning(items)?;
+        super::families::openai(&string(&body, "/model")?, &body, &body["reasoning"]["effort"], false)?;
+        let has_phase = |item: &Value| item["role"] != "assistant" || item["phase"].is_string();
+        require(items.iter().all(has_phase), "an assistant message has lost the phase that it was written with")?;
         let mut messages = Vec::new();
         items.iter().try_for_each(|item| add(&mut messages, item))?;
         Ok(Prompt {

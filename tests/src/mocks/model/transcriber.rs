@@ -26,7 +26,7 @@ struct State {
 }
 
 impl Transcriber {
-    pub const MODEL: &str = "whisper-1";
+    pub const MODEL: &str = "gpt-transcribe";
     /// How long it says that every note lasts.
     pub const SECONDS: u32 = 10;
 
@@ -82,6 +82,10 @@ fn listen(request: &Request) -> Result<String, String> {
     };
     require(field("model")?.1 == Transcriber::MODEL, "no such model")?;
     let (head, file) = field("file")?;
-    require(head.contains(".ogg\""), "Invalid file format.")?;
+    if head.contains(".m4a\"") && file.contains("ftypM4A") {
+        // Each AMR frame keeps its header, which for the highest rate is `<`.
+        return Ok(file.split_once("mdat").ok_or("The audio could not be decoded.")?.1.replace('<', ""));
+    }
+    require(head.contains(".ogg\""), "Invalid file format. Supported formats: flac, m4a, mp3, mp4, ogg, wav, webm")?;
     Ok(file.strip_prefix(OGG).ok_or("The audio could not be decoded.")?.into())
 }

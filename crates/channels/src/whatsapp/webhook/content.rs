@@ -62,7 +62,7 @@ fn by_type(message: &Value) -> Option<Content> {
     let caption = text(&body["caption"]);
     Some(match kind {
         "text" => Content::words(text(&body["body"]).or(text(body))?),
-        "button" => Content::words(text(&body["text"]).or(text(&body["payload"]))?),
+        "button" => tapped(text(&body["text"]), text(&body["payload"]))?,
         "interactive" => interactive(body)?,
         "audio" => Content { media_id: id(&body["id"]), ..Content::new(New(Voice), UNTRANSCRIBED, None) },
         "image" => Content { media_id: id(&body["id"]), ..Content::new(New(Image), "[image]", caption) },
@@ -81,6 +81,13 @@ fn by_type(message: &Value) -> Option<Content> {
         "revoke" => Content::new(Revoke(id(&body["original_message_id"])?), "[deleted a message]", None),
         _ => return None,
     })
+}
+
+/// A template's button. Its payload says which booking the tap is about.
+fn tapped(label: Option<&str>, payload: Option<&str>) -> Option<Content> {
+    let words = label.or(payload)?;
+    let payload = payload.filter(|payload| *payload != words).map(|payload| tag("button payload", [Some(payload)]));
+    Some(Content { text: join([Some(words), payload.as_deref()], " "), ..Content::words(words) })
 }
 
 fn unreadable(message: &Value) -> Content {

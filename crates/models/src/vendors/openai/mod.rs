@@ -38,6 +38,11 @@ pub(crate) fn post(provider: &Provider, path: &str) -> Result<http::request::Bui
     endpoint.post(path, if endpoint.is_at(quirks::AZURE) { "api-key" } else { "authorization" })
 }
 
+/// Whether it is at OpenAI's own address, and not at a server that copies it.
+pub(crate) fn is_own(provider: &Provider) -> bool {
+    endpoint(provider).is_ok_and(|endpoint| endpoint.is_at("api.openai.com"))
+}
+
 fn endpoint(provider: &Provider) -> Result<Endpoint<'_>, String> {
     let endpoint = Endpoint::new(provider, "https://api.openai.com/v1")?;
     Ok(endpoint.without_suffix("/chat/completions").without_suffix("/responses"))

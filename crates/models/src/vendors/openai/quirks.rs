@@ -1,8 +1,8 @@
 //! Where servers that copy Chat Completions differ in what they take. An unknown server gets the plainest request.
 
-use crate::Model;
 use crate::endpoint::Endpoint;
 use crate::schema::Dialect;
+use crate::{Model, Remedy};
 
 pub(super) const AZURE: &str = "azure.com";
 const MISTRAL_MODELS: &[&str] = &["mistral", "ministral", "mixtral", "magistral", "devstral", "codestral", "pixtral"];
@@ -11,8 +11,8 @@ const NOT_OPENAI_ON_AZURE: &[&str] = &["deepseek", "llama", "stral", "phi-", "gr
 pub(super) struct Quirks {
     /// OpenAI's reasoning models refuse `max_tokens`; other servers may ignore its successor, and so the cap.
     pub max_completion_tokens: bool,
-    /// Unknown fields are an error on some servers, so only OpenAI gets `prompt_cache_key`.
-    pub prompt_cache_key: bool,
+    /// `store: false` asks that the conversation not be kept. Google's and Mistral's servers refuse the field.
+    pub store: bool,
     /// Claude caches nothing unasked, through OpenRouter too.
     pub cache_control: bool,
     /// DeepSeek refuses an assistant message without `reasoning_content`, but takes an empty one.
@@ -27,16 +27,15 @@ pub(super) struct Quirks {
 
 impl Quirks {
     pub fn of(endpoint: &Endpoint, model: &Model) -> Self {
-        let openai = endpoint.is_at("api.openai.com");
         let groq = endpoint.is_at("groq.com");
         let azure = endpoint.is_at(AZURE);
         let google = endpoint.is_at("googleapis.com");
+        let remedies = model.settings.remedies;
+        let newer_cap_name =
+            groq || (azure && !model.name_has(NOT_OPENAI_ON_AZURE)) || is_openai_reasoning_model(model.name);
         Self {
-            max_completion_tokens: openai
-                || groq
-                || (azure && !model.name_has(NOT_OPENAI_ON_AZURE))
-                || is_openai_reasoning_model(model.name),
-            prompt_cache_key: openai,
+            max_completion_tokens: newer_cap_name != remedies.has(Remedy::OtherCapName),
+            store: !google && !endpoint.is_at("mistral.ai") && !remedies.has(Remedy::WithoutStore),
             cache_control: endpoint.is_at("openrouter.ai") && model.name_has(&["claude"]),
             reasoning_content: endpoint.is_at("deepseek.com")
                 || (model.name.starts_with("deepseek") && !groq && !azure),

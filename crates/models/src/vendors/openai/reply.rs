@@ -31,19 +31,10 @@ pub(super) fn read(body: &Value) -> Result<Reply, Failure> {
 
 fn content(content: &Value) -> String {
     match content {
-        Value::String(content) => without_thinking(content).to_owned(),
+        Value::String(content) => content.clone(),
         chunks => {
             list(chunks).iter().filter(|chunk| chunk["type"] == "text").map(|chunk| text(&chunk["text"])).collect()
         }
-    }
-}
-
-/// Some chat templates write the opening tag into the prompt, so the reply has only the closing one.
-fn without_thinking(content: &str) -> &str {
-    match content.split_once("</think>") {
-        Some((_, reply)) => reply,
-        None if content.trim_start().starts_with("<think>") => "",
-        None => content,
     }
 }
 

@@ -27,7 +27,7 @@ pub(super) struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reasoning_effort: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    prompt_cache_key: Option<Cow<'a, str>>,
+    store: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -136,7 +136,7 @@ pub(super) fn body<'a>(model: &Model<'a>, conversation: &'a Conversation, quirks
         temperature: settings.temperature,
         top_p: settings.top_p,
         reasoning_effort: settings.reasoning_effort,
-        prompt_cache_key: quirks.prompt_cache_key.then(|| conversation.cache_key()).flatten(),
+        store: quirks.store.then_some(false),
     }
 }
 

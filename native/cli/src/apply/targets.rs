@@ -1,0 +1,88 @@
+//! Only one active binding may serve a target: the tenant, a number, or one contact on a number.
+
+use anyhow::Result;
+use recado_api::bindings::{Binding, UpdateBinding};
+use recado_api::phone_numbers::PhoneNumber;
+use serde_json::json;
+
+use super::settings::{Known, same_contact};
+use super::{Action, Pass};
+use crate::project::{self, Item, environment};
+use crate::yaml::Text;
+
+struct Target {
+    number: Option<String>,
+    contact: Option<String>,
+}
+
+impl Target {
+    /// `None` for an inactive one.
+    fn declared(item: &Item<project::Binding>) -> Result<Option<Self>> {
+        let expand = |field, typed: &Option<Text>| {
+            typed.as_ref().map(|typed| environment::expand_at(&typed.0, &item.place.field(field))).transpose()
+        };
+        let (number, contact) = (expand("number", &item.fields.number)?, expand("contact", &item.fields.contact)?);
+        Ok((item.fields.active != Some(false)).then_some(Self { number, contact }))
+    }
+
+    fn stored(binding: &Binding, numbers: &Known<PhoneNumber>) -> Self {
+        let number = numbers.stored.iter().find(|number| Some(&number.id) == binding.phone_number_id.as_ref());
+        Self { number: number.map(|number| number.number.clone()), contact: binding.contact.clone() }
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        let same = |left: &Option<String>, right: &Option<String>| match (left, right) {
+            (Some(left), Some(right)) => same_contact(left, right),
+            _ => left == right,
+        };
+        same(&self.number, &other.number) && same(&self.contact, &other.contact)
+    }
+}
+
+pub fn require_distinct(declared: &[Item<project::Binding>]) -> Result<()> {
+    let mut taken: Vec<(&str, Target)> = Vec::new();
+    for item in declared {
+        let Some(target) = Target::declared(item)? else { continue };
+        if let Some((earlier, _)) = taken.iter().find(|(_, earlier)| earlier.is(&target)) {
+            return Err(item.place.error(format!(
+                "answers the same contacts as {earlier}. Give one of them a `number`, or `active: false`."
+            )));
+        }
+        taken.push((&item.name, target));
+    }
+    Ok(())
+}
+
+impl Pass<'_> {
+    /// Deactivates the binding that holds the item's target. One of the project's own is on its way to another.
+    pub(super) async fn make_way(
+        &mut self,
+        item: &Item<project::Binding>,
+        declared: &[Item<project::Binding>],
+        numbers: &Known<PhoneNumber>,
+        stored: &mut [Binding],
+    ) -> Result<()> {
+        let Some(target) = Target::declared(item)? else { return Ok(()) };
+        let is_in_the_way =
+            |it: &&mut Binding| it.active && it.name != item.name && Target::stored(it, numbers).is(&target);
+        let Some(holder) = stored.iter_mut().find(is_in_the_way) else { return Ok(()) };
+        if !declared.iter().any(|own| own.name == holder.name) {
+            if !self.takes_over {
+                return Err(item.place.error(format!(
+                    "the binding {0} already answers these contacts, and is not in the project. Pass --take-over to \
+                     deactivate {0}, or give this one its name or a `number`.",
+                    holder.name
+                )));
+            }
+            self.record(
+                Action::Update,
+                "binding",
+                &holder.name,
+                vec!["- active: true".into(), "+ active: false".into()],
+            );
+        }
+        self.write::<UpdateBinding>(&[&holder.id], &json!({"active": false}), &item.place).await?;
+        holder.active = false;
+        Ok(())
+    }
+}
