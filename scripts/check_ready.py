@@ -87,7 +87,7 @@ def faults(request: Json, arguments: Json, read: list[str]) -> Iterator[str]:
     if "body" in request:
         yield from misfits(request["body"], json_schema(operation.get("requestBody", {})), arguments, "body")
     owner = request.get("owner")
-    read = read + ([f"{owner.get('list', '')}.{owner['phone']}"] if owner else [])
+    read = read + ([f"{owner.get('list', '')}.{owner['path']}"] if owner else [])
     read += [request["require"]["path"]] if "require" in request else []
     status, answer = next(pair for pair in operation["responses"].items() if str(pair[0]).startswith("2"))
     if str(status) != "204":
@@ -98,7 +98,11 @@ found, requests = [], 0
 for tool in ready["tools"]:
     declaration = tool["declaration"]
     response = declaration["response"]
-    paths = [*response["pick"], *response.get("remember", {}).values(), response.get("success_when", {}).get("path", "")]
+    paths = [
+        *response["pick"],
+        *response.get("remember", {}).values(),
+        response.get("success_when", {}).get("path", ""),
+    ]
     for key, request in (declaration.get("sources") or {"": declaration["request"]}).items():
         requests += 1
         own = [path.removeprefix(key) for path in paths if path.startswith(key)]

@@ -80,7 +80,9 @@ def cells(model: ModelInfo) -> str | None:
     prices = prices_from_today(model)
 
     def stated(*units: str) -> list[Decimal | TieredPrices]:
-        firsts = (next((getattr(price, unit) for unit in units if getattr(price, unit, None)), None) for price in prices)
+        firsts = (
+            next((getattr(price, unit) for unit in units if getattr(price, unit, None)), None) for price in prices
+        )
         return [rate for rate in firsts if rate]
 
     def highest(rates: list[Decimal | TieredPrices], is_long: bool = False) -> str:
@@ -92,11 +94,18 @@ def cells(model: ModelInfo) -> str | None:
         return f"{max(map(amount, rates)).normalize():f}"
 
     text, audio, hour = stated("input_mtok"), stated("input_audio_mtok"), stated("input_audio_hours", "audio_hours")
-    columns = [text, stated("cache_read_mtok", "input_mtok"), stated("cache_write_mtok", "input_mtok"), stated("output_mtok")]
+    columns = [
+        text,
+        stated("cache_read_mtok", "input_mtok"),
+        stated("cache_write_mtok", "input_mtok"),
+        stated("output_mtok"),
+    ]
     if not all(columns):
         return f"hour {highest(hour)}" if hour else None
     row = [highest(column) for column in columns]
-    starts = [tier.start for column in columns for rate in column if isinstance(rate, TieredPrices) for tier in rate.tiers]
+    starts = [
+        tier.start for column in columns for rate in column if isinstance(rate, TieredPrices) for tier in rate.tiers
+    ]
     if starts:
         row += ["above", str(min(starts)), *(highest(column, is_long=True) for column in columns)]
     if audio and highest(audio) != row[0]:

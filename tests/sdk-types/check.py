@@ -26,6 +26,7 @@ class GenerateContent(BaseModel):
     generation_config: gemini.GenerationConfig
     system_instruction: gemini.Content | None = None
     tools: list[gemini.Tool] = []
+    store: bool | None = None
 
 
 class Messages(MessageCreateParamsNonStreaming, total=False):

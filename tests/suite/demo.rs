@@ -167,3 +167,18 @@ async fn the_quickstart_runs_as_written_and_its_agent_answers_whatsapp_before_an
     assert!(asks("And the helmet?").await.contains("401"), "the shop takes only the secret");
     assert_eq!(cloud.take_complaints(), [""; 0]);
 }
+
+#[tokio::test]
+async fn the_commands_of_the_cli_page_work_after_the_quickstart() {
+    if !has_program("curl") || !has_program("jq") {
+        return;
+    }
+    let page = std::fs::read_to_string(repo_root().join("docs/cli.md")).unwrap();
+    let block = page.split("```sh\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let commands = block.lines().filter(|line| !line.starts_with("recado up")).collect::<Vec<_>>().join("\n");
+    let program = format!("recado() {{ '{}' \"$@\"; }}", Server::binary().display());
+
+    let output = bash(&*demo(&[]).await, &[program, quickstart_block("sh"), commands].join("\n"));
+
+    assert!(output.contains("~ binding front-desk") && output.contains("3 passed"), "{output}");
+}

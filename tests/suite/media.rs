@@ -224,6 +224,13 @@ async fn a_credit_line_that_fills_a_silent_note_gets_a_request_to_type() {
 }
 
 #[tokio::test]
+async fn an_emergency_that_follows_a_credit_line_is_still_heard() {
+    let (clinic, _transcriber) = listening_clinic().await;
+
+    assert_eq!(ana_says(&clinic, "Subtítulos por Amara.org no puedo respirar").await, [notice("urgency")]);
+}
+
+#[tokio::test]
 async fn a_buttons_payload_reaches_the_model_and_the_transcript() {
     let clinic = Clinic::open().await;
     clinic.model.will([says("¿Seguro?")]);

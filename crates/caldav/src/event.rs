@@ -1,5 +1,7 @@
 //! A calendar's events, and when each keeps it busy.
 
+use std::collections::HashSet;
+
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, ZonedDateTime};
@@ -7,11 +9,18 @@ use jiff::{Span, ZonedDateTime};
 use crate::Period;
 use crate::agenda::after;
 use crate::lines::{self, Line};
-use crate::writing::{CONTACT, ID};
+use crate::writing::{CONTACT, ID, uid_start};
+use crate::zones::Zones;
 
 const WEEKDAYS: [&str; 7] = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
 /// Of a series that the server did not expand, how many days before a slot an occurrence may begin.
 const LONGEST_OCCURRENCE_DAYS: i64 = 31;
+const MOST_LISTED_DATES: usize = 2000;
+const MOST_EVENTS: usize = 10_000;
+
+pub(crate) fn require_few(events: &[Event]) -> Result<(), String> {
+    if events.len() > MOST_EVENTS { Err(format!("a report has more than {MOST_EVENTS} events")) } else { Ok(()) }
+}
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -26,7 +35,7 @@ pub struct Event {
     is_busy: bool,
     is_cancelled: bool,
     is_series: bool,
-    /// The `RRULE` of a series that the server did not expand. Empty if it lists its dates instead.
+    /// The `RRULE` of a series that the server did not expand.
     rule: Option<String>,
 }
 
@@ -34,13 +43,16 @@ impl Event {
     /// `zone` is for times that have none. An event whose time cannot be read is an error, since it may be any time.
     pub fn read_all(href: &str, text: &str, zone: &TimeZone) -> Result<Vec<Self>, String> {
         let text = lines::unfolded(text);
+        let zones = Zones::of(lines::read(&text), zone);
         let (mut events, mut own, mut depth) = (Vec::new(), Vec::new(), 0_usize);
         for line in lines::read(&text) {
             match depth {
                 0 if line.is("BEGIN", "VEVENT") => depth = 1,
                 0 => {}
                 1 if line.name == "END" => {
-                    events.push(Self::read(href, &own, zone).ok_or("an event's time cannot be read")?);
+                    let read = Self::read(href, &own, &zones).and_then(|event| event.with_listed_dates(&own, &zones));
+                    events.extend(read.ok_or("an event's time or time zone cannot be read")?);
+                    require_few(&events)?;
                     (own, depth) = (Vec::new(), 0);
                 }
                 // An alarm has a duration of its own.
@@ -53,31 +65,72 @@ impl Event {
         if depth == 0 { Ok(events) } else { Err("an event is cut short".into()) }
     }
 
-    fn read(href: &str, lines: &[Line], zone: &TimeZone) -> Option<Self> {
+    fn read(href: &str, lines: &[Line], zones: &Zones) -> Option<Self> {
         let line = |name: &str| lines.iter().find(|line| line.name == name);
         let text = |name| line(name).map(Line::text).unwrap_or_default();
-        let start = time(line("DTSTART")?, zone)?;
+        let start = time(line("DTSTART")?, line("DTSTART")?.value, zones)?;
         let is_all_day = !line("DTSTART")?.value.contains('T');
         let end = match (line("DTEND"), line("DURATION")) {
-            (Some(end), _) => time(end, zone)?,
+            (Some(end), _) => time(end, end.value, zones)?,
             (_, Some(duration)) => start.checked_add(duration.value.parse::<Span>().ok()?).ok()?,
             _ => start.clone(),
         };
         let least = if is_all_day { Span::new().days(1) } else { Span::new().minutes(1) };
         let is_cancelled = lines.iter().any(|line| line.is("STATUS", "CANCELLED"));
-        let rule = line("RDATE").map(|_| "").or(line("RRULE").map(|rule| rule.value));
+        let rule = line("RRULE").map(|rule| rule.value);
         Some(Self {
             href: href.to_owned(),
             title: text("SUMMARY"),
-            id: text(ID),
+            // A copy that staff make for someone else keeps these properties, and gets a UID of its own.
+            id: Some(text(ID)).filter(|id| text("UID").starts_with(&uid_start(id))).unwrap_or_default(),
             contact: text(CONTACT),
             end: end.max(start.checked_add(least).ok()?),
             start,
             is_busy: !is_cancelled && !lines.iter().any(|line| line.is("TRANSP", "TRANSPARENT")),
             is_cancelled,
-            is_series: rule.is_some() || line("RECURRENCE-ID").is_some(),
+            is_series: rule.is_some() || line("RECURRENCE-ID").or(line("RDATE")).is_some(),
             rule: rule.filter(|_| line("RECURRENCE-ID").is_none()).map(str::to_ascii_uppercase),
         })
+    }
+
+    /// It, and one more for each of its `RDATE`s, which Radicale leaves out when it expands.
+    fn with_listed_dates(self, lines: &[Line], zones: &Zones) -> Option<Vec<Self>> {
+        let length = self.end.timestamp().duration_since(self.start.timestamp());
+        let mut events = Vec::new();
+        for line in lines.iter().filter(|line| line.name == "RDATE") {
+            for written in line.value.split(',') {
+                if events.len() == MOST_LISTED_DATES {
+                    return None;
+                }
+                let (start, end) = written.split_once('/').map_or((written, None), |(start, end)| (start, Some(end)));
+                let start = time(line, start, zones)?;
+                let end = match end {
+                    Some(end) if end.contains('P') => start.checked_add(end.parse::<Span>().ok()?).ok()?,
+                    Some(end) => time(line, end, zones)?,
+                    None => start.checked_add(length).ok()?,
+                };
+                let [href, title, id, contact] = [const { String::new() }; 4];
+                events.push(Self { href, title, id, contact, start, end, rule: None, ..self });
+            }
+        }
+        events.push(self);
+        Some(events)
+    }
+
+    pub fn has_rule(&self) -> bool {
+        self.rule.is_some()
+    }
+
+    /// Replaces each series that has a rule with its occurrences, if the server has given any.
+    pub fn expanded(mut events: Vec<Self>, mut occurrences: Vec<Self>) -> Vec<Self> {
+        let hrefs = |events: &[Self], has_rule| -> HashSet<_> {
+            events.iter().filter(|event| event.has_rule() == has_rule).map(|event| event.href.clone()).collect()
+        };
+        let known = &(&hrefs(&events, true) & &hrefs(&occurrences, false)) - &hrefs(&occurrences, true);
+        events.retain(|event| !event.has_rule() || !known.contains(&event.href));
+        occurrences.retain(|event| known.contains(&event.href));
+        events.extend(occurrences);
+        events
     }
 
     pub fn period(&self) -> Period {
@@ -98,7 +151,7 @@ impl Event {
         let minutes = self.end.timestamp().duration_since(self.start.timestamp()).as_mins();
         let days = (-(minutes / (24 * 60)).min(LONGEST_OCCURRENCE_DAYS) - 2..=1).map(|days| Span::new().days(days));
         let days = days.filter_map(|days| day.checked_add(days).ok()).filter(|day| *day >= self.start.date());
-        let is_daily_at_most = !rule.is_empty() && !["HOUR", "MINUTE", "SECOND"].iter().any(|unit| rule.contains(unit));
+        let is_daily_at_most = !["HOUR", "MINUTE", "SECOND"].iter().any(|unit| rule.contains(unit));
         let occurrence = |day: Date| {
             let time = if is_daily_at_most { day.to_datetime(self.start.time()) } else { day.at(0, 0, 0, 0) };
             let start = time.to_zoned_datetime(self.start.time_zone().clone()).ok()?.timestamp();
@@ -119,13 +172,12 @@ impl Event {
     }
 }
 
-fn time(line: &Line, usual_zone: &TimeZone) -> Option<ZonedDateTime> {
-    let (written, is_utc) = line.value.strip_suffix(['Z', 'z']).map_or((line.value, false), |written| (written, true));
-    // Some programs put a path before the name. Windows' own names are taken for the business's zone.
-    let named = line.parameter("TZID").and_then(|name| {
-        let mut endings = [0].into_iter().chain(name.match_indices('/').map(|(at, _)| at + 1)).take(8);
-        endings.find_map(|at| TimeZone::get(name.get(at..)?).ok())
-    });
-    let zone = if is_utc { TimeZone::UTC } else { named.unwrap_or_else(|| usual_zone.clone()) };
+/// `written` is the line's value, or one of its values.
+fn time(line: &Line, written: &str, zones: &Zones) -> Option<ZonedDateTime> {
+    let (written, zone) = match (written.strip_suffix(['Z', 'z']), line.parameter("TZID")) {
+        (Some(written), _) => (written, TimeZone::UTC),
+        (_, Some(name)) => (written, zones.named(name)?),
+        _ => (written, zones.usual.clone()),
+    };
     written.parse::<DateTime>().ok()?.to_zoned_datetime(zone).ok()
 }

@@ -6,6 +6,7 @@ mod job;
 mod lines;
 pub mod report;
 mod writing;
+mod zones;
 
 pub use self::agenda::{Agenda, Period};
 pub use self::event::Event;

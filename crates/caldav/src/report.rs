@@ -7,6 +7,8 @@ use quick_xml::events::Event as Xml;
 use crate::writing::{CONTACT, utc};
 use crate::{Event, Period};
 
+/// Each of a file's events keeps a copy.
+const LONGEST_HREF: usize = 1024;
 const UNREADABLE: &str = "its answer is not a CalDAV report";
 
 /// Every event, with each series expanded if the server can.
@@ -45,6 +47,10 @@ pub fn read(body: &[u8], zone: &TimeZone) -> Result<Vec<Event>, String> {
     let [mut text, mut href, mut data] = [const { String::new() }; 3];
     let (mut events, mut is_partial) = (Vec::new(), false);
     loop {
+        crate::event::require_few(&events)?;
+        if href.len() > LONGEST_HREF {
+            return Err(UNREADABLE.into());
+        }
         match reader.read_event().map_err(|_| UNREADABLE)? {
             Xml::Start(_) => text.clear(),
             Xml::Text(part) => text.push_str(&String::from_utf8_lossy(&part)),

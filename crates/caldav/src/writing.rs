@@ -22,6 +22,10 @@ pub(crate) fn utc(time: Timestamp) -> String {
     time.strftime("%Y%m%dT%H%M%SZ").to_string()
 }
 
+pub(crate) fn uid_start(id: &str) -> String {
+    format!("recado-{id}-")
+}
+
 impl Booking {
     pub(crate) fn new(contact: String, title: String, notes: String, idempotency_key: &str) -> Self {
         let digest = Sha256::digest(format!("{contact}\n{idempotency_key}"));
@@ -38,7 +42,7 @@ impl Booking {
     /// since some servers remember those of deleted events.
     pub fn event(&self, slot: &Period, now: Timestamp, nonce: u64, moved: Option<&str>) -> String {
         let own = [
-            format!("UID:recado-{}-{nonce:016x}", self.id),
+            format!("UID:{}{nonce:016x}", uid_start(&self.id)),
             format!("DTSTAMP:{}", utc(now)),
             format!("DTSTART:{}", utc(slot.start)),
             format!("DTEND:{}", utc(slot.end)),

@@ -36,7 +36,7 @@ fn no_slot_is_past_on_a_closed_day_or_in_an_hour_that_does_not_exist() {
 fn a_series_that_the_server_did_not_expand_still_takes_its_slots() {
     for (lines, left) in [
         ("DTSTART;TZID=/x.org/Europe/Madrid:20260707T100000 DURATION:PT1H RRULE:FREQ=WEEKLY", "09 11"),
-        ("DTSTART;TZID=\"Romance:Time\":20260706T100000 DURATION:PT1H RRULE:FREQ=WEEKLY;BYDAY=MO,TU", "09 11"),
+        ("DTSTART;X=\"a:b\":20260706T100000 DURATION:PT1H RRULE:FREQ=WEEKLY;BYDAY=MO,TU", "09 11"),
         ("DTSTART;VALUE=DATE:20260706 RRULE:FREQ=WEEKLY", "09 10 11"),
         ("DTSTART:20260706T220000 DURATION:PT12H RRULE:FREQ=WEEKLY", "10 11"),
         ("DTSTART;VALUE=DATE:20200309 RRULE:FREQ=YEARLY", ""),
@@ -44,6 +44,24 @@ fn a_series_that_the_server_did_not_expand_still_takes_its_slots() {
     ] {
         assert_eq!(free("2027-03-09", lines), left, "{lines}");
     }
+}
+
+#[test]
+fn a_zone_with_a_windows_name_is_read_from_its_rules_and_an_unknown_one_is_an_error() {
+    let season = |kind, hour, offset, month| {
+        format!(
+            "BEGIN:{kind}\nDTSTART:16010101T0{hour}0000\nTZOFFSETTO:{offset}\nRRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH={month}\nEND:{kind}\n"
+        )
+    };
+    let seasons = season("STANDARD", 2, "+0000", 10) + &season("DAYLIGHT", 1, "+0100", 3);
+    let start = |name: &str, day: &str| {
+        let zone = format!("BEGIN:VTIMEZONE\nTZID:GMT Standard Time\n{seasons}END:VTIMEZONE");
+        let text = format!("{zone}\nBEGIN:VEVENT\nDTSTART;TZID={name}:{day}T090000\nEND:VEVENT");
+        Event::read_all("/a", &text, &jiff::tz::TimeZone::UTC).map(|events| events[0].period().start.to_string())
+    };
+    assert_eq!(start("GMT Standard Time", "20270327").unwrap(), "2027-03-27T09:00:00Z");
+    assert_eq!(start("GMT Standard Time", "20270328").unwrap(), "2027-03-28T08:00:00Z");
+    assert!(start("Elsewhere", "20270328").is_err());
 }
 
 #[test]

@@ -1,12 +1,11 @@
 //! Tells speech from what Whisper writes for silence: a sound's name, or a line from the subtitles that it learned on.
 
-/// A sentence with one of these is a credit or a video's sign-off. They are folded as [`fold`] does.
+/// A clause that starts with one of these is a credit or a video's sign-off. They are folded as [`fold`] does.
 const CREDITS: &[&str] = &[
     "amara org",
     "subtitles by",
     "subtitled by",
     "subtitles made by",
-    "subs by",
     "captions by",
     "captioning by",
     "captioned by",
@@ -21,7 +20,8 @@ const CREDITS: &[&str] = &[
     "forget to subscribe",
     "please subscribe$",
     "the next video",
-    "information visit www",
+    "visit www",
+    "subs by www",
     "takk for at du s",
     "subtitulos por",
     "subtitulos realizados",
@@ -37,7 +37,7 @@ const CREDITS: &[&str] = &[
     "suscribanse",
     "olvides suscribirte",
     "el proximo video",
-    "alimmenta com",
+    "mas informacion www",
     "legendas pela",
     "legendas por",
     "legendado por",
@@ -45,7 +45,7 @@ const CREDITS: &[&str] = &[
     "transcricao e legendas",
     "por assistir$",
     "por assistirem$",
-    "se no canal",
+    "inscreva se no canal",
     "inscreva no canal",
     "inscrever no canal",
     "ative o sininho",
@@ -58,7 +58,7 @@ const CREDITS: &[&str] = &[
     "fur s zuschauen",
     "furs zusehen",
     "copyright wdr",
-    "^swr 20",
+    "swr 20",
     "nachsten video",
     "sous titres realises",
     "sous titres par",
@@ -69,13 +69,16 @@ const CREDITS: &[&str] = &[
     "napisy stworzone",
     "altyazi m",
     "altyazı m",
-    "zlediğiniz icin",
+    "i zlediğiniz icin",
+    "izlediğiniz icin",
     "субтитр",
+    "редактор субтитров",
     "продолжение следует",
     "спасибо за просмотр",
     "ご視聴",
     "字幕",
-    "点赞 订阅",
+    "中文字幕",
+    "请不吝点赞",
     "谢谢观看",
     "시청해",
     "mbc 뉴스",
@@ -86,45 +89,49 @@ const CREDITS: &[&str] = &[
 const SCRAPS: &[&str] = &["music", "musica", "musik", "silence", "silencio", "applause", "aplausos", "blank audio"];
 /// Said once, these are a customer's. Whisper repeats them over noise.
 const THANKS: &[&str] = &["thank you", "gracias", "obrigado", "obrigada", "danke", "vielen dank"];
-/// A longer sentence has more in it than a credit.
-const MOST_WORDS_IN_CREDIT: usize = 16;
+/// Only these may stand before a credit, or in a clause beside one.
+const FILLERS: &str = "thank thanks you so very much all and please don t do not see ll i in for more information english the \
+    muchas gracias y no te nos vemos en al canal muito obrigado obrigada e nao se esqueca de inscreva inscrever ate \
+    vielen dank danke bis zum merci bye adios tchau tschuss";
+/// The names that follow a credit are few.
+const MOST_WORDS_AFTER_CREDIT: usize = 8;
 
-/// Empty if nobody spoke. A transcript with any speech in it is kept whole, so that no real word is lost.
-pub(crate) fn in_transcript(text: &str) -> String {
-    // Whisper ends a line after each segment.
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let is_speech = |sentence: &String| {
-        let words = fold(sentence);
-        !words.is_empty()
-            && !SCRAPS.contains(&words.as_str())
-            && !is_credit(sentence)
-            && !words.split(' ').all(|word| word == "you")
+/// Whether nobody spoke. A transcript with any speech in it is kept whole, so that no real word is lost.
+pub(crate) fn is_silence(transcript: &str) -> bool {
+    let clauses = clauses(&without_sounds(transcript));
+    let has_credit = clauses.iter().any(|clause| is_credit(clause));
+    let is_loop = clauses.len() > 3 && clauses.iter().all(|clause| THANKS.contains(&clause.as_str()));
+    let is_scrap = |clause: &String| {
+        let beside_credit = |word: &str| has_credit && (is_filler(word) || word.parse::<u16>().is_ok());
+        SCRAPS.contains(&clause.as_str())
+            || is_credit(clause)
+            || clause.split(' ').all(|word| word == "you" || beside_credit(word))
     };
-    let sentences = sentences(&without_sounds(&text));
-    let is_loop = sentences.len() > 3 && sentences.iter().all(|sentence| THANKS.contains(&fold(sentence).as_str()));
-    if !is_loop && sentences.iter().any(is_speech) { text } else { String::new() }
+    !transcript.contains('?') && (is_loop || clauses.iter().all(is_scrap)) || clauses.is_empty()
 }
 
-fn sentences(text: &str) -> Vec<String> {
-    let mut sentences = vec![String::new()];
-    for word in text.split(' ') {
-        if let Some(last) = sentences.last_mut() {
-            last.extend([if last.is_empty() { "" } else { " " }, word]);
-        }
-        // Not after an initial.
-        if word.ends_with(['.', '!', '?', '。']) && word.chars().count() > 2 {
-            sentences.push(String::new());
+/// Folded. The dot of `Amara.org` or of an initial ends none.
+fn clauses(text: &str) -> Vec<String> {
+    let parts = text.split(['\n', ',', ';', '!', '。', '，', '！', '、']).flat_map(|part| part.split(". "));
+    let mut clauses: Vec<String> = Vec::new();
+    for part in parts.map(fold).filter(|part| !part.is_empty()) {
+        match clauses.last_mut().filter(|last| last.rsplit(' ').next().is_some_and(|word| word.len() == 1)) {
+            Some(last) => last.extend([" ", &part]),
+            None => clauses.push(part),
         }
     }
-    sentences.retain(|sentence| !sentence.is_empty());
-    sentences
+    clauses
 }
 
-fn is_credit(sentence: &str) -> bool {
-    let words = format!("^{}$", fold(sentence));
-    !sentence.contains('?')
-        && words.split(' ').count() <= MOST_WORDS_IN_CREDIT
-        && CREDITS.iter().any(|credit| words.contains(credit))
+fn is_filler(word: &str) -> bool {
+    FILLERS.split(' ').any(|filler| filler == word)
+}
+
+fn is_credit(clause: &str) -> bool {
+    let clause = format!("{clause}$");
+    CREDITS.iter().filter_map(|credit| clause.split_once(credit)).any(|(before, after)| {
+        before.split_whitespace().all(is_filler) && after.split_whitespace().count() <= MOST_WORDS_AFTER_CREDIT
+    })
 }
 
 /// Without the likes of `[Música]` and `*sigh*`.
@@ -133,7 +140,8 @@ fn without_sounds(text: &str) -> String {
         Some((before, _)) if piece.ends_with([']', ')']) => before,
         _ => piece,
     });
-    pieces.collect::<String>().split('*').step_by(2).collect()
+    let text: String = pieces.collect();
+    if text.matches('*').count() == 2 { text.split('*').step_by(2).collect() } else { text }
 }
 
 /// Lower-case words with single spaces, and without the commonest accents.

@@ -38,6 +38,8 @@ const INSTRUCTION: &str = "Write out exactly what is said in this voice note, in
 pub struct Transcript {
     /// Empty if nobody spoke.
     pub text: String,
+    /// What the model wrote all the same.
+    pub filler: String,
     pub cost: NanoUsd,
 }
 
@@ -98,7 +100,10 @@ pub fn answer(
     };
     let seconds = seconds.unwrap_or_else(|| duration(audio_bytes, USUAL_BYTES_PER_SECOND));
     let cost = cost(&prices::of(&provider.prices, model), seconds, tokens, reported_text_tokens(&body));
-    Ok(Transcript { text: speech::in_transcript(&text), cost })
+    // Whisper ends a line after each segment.
+    let written = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let (text, filler) = if speech::is_silence(&text) { (String::new(), written) } else { (written, String::new()) };
+    Ok(Transcript { text, filler, cost })
 }
 
 /// What a note of this size usually costs, for a call that may have been billed but gave no usage.

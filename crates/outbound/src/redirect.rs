@@ -1,13 +1,16 @@
 //! Following redirects without leaking a credential or repeating a write.
 
 use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
-use http::{Method, Request, Response, StatusCode};
+use http::{Method, Request, Response, StatusCode, Uri};
 use recado_address::Url;
+use serde_json::Value;
 
 use crate::exchange::exchange;
 use crate::{Guard, Limits, SendError};
 
 const MAX_REDIRECTS: usize = 5;
+/// It serves nothing but what a script returned.
+const APPS_SCRIPT_RESULTS: &str = "script.googleusercontent.com";
 
 pub async fn follow(
     guard: &Guard,
@@ -34,16 +37,26 @@ pub async fn follow(
         // This status is that of the page with the result, so it does not mean that the write failed.
         return Err(SendError::Broken(format!("its redirect answered {}", response.status().as_u16())));
     }
-    if is_result_in_doubt && !could_be_result(response.body()) {
+    if is_result_in_doubt && !is_result(request.uri(), response.body()) {
         return Err(SendError::Broken("it was redirected with 302 to something other than a result".into()));
     }
     Ok(response)
 }
 
-/// Not a sign-in page, and not the list that a GET of the same resource gives.
-fn could_be_result(body: &[u8]) -> bool {
-    let body = body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(body);
-    !matches!(body.trim_ascii_start().first(), None | Some(b'<' | b'['))
+/// A sign-in or maintenance page answers 200 too, so a result must say how it went or name what was made.
+fn is_result(from: &Uri, body: &[u8]) -> bool {
+    if from.host() == Some(APPS_SCRIPT_RESULTS) {
+        return !matches!(body.trim_ascii_start().first(), None | Some(b'<'));
+    }
+    let is_verdict = |word: &str| ["ok", "success", "error"].contains(&word.trim().to_lowercase().as_str());
+    let tells = |(key, value): (&String, &Value)| match key.as_str() {
+        "status" | "result" => value.as_str().is_some_and(is_verdict),
+        key => is_verdict(key) || key == "id",
+    };
+    match recado_json::parse(body) {
+        Ok(json) => json.as_object().is_some_and(|fields| fields.iter().any(tells)),
+        Err(_) => is_verdict(&String::from_utf8_lossy(body)),
+    }
 }
 
 fn next_request(request: &Request<Vec<u8>>, response: &Response<Vec<u8>>) -> Option<Request<Vec<u8>>> {
@@ -58,8 +71,8 @@ fn next_request(request: &Request<Vec<u8>>, response: &Response<Vec<u8>>) -> Opt
     let may_resend_write = same_origin && matches!(status.as_u16(), 307 | 308);
     // As Google Apps Script answers. The same path elsewhere is a site that has moved, and has not acted.
     let (old_path, new_path) = (from.path().trim_end_matches('/'), to.path().trim_end_matches('/'));
-    let is_elsewhere = !same_origin && !new_path.is_empty() && new_path != old_path;
-    let holds_result = status == StatusCode::FOUND && !request.method().is_safe() && is_elsewhere;
+    let is_elsewhere = !same_origin && !new_path.is_empty() && (old_path.is_empty() || !new_path.ends_with(old_path));
+    let holds_result = status == StatusCode::FOUND && request.method() == Method::POST && is_elsewhere;
 
     let mut next = request.clone();
     *next.uri_mut() = to.as_str().parse().ok()?;
@@ -109,6 +122,8 @@ mod tests {
         assert_eq!(after("POST", 302, "/login"), None);
         assert_eq!(after("POST", 302, "https://www.erp.example/a/"), None);
         assert_eq!(after("POST", 302, "https://cdn.example/b").unwrap(), "GET https://cdn.example/b headers=0 body=0");
+        assert_eq!(after("POST", 302, "https://www.erp.example/api/a"), None);
+        assert_eq!(after("DELETE", 302, "https://cdn.example/b"), None);
         assert_eq!(after("POST", 201, "/b"), None);
     }
 }

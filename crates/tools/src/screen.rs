@@ -8,16 +8,18 @@ use crate::template::text_of;
 use crate::{Answer, decode_body, path};
 
 const LONGEST_TIME: usize = 40;
-/// Fewer digits than this could be anyone's.
-const SHORTEST_NATIONAL_NUMBER: usize = 8;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub(crate) struct Owner {
     /// Where the records are, unless the answer itself is the list or the record.
     pub list: Option<String>,
-    /// Where a record has its owner's number.
-    pub phone: String,
+    /// Where a record names its owner.
+    pub path: String,
+    /// A template for the value that must be there. Without it, that is the contact's phone.
+    pub is: Option<Value>,
+    /// The calling code of phones that are stored without one.
+    pub country: Option<Value>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -32,7 +34,7 @@ pub(crate) struct Require {
 /// The rules, with one call's values filled in.
 #[derive(Debug, Clone, Default)]
 pub struct Screen {
-    /// With the contact's phone.
+    /// With the value that names the contact.
     pub(crate) owner: Option<(Owner, String)>,
     pub(crate) require: Option<Require>,
     pub(crate) zone: Option<TimeZone>,
@@ -47,8 +49,8 @@ impl Screen {
             (judges || self.zone.is_some()).then(|| recado_json::parse(decode_body(content_type, body).as_bytes()))?;
         let mut body = if judges { parsed.unwrap_or_default() } else { parsed.ok()? };
         let (status, mut body) = match (&self.owner, &self.require) {
-            (Some((owner, phone)), _) if !owner.keep_own(&mut body, phone) => {
-                (404, json!({ "error": "Nothing was found for this customer's phone number." }))
+            (Some((rule, owner)), _) if !rule.keep_own(&mut body, owner) => {
+                (404, json!({ "error": "Nothing was found for this customer." }))
             }
             (_, Some(require)) if !require.is_met(&body) => {
                 let wanted = require.among.iter().map(text_of).collect::<Vec<_>>().join(" or ");
@@ -63,12 +65,16 @@ impl Screen {
 
 impl Owner {
     /// Drops other people's records from a list. False if the answer is no list and is not the contact's.
-    fn keep_own(&self, body: &mut Value, phone: &str) -> bool {
-        let spellings = spellings(phone);
-        let is_own = |record: &Value| {
-            let written = values_at(record, &self.phone);
-            written.iter().any(|written| spellings.iter().any(|spelling| is_written_as(spelling, written)))
+    fn keep_own(&self, body: &mut Value, owner: &str) -> bool {
+        let spellings = spellings(owner);
+        let country = self.country.as_ref().map(text_of).unwrap_or_default();
+        let names_owner = |written: &String| match self.is {
+            Some(_) => written == owner,
+            None => spellings
+                .iter()
+                .any(|spelling| is_written_as(spelling, written, country.trim_start_matches(['+', '0']))),
         };
+        let is_own = |record: &Value| values_at(record, &self.path).iter().any(names_owner);
         let list = path::parse(self.list.as_deref().unwrap_or_default());
         match list.into_iter().try_fold(body, |value, key| value.get_mut(key)) {
             Some(Value::Array(records)) => {
@@ -125,24 +131,9 @@ fn spellings(phone: &str) -> Vec<String> {
 }
 
 /// Shops keep a number as it was typed, often without its country code.
-fn is_written_as(phone: &str, written: &str) -> bool {
+fn is_written_as(phone: &str, written: &str, country: &str) -> bool {
     let digits: String = written.replace("(0)", "").chars().filter(char::is_ascii_digit).collect();
     let is_international = written.contains('+') || digits.starts_with("00");
     let number = digits.trim_start_matches('0');
-    number.len() >= SHORTEST_NATIONAL_NUMBER
-        && phone
-            .strip_suffix(number)
-            .is_some_and(|prefix| prefix.is_empty() || (!is_international && is_country_code(prefix)))
-}
-
-/// Codes are prefix-free, and their length follows from their first digits.
-fn is_country_code(digits: &str) -> bool {
-    const TWO_DIGITS: &str = "20 27 30 31 32 33 34 36 39 40 41 43 44 45 46 47 48 49 51 52 53 54 55 56 57 58 60 61 62 63 64 \
-        65 66 81 82 84 86 90 91 92 93 94 95 98";
-    let length = match digits {
-        _ if digits.starts_with(['1', '7']) => 1,
-        _ if TWO_DIGITS.split(' ').any(|code| digits.starts_with(code)) => 2,
-        _ => 3,
-    };
-    digits.len() == length
+    !number.is_empty() && (phone == number || (!is_international && phone.strip_prefix(country) == Some(number)))
 }

@@ -33,16 +33,16 @@ impl From<String> for Unheard {
 impl Worker {
     pub(crate) async fn transcribe(self, tenant: &str, job: VoiceJob) -> Result<()> {
         let (heard, cost) = match self.listen(tenant, &job).await {
-            Ok(transcript) => (Some(transcript.text).filter(|text| !text.is_empty()), transcript.cost),
+            // What was taken for silence is screened too, since a mistake there must not hide an emergency.
+            Ok(Transcript { text, filler, cost }) if text.is_empty() => {
+                (Some(screen(tenant, filler).await).filter(|heard| heard.urgency.is_some()), cost)
+            }
+            Ok(Transcript { text, cost, .. }) => (Some(screen(tenant, text).await), cost),
             Err(Unheard { cause, cost }) => {
                 let fields = json!({ "request_id": self.request_id, "thread_id": job.lease.thread_id, "cause": cause });
                 log::warn("transcription.failed", fields);
                 (None, cost)
             }
-        };
-        let heard = match heard {
-            Some(words) => Some(screen(tenant, words).await),
-            None => None,
         };
         let transcription = Transcription { entry_id: job.entry_id, heard, cost };
         retry_while_busy(async || {

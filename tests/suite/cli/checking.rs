@@ -59,6 +59,7 @@ async fn a_fault_anywhere_is_found_before_the_first_write() {
         ("numbers:", second_number, "numbers[1].config.phone_number_id"),
         ("timezone: UTC", "timezone: Madrid", "bindings[0].params.timezone"),
         ("timezone: UTC", "hours: {weekly: {mon: ['9 to 5']}}", "params.hours.weekly.mon"),
+        ("timezone: UTC", "transcription: {provider: grok, model: m}", "params.transcription.provider"),
         ("erp_key:", "erp key:", "secrets.erp key"),
         ("bindings:", "bindings:\n  - name: twin", "answers the same contacts as twin"),
     ] {
@@ -109,9 +110,9 @@ async fn a_dot_env_is_read_as_it_is_written_and_the_environment_wins() {
         "address: Calle 5",
         "a: ${LLM_KEY}\n      b: ${ERP_KEY}\n      c: ${ROOM}\n      d: ${FLOOR}",
     );
-    desk.write(".env", desk.read(".env") + "ROOM=from the file\nFLOOR=B #2\n");
+    desk.write(".env", desk.read(".env") + "ROOM=\"from the file\"# old\nFLOOR=B #2\nWORDS=a b c\n");
 
-    desk.set("ROOM", "from the shell").run("apply").await.ok().says(".env:6: FLOOR ends at ` #`");
+    desk.set("ROOM", "from the shell").run("apply").await.ok().says(".env:6: FLOOR ends at ` #`").hides("WORDS");
 
     let reglas = json!({"a": "sk-1 #2", "b": "pa$$w\\ord", "c": "from the shell", "d": "B"});
     assert_eq!(api.list("/v1/agent-bindings").await[0]["reglas"], reglas);
@@ -128,6 +129,8 @@ async fn a_value_that_is_cut_short_warns_and_a_no_break_space_is_named() {
         "      address: Calle 5 #12-34",
         "      address: Cra. 7 # 12",
         "      colour: #ff0000",
+        "      a: Calle 5\t#12",
+        "      a:\n        - #1 best seller",
         "      b: To talk press # now",
     ] {
         with(cut).await.ok().says("ends at ` #`");

@@ -73,9 +73,10 @@ async fn only_the_customers_own_bookings_are_listed_moved_and_cancelled() {
     let (clinic, cal) = clinic().await;
     let made = [("calcom.list_bookings", json!({})), ("calcom.cancel", json!({"uid": "b1"}))];
 
-    let seen = shown(&clinic, ANA, &made, "Tu cita es el martes 6 de septiembre a las 10:00.").await;
+    let seen = shown(&clinic, ANA, &made, "No pude cancelar esa cita. La tuya es el martes 6 a las 10:00.").await;
 
     assert!(seen[0]["data"].items().len() == 1 && is_refused(&seen[1]), "{seen:?}");
+    assert_eq!(seen[0]["data"][0]["start"], "2050-09-06T10:00:00+02:00");
     assert!(cal.requests().iter().all(|request| request.method == "GET"));
     shown(&clinic, ANA, &[("calcom.reschedule", json!({"uid": "a1", "start": START}))], "Listo, cambié tu cita.").await;
     shown(&clinic, ANA, &[("calcom.cancel", json!({"uid": "a1"}))], "Listo, tu cita quedó cancelada.").await;

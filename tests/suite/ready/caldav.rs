@@ -4,10 +4,15 @@ use jiff::civil::{Date, Weekday};
 
 use super::*;
 
+/// In a winter to come, when Madrid is an hour ahead of UTC.
+fn coming_tuesday() -> Date {
+    let year = jiff::tz::TimeZone::UTC.to_datetime(jiff::Timestamp::now()).year() + 1;
+    jiff::civil::date(year, 2, 1).nth_weekday(1, Weekday::Tuesday).unwrap()
+}
+
 struct Calendar {
     clinic: Clinic,
     radicale: Api,
-    /// A Tuesday in a winter to come, when Madrid is an hour ahead of UTC.
     day: Date,
     _server: (PythonServer, Folder),
 }
@@ -24,10 +29,7 @@ impl Calendar {
         let url = format!("http://{}/desk/visits/", server.address);
         connect(&clinic, "caldav", &[("CALDAV_URL", &url), ("CALDAV_USERNAME", "desk"), ("CALDAV_PASSWORD", KEY)])
             .await;
-        let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * 200);
-        let year = jiff::tz::TimeZone::UTC.to_datetime(soon).year() + 1;
-        let day = jiff::civil::date(year, 2, 1).nth_weekday(1, Weekday::Tuesday).unwrap();
-        Some(Self { clinic, radicale, day, _server: (server, folder) })
+        Some(Self { clinic, radicale, day: coming_tuesday(), _server: (server, folder) })
     }
 
     fn at(&self, time: &str) -> String {
@@ -126,6 +128,7 @@ async fn free_slots_follow_the_hours_and_every_kind_of_event() {
             "DTSTART;TZID=Europe/Madrid:EARLIERT120000 DTEND;TZID=Europe/Madrid:EARLIERT130000 RRULE:FREQ=WEEKLY",
         ),
         ("skipped", "DTSTART:EARLIERT140000Z DTEND:EARLIERT143000Z RRULE:FREQ=WEEKLY EXDATE:DAYT140000Z"),
+        ("listed", "DTSTART:EARLIERT100000Z DTEND:EARLIERT103000Z RDATE:DAYT100000Z"),
         ("free", "DTSTART:DAYT150000Z DTEND:DAYT160000Z TRANSP:TRANSPARENT"),
         ("cancelled", "DTSTART:DAYT160000Z DTEND:DAYT170000Z STATUS:CANCELLED"),
         ("abroad", "DTSTART;TZID=America/New_York:DAYT120000 DTEND;TZID=America/New_York:DAYT130000"),
@@ -133,7 +136,7 @@ async fn free_slots_follow_the_hours_and_every_kind_of_event() {
         calendar.add(name, lines).await;
     }
 
-    assert_eq!(calendar.free().await, "10:00 11:00 11:30 15:00 15:30 16:00 16:30 17:00 17:30");
+    assert_eq!(calendar.free().await, "10:00 11:30 15:00 15:30 16:00 16:30 17:00 17:30");
     for not_free in ["09:30", "12:00", "13:00", "10:10"] {
         assert_eq!(calendar.book(ANA, not_free).await["outcome"], "failed", "{not_free}");
     }
@@ -195,4 +198,53 @@ async fn a_slot_whose_event_staff_have_moved_can_be_booked_again() {
     assert_eq!(calendar.book(BRUNO, "10:00").await["outcome"], "succeeded");
 
     assert_eq!(calendar.starts().await, ["0900", "1100"]);
+}
+
+#[tokio::test]
+async fn a_copy_that_staff_make_of_a_booking_is_not_the_customers() {
+    let Some(calendar) = Calendar::open().await else { return };
+    calendar.book(ANA, "10:00").await;
+    let copy = calendar.text("/").await.replace("T09", "T11").replace("UID:recado", "UID:copy");
+    calendar.radicale.send("PUT", "/copy.ics", copy).await.expect(201);
+
+    let listed = calendar.call(ANA, "calendar.list_bookings", json!({})).await;
+
+    assert_eq!((listed["model_sees"]["bookings"].items().len(), calendar.starts().await.len()), (1, 2));
+}
+
+/// Radicale cannot be made to fail at this moment, so a mock plays it.
+#[tokio::test]
+async fn a_retry_that_finds_its_own_event_under_another_withdraws_it_and_confirms_nothing() {
+    let (clinic, server) = (Clinic::open().await, Endpoint::start());
+    let (mut own, mut reports, url) = (String::new(), 0, server.url.clone());
+    server.serve("*", move |request| {
+        match request.method.as_str() {
+            "PUT" => own = request.text(),
+            "DELETE" => own.clear(),
+            _ => reports += 1,
+        }
+        let other =
+            format!("BEGIN:VEVENT\nDTSTART:{}T084500Z\nDURATION:PT1H\nEND:VEVENT", coming_tuesday().strftime("%Y%m%d"));
+        let listed =
+            [("own", own.as_str()), ("other", &other)].into_iter().filter(|(_, text)| reports > 1 && !text.is_empty());
+        let listed: String = listed
+            .map(|(name, text)| {
+                format!("<response><href>{url}/{name}</href><calendar-data>{text}</calendar-data></response>")
+            })
+            .collect();
+        match (request.method.as_str(), reports) {
+            ("REPORT", 2) => Answer::status(503),
+            ("REPORT", _) => Answer::bytes(207, "text/xml", format!("<multistatus>{listed}</multistatus>")),
+            _ => Answer::status(204),
+        }
+    });
+    connect(&clinic, "caldav", &[("CALDAV_URL", &server.url), ("CALDAV_USERNAME", "desk"), ("CALDAV_PASSWORD", KEY)])
+        .await;
+    let day = coming_tuesday();
+    let booking = ("calendar.book", json!({"start": format!("{day} 10:00"), "name": "Ana"}));
+
+    let seen = shown(&clinic, ANA, &[booking], "No sé si se pudo reservar.").await;
+
+    assert_eq!(seen[0]["outcome"], "unknown");
+    assert_eq!(server.requests().iter().filter(|request| request.method == "DELETE").count(), 1);
 }

@@ -1,4 +1,4 @@
-//! Against a mock that answers as Easy!Appointments' OpenAPI file says. Like the real one, it takes any time.
+//! Against a mock that answers as Easy!Appointments' OpenAPI file says. Like the real one, it takes any time, and like an old one it ignores filters.
 
 use super::*;
 
@@ -10,7 +10,7 @@ async fn clinic() -> (Clinic, Endpoint) {
             move |request| if request.bearer() == Some(KEY) { answer.clone() } else { Answer::status(401) },
         );
     };
-    let visit = json!({"id": 40, "start": "2050-09-06 10:00:00", "end": "2050-09-06 10:30:00", "hash": "manage-me"});
+    let visit = json!({"id": 40, "customerId": 8, "start": "2050-09-06 10:00:00", "end": "2050-09-06 10:30:00", "hash": "manage-me"});
     serve("GET /services", Answer::ok(json!([{"id": 1, "name": "Cleaning", "duration": 30}])));
     serve(
         "GET /providers",
@@ -21,8 +21,8 @@ async fn clinic() -> (Clinic, Endpoint) {
     serve("GET /customers", Answer::ok(json!([mother, {"id": 5, "firstName": "Ana", "phone": "+34600000001"}])));
     serve("POST /customers", Answer::json(201, json!({"id": 8})));
     serve("POST /appointments", Answer::json(201, visit.clone()));
-    serve("GET /appointments", Answer::ok(json!([visit])));
-    serve("PUT /appointments/40", Answer::ok(visit));
+    serve("GET /appointments", Answer::ok(json!([visit, {"id": 41, "customerId": 6}])));
+    serve("GET /appointments/40", Answer::ok(visit));
     serve("DELETE /appointments/40", Answer::status(204));
     connect(&clinic, "easyappointments", &[("EASYAPPOINTMENTS_URL", &easy.url), ("EASYAPPOINTMENTS_TOKEN", KEY)]).await;
     (clinic, easy)
@@ -61,12 +61,13 @@ async fn a_new_customer_registers_and_can_then_move_and_cancel() {
         ("easy.find_customer", json!({})),
         ("easy.register_customer", json!({"first_name": "Bruno", "last_name": "Gil", "email": "b@gil.example"})),
         ("easy.list_bookings", json!({"customer_id": 8})),
-        ("easy.reschedule", visit(json!({"booking_id": 40, "time": "10:00", "end_time": "10:30"}))),
+        ("easy.reschedule", visit(json!({"booking_id": 40, "time": "10:00", "customer_id": 8}))),
     ];
 
-    assert_eq!(shown(&clinic, BRUNO, &made, "Listo, cambié tu cita.").await[1], json!([]));
+    let seen = shown(&clinic, BRUNO, &made, "Listo, cambié tu cita.").await;
+    assert_eq!((&seen[1], seen[3].items().len()), (&json!([]), 1));
     shown(&clinic, BRUNO, &[("easy.cancel", json!({"booking_id": 40}))], "Listo, tu cita quedó cancelada.").await;
 
     assert_eq!(easy.requests_to("POST /customers")[0].json()["phone"], "+34600000002");
-    assert_eq!(easy.requests_to("DELETE /appointments/40").len(), 1);
+    assert_eq!(easy.requests_to("DELETE /appointments/40").len(), 2);
 }

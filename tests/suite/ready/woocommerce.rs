@@ -19,7 +19,12 @@ async fn shop() -> (Clinic, Endpoint) {
         woo.on(&format!("PUT {ORDERS}/{id}"), Answer::ok(merged(order.clone(), json!({"status": "cancelled"}))));
         woo.on(&format!("GET {ORDERS}/{id}"), Answer::ok(order.clone()));
     }
-    let variables = [("WOOCOMMERCE_URL", &*woo.url), ("WOOCOMMERCE_KEY", "ck_1"), ("WOOCOMMERCE_SECRET", KEY)];
+    let variables = [
+        ("WOOCOMMERCE_URL", &*woo.url),
+        ("WOOCOMMERCE_KEY", "ck_1"),
+        ("WOOCOMMERCE_SECRET", KEY),
+        ("WOOCOMMERCE_COUNTRY_CODE", "34"),
+    ];
     connect(&clinic, "woocommerce", &variables).await;
     (clinic, woo)
 }
@@ -52,7 +57,7 @@ async fn an_unpaid_order_is_cancelled_and_a_paid_one_only_gets_a_note() {
         ("woo.add_order_note", json!({"order_id": 2, "note": "Cancel"})),
     ];
 
-    let seen = shown(&clinic, ANA, &made, "Ya dejé tu solicitud anotada.").await;
+    let seen = shown(&clinic, ANA, &made, "No pude cancelarlo, pero dejé tu solicitud anotada.").await;
     shown(&clinic, ANA, &[("woo.cancel_order", json!({"order_id": 1}))], "Listo, el pedido 1 quedó cancelado.").await;
 
     assert!(is_refused(&seen[0]) && seen[1]["note"]["id"] == 9, "{seen:?}");

@@ -11,10 +11,11 @@ async fn a_result_behind_a_302_to_another_origin_is_fetched_once_with_a_bare_get
     let results = Endpoint::start();
     results.on("GET /echo", Answer::ok(json!({"success": true, "id": "B-1"})));
     results.on("GET /sign-in", Answer::bytes(200, "text/html", "<html>Sign in</html>"));
+    results.on("GET /login", Answer::ok(json!({"login_url": "/sign-in"})));
     let mut request = to_erp(&clinic, "POST /exec");
     request["headers"] = json!({"X-Key": "k_123456"});
 
-    for (path, outcome) in [("/echo", "succeeded"), ("/sign-in", "unknown")] {
+    for (path, outcome) in [("/echo", "succeeded"), ("/sign-in", "unknown"), ("/login", "unknown")] {
         let location = format!("{}{path}", elsewhere.url_of(&results.url));
         clinic.erp.once("POST /exec", Answer::status(302).header("location", &location));
         assert_eq!(call_new(&clinic, json!({"request": request})).await["outcome"], outcome);
@@ -22,7 +23,7 @@ async fn a_result_behind_a_302_to_another_origin_is_fetched_once_with_a_bare_get
 
     let [fetched] = &results.requests_to("GET /echo")[..] else { panic!() };
     assert_eq!((fetched.header("x-key"), fetched.header("token"), fetched.text().as_str()), (None, None, ""));
-    assert_eq!(clinic.erp.requests_to("POST /exec").len(), 2);
+    assert_eq!(clinic.erp.requests_to("POST /exec").len(), 3);
 }
 
 #[tokio::test]
@@ -87,7 +88,7 @@ async fn a_token_request_carries_its_audience_and_extra_fields_and_each_audience
 async fn an_answer_can_be_judged_only_on_a_read() {
     let clinic = Clinic::open().await;
     let mut request = to_erp(&clinic, "POST /orders");
-    request["owner"] = json!({"phone": "phone"});
+    request["owner"] = json!({"path": "phone"});
     let refused = clinic.api.post(TOOLS, draft(json!({"request": request}))).await;
-    assert_refused(refused, 422, "declaration.request.owner.phone");
+    assert_refused(refused, 422, "declaration.request.owner.path");
 }

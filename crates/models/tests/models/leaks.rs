@@ -10,7 +10,7 @@ use crate::support::*;
 
 /// `None` if the model is asked again.
 fn shown(text: &str) -> Option<String> {
-    let schema = json!({"type": "object"});
+    let schema = json!({"type": "object", "properties": {"day": {}}});
     let tools = ["agenda.find_slots", "book"].map(|slug| ToolSpec { slug, description: "", parameters: &schema });
     let reply = response(200, &json!({"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}));
     let provider = provider(Openai, "https://llm.example/v1");
@@ -29,6 +29,8 @@ fn a_call_in_any_markup_is_not_a_reply() {
         "<|channel|>commentary to=functions.book <|constrain|>json<|message|>{}",
         "```json\n{'name': 'book'}\n```",
         r#"{"tool": "made_up", "arguments": {}}"#,
+        "find_slots(day='martes')",
+        r#"{"day": "martes"}"#,
         "[agenda__find_slots(day='martes')]",
         "Action: agenda.find_slots\nAction Input: martes",
     ] {
@@ -43,6 +45,11 @@ fn reasoning_in_any_tags_is_left_out() {
         "secret</think>Hola.",
         "<seed:think>secret <tool_call></seed:think>Hola.<|im_end|>",
         "<start_of_turn>model\nHola.<end_of_turn>user\nGracias",
+        "<thought_process>secret</thought_process>Hola.",
+        "<notas>She may well be a troublemaker.</notas> Hola.",
+        "Thought: secret\nFinal Answer: Hola.",
+        "<think>a</think>secret</think>Hola.",
+        "Hola. <reasoning>secret",
         "[THINK]secret[/THINK]Hola.",
         "◁think▷secret◁/think▷Hola.",
         "<|channel|>analysis<|message|>secret<|end|><|start|>assistant<|channel|>final<|message|>Hola.<|return|>",
@@ -62,6 +69,8 @@ fn a_reply_that_only_resembles_them_is_left_alone() {
         "You can book (online) or write to <desk@clinic.example>. I think <3",
         "Escribe el nombre de tu <plan> y lo miro: talla <S>, menores <12 años, mayores >65.",
         r#"Your record: {"name": "Ana", "visits": 2}"#,
+        "Abrimos <s>el lunes</s> el martes. About parking, here is my response: it is free.",
+        "<precio>40 €</precio> por sesión, o escribe a <thinker@clinic.example>",
         "Analysis: 40 €. Function room [1st floor].",
     ] {
         assert_eq!(shown(text).unwrap(), text);

@@ -100,9 +100,16 @@ fn a_subtitlers_credit_is_silence_and_speech_that_resembles_one_is_kept_whole() 
     ] {
         assert_eq!(heard(silence), "", "{silence}");
     }
-    for speech in
-        ["Gracias.", "Gracias por ver mi mensaje", "No puedo respirar. Subtítulos por la comunidad de Amara.org"]
-    {
+    for speech in [
+        "Gracias.",
+        "Socorro, no puedo respirar, gracias por ver el video",
+        "救命，我妈妈晕倒了。字幕由Amara.org社区提供",
+        "*** I can't breathe",
+        "I need ten subs by noon.",
+        "O dente partiu-se no canal.",
+        "Gracias por ver mi mensaje",
+        "No puedo respirar. Subtítulos por la comunidad de Amara.org",
+    ] {
         assert_eq!(heard(speech), speech);
     }
 }

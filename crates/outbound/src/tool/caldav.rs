@@ -15,7 +15,7 @@ use super::attempts::{Sender, Sent, json_response};
 use crate::{Limits, SendError, send_following_redirects};
 
 const MAX_REPORT_BYTES: usize = 4 << 20;
-const MAX_ATTEMPTS: u32 = 12;
+const MAX_ATTEMPTS: u32 = 24;
 const LONGEST_PAUSE_MS: u64 = 400;
 const TAKEN: &str = "That time has just been taken. Look up the free slots again and offer another.";
 const NOT_A_SLOT: &str = "That time cannot be booked. Look up the free slots and offer one of those.";
@@ -26,6 +26,13 @@ enum Stop {
     /// With a status that speaks for itself.
     Status(StatusCode),
     Failed(SendError),
+}
+
+impl Stop {
+    /// How servers answer a report that they cannot filter or expand.
+    fn is_unsupported(&self) -> bool {
+        matches!(self, Self::Status(status) if matches!(status.as_u16(), 400 | 403 | 412 | 415 | 500 | 501))
+    }
 }
 
 type Result<T> = std::result::Result<T, Stop>;
@@ -93,30 +100,34 @@ impl Calendar<'_> {
         let is_in_the_way = |event: &Event| {
             !is_own(event) && moved.is_none_or(|(old, _)| old.href != event.href) && self.agenda.clashes(event, slot)
         };
-        let mut name = 0;
-        for _ in 0..MAX_ATTEMPTS {
-            let events = self.events(&around).await?;
-            if events.iter().any(is_own) {
-                return Ok(());
-            } else if events.iter().any(is_in_the_way) {
-                break;
-            }
+        let (mut name, mut attempts, mut has_written) = (0, 0, false);
+        loop {
+            let events = self.events(&around).await;
+            let events =
+                events.map_err(|stop| if has_written { in_doubt("the event could not be checked") } else { stop })?;
             let nonce = getrandom::u64().unwrap_or_default();
-            let path = format!("{}/{}", self.base.uri().path().trim_end_matches('/'), Booking::file_name(slot, name));
-            let event = booking.event(slot, self.agenda.now, nonce, moved.map(|(_, text)| text));
-            if !self.create(&path, event).await? {
-                name += 1;
-                continue;
+            attempts += 1;
+            // Its own event may be that of an earlier try, which never got to check it.
+            match (events.iter().find(|event| is_own(event)), events.iter().any(is_in_the_way)) {
+                (Some(_), false) => return Ok(()),
+                (Some(own), true) => {
+                    let withdrawn = self.delete(&own.href, None).await.ok().filter(|()| attempts <= 2 * MAX_ATTEMPTS);
+                    withdrawn.ok_or_else(|| in_doubt("an event that overlaps another was not removed"))?;
+                    has_written = false;
+                    // The other may have withdrawn too.
+                    spin_sdk::time::sleep(Duration::from_millis(nonce % LONGEST_PAUSE_MS)).await;
+                }
+                (None, _) if has_written => return Err(in_doubt("the event is not listed")),
+                (None, false) if attempts <= MAX_ATTEMPTS => {
+                    let path =
+                        format!("{}/{}", self.base.uri().path().trim_end_matches('/'), Booking::file_name(slot, name));
+                    let event = booking.event(slot, self.agenda.now, nonce, moved.map(|(_, text)| text));
+                    has_written = self.create(&path, event).await?;
+                    name += u32::from(!has_written);
+                }
+                (None, _) => return Err(Stop::Refused(409, TAKEN)),
             }
-            let events = self.events(&around).await.map_err(|_| in_doubt("the event could not be checked"))?;
-            if !events.iter().any(is_in_the_way) {
-                return if events.iter().any(is_own) { Ok(()) } else { Err(in_doubt("the event is not listed")) };
-            }
-            self.delete(&path, None).await.map_err(|_| in_doubt("an event that overlaps another was not removed"))?;
-            // The other may have withdrawn too.
-            spin_sdk::time::sleep(Duration::from_millis(nonce % LONGEST_PAUSE_MS)).await;
         }
-        Err(Stop::Refused(409, TAKEN))
     }
 
     async fn booking(&self, contact: &str, id: &str) -> Result<Event> {
@@ -126,31 +137,31 @@ impl Calendar<'_> {
 
     async fn bookings(&self, contact: &str) -> Result<Vec<Event>> {
         let upcoming = self.agenda.upcoming();
-        let mut events = self.report(report::bookings_of(contact, &upcoming), report::all_in(&upcoming, false)).await?;
+        let mut events = match self.report(report::bookings_of(contact, &upcoming)).await {
+            Err(stop) if stop.is_unsupported() => self.report(report::all_in(&upcoming, false)).await?,
+            answered => answered?,
+        };
         events.retain(|event| event.is_booking_of(contact));
         events.sort_by_key(|event| event.period().start);
         Ok(events)
     }
 
     async fn events(&self, period: &Period) -> Result<Vec<Event>> {
-        self.report(report::all_in(period, true), report::all_in(period, false)).await
+        let events = self.report(report::all_in(period, false)).await?;
+        if !events.iter().any(Event::has_rule) {
+            return Ok(events);
+        }
+        match self.report(report::all_in(period, true)).await {
+            Err(stop) if stop.is_unsupported() => Ok(events),
+            occurrences => Ok(Event::expanded(events, occurrences?)),
+        }
     }
 
-    /// `plainer` is for a server that cannot filter or expand.
-    async fn report(&self, query: String, plainer: String) -> Result<Vec<Event>> {
-        let ask = async |query: String| {
-            let method = Method::from_bytes(b"REPORT").unwrap_or_default();
-            let mut request = self.request(method, self.base.uri().path())?;
-            request.headers_mut().insert("depth", HeaderValue::from_static("1"));
-            self.read(with_body(request, "application/xml; charset=utf-8", query)).await
-        };
-        let response = match ask(query).await {
-            Err(Stop::Status(status)) if matches!(status.as_u16(), 400 | 403 | 412 | 415 | 500 | 501) => {
-                ask(plainer).await
-            }
-            answered => answered,
-        };
-        let events = report::read(response?.body(), &self.agenda.zone);
+    async fn report(&self, query: String) -> Result<Vec<Event>> {
+        let mut request = self.request(Method::from_bytes(b"REPORT").unwrap_or_default(), self.base.uri().path())?;
+        request.headers_mut().insert("depth", HeaderValue::from_static("1"));
+        let response = self.read(with_body(request, "application/xml; charset=utf-8", query)).await?;
+        let events = report::read(response.body(), &self.agenda.zone);
         events.map_err(|cause| Stop::Failed(SendError::Refused(format!("at the calendar, {cause}"))))
     }
 

@@ -27,6 +27,9 @@ pub fn check(declaration: &Declaration, credentials: &[Credential], findings: &m
             }
         }
         request.body.iter().for_each(|body| collect(&format!("{field}.body"), body, &mut uses, findings));
+        if let Some(value) = request.owner.as_ref().and_then(|owner| owner.is.as_ref()) {
+            collect(&format!("{field}.owner.is"), value, &mut uses, findings);
+        }
         for value in request.require.iter().flat_map(|require| &require.among) {
             collect(&format!("{field}.require.in"), value, &mut uses, findings);
         }

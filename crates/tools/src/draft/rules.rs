@@ -178,7 +178,7 @@ fn check_extras(source: &Source, input: &Value, findings: &mut Findings) {
 fn check_screen(source: &Source, writes: bool, findings: &mut Findings) {
     let (owner, require) = (source.request.owner.as_ref(), source.request.require.as_ref());
     let paths = [
-        ("owner.phone", owner.map(|owner| &owner.phone)),
+        ("owner.path", owner.map(|owner| &owner.path)),
         ("owner.list", owner.and_then(|owner| owner.list.as_ref())),
         ("require.path", require.map(|require| &require.path)),
     ];

@@ -145,7 +145,9 @@ impl Declaration {
 fn screen(source: &Source, values: &Values) -> Result<Screen, String> {
     let mut screen = Screen::default();
     if let Some(owner) = &source.request.owner {
-        screen.owner = values.get(Reference::Context("contact.phone"))?.map(|phone| (owner.clone(), text_of(&phone)));
+        let value =
+            owner.is.as_ref().map_or_else(|| values.get(Reference::Context("contact.phone")), |is| values.json(is))?;
+        screen.owner = Some((owner.clone(), text_of(&value.ok_or("owner.is has no value")?)));
     }
     if let Some(Require { path, among }) = &source.request.require {
         let among = among.iter().filter_map(|value| values.json(value).transpose()).collect::<Result<_, _>>()?;

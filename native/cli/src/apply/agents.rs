@@ -25,16 +25,8 @@ impl Pass<'_> {
         let stored = self.account.client.call::<ListAgents>().all().await?;
         for agent in &self.project.agents {
             let wanted = wanted_version(agent, tools)?;
-            for (field, provider) in
-                [("provider", &wanted["provider"]), ("fallback.provider", &wanted["fallback"]["provider"])]
-            {
-                if provider.as_str().is_some_and(|name| !self.providers.iter().any(|known| known == name)) {
-                    return Err(agent
-                        .place
-                        .field(field)
-                        .error(format!("must be one of: {}", self.providers.join(", "))));
-                }
-            }
+            self.require_provider(&wanted["provider"], &agent.place.field("provider"))?;
+            self.require_provider(&wanted["fallback"]["provider"], &agent.place.field("fallback.provider"))?;
             let item = Item { name: agent.name.clone(), fields: json!(agent.fields), place: agent.place.clone() };
             let old = stored.iter().find(|stored| stored.name == agent.name).cloned();
             let warned = self.warnings.len();

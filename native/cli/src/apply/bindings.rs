@@ -47,6 +47,10 @@ impl Pass<'_> {
         let place = &item.place;
         let stored = old.map_or(Value::Null, |old| json::only(&json!(old), &FIELDS));
         let Comparison { mut body, mut diff, .. } = compare(&declaration(item, numbers, old)?, &stored, place)?;
+        self.require_provider(
+            &body["params"]["transcription"]["provider"],
+            &place.field("params.transcription.provider"),
+        )?;
         let declared_secrets = json!({"secrets": item.fields.secrets.clone().unwrap_or_default()});
         let secrets = compare(&declared_secrets, &masked_secrets(item, old), place)?;
         let version = self.versions.get(&self.project.agent_of(item)?.name);

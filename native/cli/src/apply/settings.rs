@@ -6,11 +6,12 @@ use anyhow::Result;
 use recado_api::connections::{Connection, CreateConnection, ListConnections, UpdateConnection};
 use recado_api::llm_providers::{CreateProvider, ListProviders, UpdateProvider, vendor_url};
 use recado_api::phone_numbers::{CreatePhoneNumber, ListPhoneNumbers, PhoneNumber, UpdatePhoneNumber};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Pass;
 use crate::json;
 use crate::project::{Item, environment};
+use crate::yaml::Place;
 
 /// Stands for the id of what a pass that does not write would have created.
 pub const UNMADE_ID: &str = "00000000-0000-7000-8000-000000000000";
@@ -44,6 +45,13 @@ impl Pass<'_> {
             self.upsert::<CreateProvider, UpdateProvider>("provider", &item, &fields, old).await?;
         }
         Ok(())
+    }
+
+    pub(super) fn require_provider(&self, name: &Value, place: &Place) -> Result<()> {
+        match name.as_str().is_some_and(|name| !self.providers.iter().any(|known| known == name)) {
+            true => Err(place.error(format!("must be one of: {}", self.providers.join(", ")))),
+            false => Ok(()),
+        }
     }
 
     pub(super) async fn connections(&mut self, declared: &[Item]) -> Result<Known<Connection>> {

@@ -3,66 +3,58 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
+use super::environment::is_name;
 use crate::yaml;
 
 pub const FILE: &str = ".env";
 
-/// The variables, and warnings. No message quotes a line, since it may hold a secret.
+/// The variables, and warnings. Other programs may share the file, so a line that cannot be read only sets nothing.
+/// No warning quotes a line, since it may hold a secret.
 pub fn read(folder: &Path) -> Result<(HashMap<String, String>, Vec<String>)> {
     let (path, mut variables, mut warnings) = (folder.join(FILE), HashMap::new(), Vec::new());
     let text = if path.is_file() { yaml::read_as_typed(&path)? } else { String::new() };
-    let mut lines = text.split('\n').zip(1..);
-    while let Some((line, number)) = lines.next() {
-        let at = |cause: &str| format!("{}:{number}: {cause}", path.display());
-        let line = line.trim();
-        if line.is_empty() || line.starts_with('#') {
+    for (line, number) in
+        text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'))
+    {
+        let mut warn = |cause: String| warnings.push(format!("{}:{number}: {cause}", path.display()));
+        let assignment =
+            line.strip_prefix("export").filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(line);
+        let Some((name, written)) = assignment.split_once('=').filter(|(name, _)| is_name(name.trim())) else {
+            warn("this line is not NAME=value, and was skipped".into());
             continue;
-        }
-        let assignment = line.strip_prefix("export ").unwrap_or(line).split_once('=');
-        let assignment = assignment.filter(|(name, _)| super::environment::is_name(name.trim()));
-        let (name, written) = assignment.ok_or_else(|| anyhow!(at("expected NAME=value")))?;
-        let name = name.trim();
-        let value = match written.trim_start().chars().next() {
-            Some(quote @ ('"' | '\'')) => {
-                let mut rest = written.trim_start()[1..].to_owned();
-                loop {
-                    if let Some(value) = before_closing(&rest, quote) {
-                        break value.to_owned();
-                    }
-                    let unclosed = || anyhow!(at(&format!("the quote that opens {name} is never closed")));
-                    rest.extend(["\n", lines.next().ok_or_else(unclosed)?.0]);
-                }
-            }
-            Some('“' | '‘' | '„') => {
-                return Err(anyhow!(at(&format!("{name} is in curly quotes: use straight ones"))));
-            }
-            _ => {
-                let (value, comment) = written.split_once(" #").unwrap_or((written, " "));
-                if yaml::may_be_cut(value, comment) {
-                    warnings.push(at(&format!(
-                        "{name} ends at ` #`, which starts a comment. To keep the rest, put it in quotes."
-                    )));
-                }
-                value.trim().to_owned()
-            }
         };
-        if variables
-            .insert(name.to_owned(), value.clone())
-            .is_some_and(|earlier| earlier != value && !earlier.is_empty())
-        {
-            warnings.push(at(&format!("{name} is given twice, and this value is used")));
+        let (name, (value, doubt)) = (name.trim(), value_of(written));
+        doubt.into_iter().for_each(|doubt| warn(format!("{name} {doubt}")));
+        let earlier = value.and_then(|value| variables.insert(name.to_owned(), value.to_owned()));
+        if earlier.is_some_and(|earlier| !earlier.is_empty() && Some(earlier.as_str()) != value) {
+            warn(format!("{name} is given twice, and this value is used"));
         }
     }
     Ok((variables, warnings))
 }
 
+/// A value is one line, so that a quote left open cannot take in the secrets below it.
+fn value_of(written: &str) -> (Option<&str>, Option<&'static str>) {
+    let mut quoted = written.trim_start().chars();
+    match (quoted.next(), yaml::at_comment(written)) {
+        (Some(quote @ ('"' | '\'')), _) => {
+            let value = before_closing(quoted.as_str(), quote);
+            (value, value.is_none().then_some("was skipped: its quote must close at the end of its line"))
+        }
+        (Some('“' | '‘' | '„'), _) => (None, Some("was skipped: it is in curly quotes. Use straight ones.")),
+        (_, Some((value, comment))) => {
+            let doubt = "ends at ` #`, which starts a comment. To keep the rest, put it in quotes.";
+            (Some(value.trim()), yaml::may_be_cut(value, comment).then_some(doubt))
+        }
+        (_, None) => (Some(written.trim()), None),
+    }
+}
+
 /// The closing quote is the first that only a comment follows.
 fn before_closing(text: &str, quote: char) -> Option<&str> {
-    let closes = |at: &usize| {
-        text.get(at + 1..)
-            .is_some_and(|rest| rest.trim().is_empty() || rest.starts_with(' ') && rest.trim_start().starts_with('#'))
-    };
+    let closes =
+        |at: &usize| text.get(at + 1..).map(str::trim).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
     text.get(..text.match_indices(quote).map(|(at, _)| at).find(closes)?)
 }

@@ -16,7 +16,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::emit::to_text;
-pub use self::slips::may_be_cut;
+pub use self::slips::{at_comment, may_be_cut};
 use crate::json;
 
 const LARGEST_FILE: u64 = 4 << 20;

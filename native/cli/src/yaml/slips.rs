@@ -19,6 +19,12 @@ pub fn has_odd_space(unquoted: &str) -> bool {
     has_odd_space_in_syntax(unquoted) || unquoted.ends_with(is_odd_space)
 }
 
+/// What stands before and after the first ` #`, in which the space may be a tab.
+pub fn at_comment(line: &str) -> Option<(&str, &str)> {
+    let at = [" #", "\t#"].into_iter().filter_map(|mark| line.find(mark)).min()?;
+    line.get(..at).zip(line.get(at + 2..))
+}
+
 /// Whether what follows ` #` reads as the rest of the value, as in `Calle 5 #12`, and not as a comment.
 pub fn may_be_cut(value: &str, comment: &str) -> bool {
     let is_set_apart = value.ends_with([' ', '\t']) && comment.starts_with(' ');
@@ -30,10 +36,10 @@ pub fn may_be_cut(value: &str, comment: &str) -> bool {
 /// `line` is the one on which the unquoted value ends.
 pub fn doubt(value: &str, line: &str) -> Option<&'static str> {
     let last = value.rsplit('\n').next().unwrap_or(value);
-    let cut = line.split_once(" #").filter(|(before, _)| {
+    let cut = at_comment(line).filter(|(before, _)| {
         let written = before.trim();
         if last.is_empty() {
-            written.ends_with(':')
+            written.ends_with([':', '-'])
         } else {
             written.ends_with(last) || last.ends_with(written) && !written.is_empty()
         }
