@@ -24,8 +24,9 @@ pub fn on_price(provider_prices: &str, model: &str) -> Option<String> {
 }
 
 pub fn on_retirement(model: &str, now_ms: i64) -> Option<String> {
+    let day = names::row_of_model(RETIREMENTS, model)?;
     let today = Timestamp::from_millisecond(now_ms).unwrap_or_default().strftime("%F").to_string();
-    Some(match names::row_of_model(RETIREMENTS, model)? {
+    Some(match day {
         "-" => format!("Model {model} is retired or about to be. Choose another."),
         day if *day <= *today => format!("Model {model} was retired by its vendor on {day}. Choose another."),
         day => format!("Model {model} will be retired by its vendor on {day}. Choose another before then."),

@@ -56,10 +56,10 @@ pub(crate) fn read(
     let body = json(response);
     let tokens = vendor.tokens(&body).filter(|tokens| *tokens != Tokens::NONE);
     let reply = if !is_error(response, &body) {
-        let at_cap = tokens.is_some_and(|tokens| tokens.output == model.output_cap());
+        let at_cap = || tokens.is_some_and(|tokens| tokens.output == model.output_cap());
         let reply = vendor.reply(&body).map_err(|failure| failure.explained_by(response, &body, now_ms));
         reply.map(|reply| match reply.finish {
-            Finish::Done if at_cap && vendor.hides_cut_offs() => Reply { finish: Finish::CutOff, ..reply },
+            Finish::Done if vendor.hides_cut_offs() && at_cap() => Reply { finish: Finish::CutOff, ..reply },
             _ => reply,
         })
     } else if is_filtered_prompt(&body) {

@@ -42,6 +42,16 @@ pub enum SendError {
     TooLarge { status: u16 },
 }
 
+impl SendError {
+    /// For a step that only prepares a write, whose fault must leave no doubt about the write itself.
+    pub(crate) fn before_writing(self, step: &str) -> Self {
+        match self {
+            Self::TimedOut | Self::Broken(_) | Self::TooLarge { .. } => Self::NotSent(format!("in {step}, {self}")),
+            Self::Refused(_) | Self::NotSent(_) => self,
+        }
+    }
+}
+
 /// Makes one request. A redirect is returned like any other answer.
 pub async fn send(guard: &Guard, request: Request<Vec<u8>>, limits: Limits) -> Result<Response<Vec<u8>>, SendError> {
     within(limits.timeout, exchange::exchange(guard, request, limits)).await

@@ -60,7 +60,7 @@ fn in_range(value: &Value) -> bool {
     }
 }
 
-fn each(value: &Value) -> &[Value] {
+pub(crate) fn each(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 

@@ -3,7 +3,7 @@
 use recado_json::loose;
 use serde_json::{Map, Number, Value};
 
-use crate::arguments::MAX_BYTES;
+use crate::arguments::{MAX_BYTES, each};
 use crate::template::text_of;
 use crate::{Declaration, schema};
 
@@ -128,8 +128,7 @@ fn only<T>(mut found: impl Iterator<Item = T>) -> Option<T> {
 }
 
 fn types(schema: &Value) -> impl Iterator<Item = &str> {
-    let kinds = schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), Vec::as_slice);
-    kinds.iter().filter_map(Value::as_str)
+    each(&schema["type"]).iter().filter_map(Value::as_str)
 }
 
 fn has_type(schema: &Value, value: &Value) -> bool {

@@ -3,7 +3,6 @@
 use recado_api::agents::{CreateAgent, ListAgents};
 use recado_api::bindings::{CreateBinding, ListBindings};
 use recado_api::connections::{CreateConnection, ListConnections};
-use recado_api::llm_providers::ListProviders;
 use recado_api::tools::{CheckTool, CreateTool, ListTools};
 use recado_api::versions::CreateVersion;
 use recado_api::{FieldProblem, Operation};
@@ -12,8 +11,9 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::api::{Api, Problem};
-use crate::form::Kind::{Json, Secret, Select, Text};
+use crate::form::Kind::{Json, Secret, Text};
 use crate::form::{Form, text};
+use crate::resources::agents::provider_field;
 use crate::routes::no_such_page;
 use crate::session::Visit;
 use crate::view::{Button, Cell, Page, Table, redirect};
@@ -41,10 +41,6 @@ pub fn list(v: &Visit) -> Result {
 
 pub async fn connect(v: &Visit, name: &str) -> Result {
     let (l, ready) = (v.l, Ready::named(name).ok_or_else(|| no_such_page(v.l))?);
-    let own = v.api.all::<ListProviders, _>(&[], &[]).await?.into_iter().map(|provider| provider.name);
-    let mut providers: Vec<_> = own.collect();
-    let operators = ["openai", "anthropic", "gemini"].map(String::from);
-    providers.extend(operators.into_iter().filter(|name| !providers.contains(name)).collect::<Vec<_>>());
     let input = |input: &Input| {
         let kind = if input.secret { Secret } else { Text };
         kind.field(input.variable, l.t(input.label.en, input.label.es)).example(input.example).required()
@@ -52,7 +48,7 @@ pub async fn connect(v: &Visit, name: &str) -> Result {
     let mut fields: Vec<_> = ready.inputs.iter().map(input).collect();
     fields.extend([
         Text.field("name", l.t("Name", "Nombre")).required().section(l.t("An agent to use it", "Un agente que la use")),
-        Select.field("provider", l.t("Provider", "Proveedor")).required().options(providers.iter().map(|it| (it, it))),
+        provider_field(v).await?,
         Text.field("model", l.t("Model", "Modelo")).required().example("gpt-5.4-mini"),
         Text.field("params.timezone", l.t("Time zone", "Zona horaria")).required().example("Europe/Madrid"),
     ]);

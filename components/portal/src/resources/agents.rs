@@ -6,18 +6,22 @@ use serde_json::json;
 use super::{Column, Resource};
 use crate::Result;
 use crate::form::Kind::{Json, Select, Text};
-use crate::form::text;
+use crate::form::{Field, text};
 use crate::session::Visit;
 use crate::view::Cell;
 
-pub async fn resource(v: &Visit) -> Result<Resource> {
+pub async fn provider_field(v: &Visit) -> Result<Field> {
     let l = v.l;
     let own = v.api.all::<ListProviders, _>(&[], &[]).await?;
     let managed = ["openai", "anthropic", "gemini"].into_iter().filter(|name| own.iter().all(|own| own.name != *name));
     let provider = Select.field("provider", l.t("Provider", "Proveedor")).required();
-    let provider = provider
+    Ok(provider
         .options(own.iter().map(|provider| (&provider.name, &provider.name)))
-        .options(managed.map(|name| (name, format!("{name} ({})", l.t("operator's key", "clave del operador")))));
+        .options(managed.map(|name| (name, format!("{name} ({})", l.t("operator's key", "clave del operador"))))))
+}
+
+pub async fn resource(v: &Visit) -> Result<Resource> {
+    let (l, provider) = (v.l, provider_field(v).await?);
     let name =
         Column::Made(|_, agent| Cell::Link(text(&agent["name"]), format!("/portal/agents/{}", text(&agent["id"]))));
     Ok(Resource {

@@ -1,6 +1,6 @@
 //! The resources that need only a list and a form.
 
-mod agents;
+pub mod agents;
 mod bindings;
 mod credentials;
 pub mod secrets;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use recado_tools::percent_encode;
 use serde_json::{Map, Value};
 
 use super::constants::{Candidate, Constant};
@@ -22,7 +22,6 @@ const OWN_HEADERS: &str = "token idempotency-key host content-length connection 
 /// Recado sets these, unless the document fixes them.
 const MEDIA_HEADERS: [&str; 2] = ["Accept", "Content-Type"];
 const PLACES: [&str; 6] = ["path", "query", "header", "cookie", "body", "formData"];
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub struct Parameter<'a> {
     pub name: &'a str,
@@ -218,7 +217,7 @@ impl<'a> Parameter<'a> {
             _ => String::new(),
         };
         if let Some(text) = self.constant(&argument, root, request) {
-            return Ok(format!("{lead}{}", utf8_percent_encode(&text, ESCAPED_IN_PATH)));
+            return Ok(format!("{lead}{}", percent_encode(&text)));
         }
         self.can_be_written(&argument.schema, request)?;
         if argument.style.is_none() && has_parts(&argument.schema) {

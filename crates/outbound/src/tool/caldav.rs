@@ -196,9 +196,7 @@ impl Calendar<'_> {
             Ok(response) => {
                 Err(Stop::Failed(SendError::NotSent(format!("the calendar answered {}", response.status()))))
             }
-            Err(Stop::Failed(error @ (SendError::TimedOut | SendError::Broken(_) | SendError::TooLarge { .. }))) => {
-                Err(Stop::Failed(SendError::NotSent(format!("in reading the calendar, {error}"))))
-            }
+            Err(Stop::Failed(error)) => Err(Stop::Failed(error.before_writing("reading the calendar"))),
             Err(stop) => Err(stop),
         }
     }

@@ -188,9 +188,7 @@ impl Client<'_> {
 
     async fn handshake(&mut self) -> Result<(), Stop> {
         self.initialize().await.map_err(|stop| match stop {
-            Stop::Failed(error @ (SendError::TimedOut | SendError::Broken(_) | SendError::TooLarge { .. })) => {
-                SendError::NotSent(format!("in the MCP handshake, {error}")).into()
-            }
+            Stop::Failed(error) => error.before_writing("the MCP handshake").into(),
             other => other,
         })
     }

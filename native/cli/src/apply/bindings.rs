@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::resource::{Comparison, compare, replacing};
 use super::settings::{Known, UNMADE_ID, same_contact};
+use super::targets::{Target, require_distinct};
 use super::{Action, Pass, Reach};
 use crate::json;
-use crate::project::{self, Item, MASK, environment, is_mask};
-use crate::yaml::Text;
+use crate::project::{self, Item, MASK, is_mask};
 
 const FIELDS: [&str; 7] = ["name", "scope", "phone_number_id", "contact", "active", "params", "reglas"];
 
@@ -22,7 +22,7 @@ impl Pass<'_> {
         numbers: &Known<PhoneNumber>,
         mut stored: Vec<Binding>,
     ) -> Result<()> {
-        super::targets::require_distinct(declared)?;
+        require_distinct(declared)?;
         // Those being switched off go first, since two active bindings cannot share a target.
         let (off, on): (Vec<_>, Vec<_>) = declared.iter().partition(|item| item.fields.active == Some(false));
         for item in off.into_iter().chain(on) {
@@ -138,18 +138,15 @@ fn declaration(item: &Item<project::Binding>, numbers: &Known<PhoneNumber>, old:
         (Some(_), Some(_)) => "conversation".into(),
         (None, Some(_)) => return Err(item.place.field("contact").error("needs a `number` beside it")),
     };
-    let expand = |field, typed: &Option<Text>| {
-        typed.as_ref().map(|typed| environment::expand_at(&typed.0, &item.place.field(field))).transpose()
-    };
-    if let Some(number) = expand("number", &item.fields.number)? {
+    let Target { number, contact } = Target::of(item)?;
+    if let Some(number) = number {
         let stored = numbers.stored.iter().find(|stored| same_contact(&stored.number, &number));
         let unmade = numbers.unmade.iter().any(|unmade| same_contact(unmade, &number)).then_some(UNMADE_ID);
         let id = stored.map(|stored| stored.id.as_str()).or(unmade);
         let unknown = || item.place.field("number").error("is neither under `numbers` nor on the server");
         fields["phone_number_id"] = id.ok_or_else(unknown)?.into();
     }
-    if let Some((declared, stored)) =
-        expand("contact", &item.fields.contact)?.zip(old.and_then(|old| old.contact.as_deref()))
+    if let Some((declared, stored)) = contact.zip(old.and_then(|old| old.contact.as_deref()))
         && same_contact(&declared, stored)
     {
         fields["contact"] = stored.into();

@@ -10,19 +10,23 @@ use super::{Action, Pass};
 use crate::project::{self, Item, environment};
 use crate::yaml::Text;
 
-struct Target {
-    number: Option<String>,
-    contact: Option<String>,
+pub struct Target {
+    pub number: Option<String>,
+    pub contact: Option<String>,
 }
 
 impl Target {
-    /// `None` for an inactive one.
-    fn declared(item: &Item<project::Binding>) -> Result<Option<Self>> {
+    /// With the environment's values.
+    pub fn of(item: &Item<project::Binding>) -> Result<Self> {
         let expand = |field, typed: &Option<Text>| {
             typed.as_ref().map(|typed| environment::expand_at(&typed.0, &item.place.field(field))).transpose()
         };
-        let (number, contact) = (expand("number", &item.fields.number)?, expand("contact", &item.fields.contact)?);
-        Ok((item.fields.active != Some(false)).then_some(Self { number, contact }))
+        Ok(Self { number: expand("number", &item.fields.number)?, contact: expand("contact", &item.fields.contact)? })
+    }
+
+    /// `None` for an inactive one.
+    fn declared(item: &Item<project::Binding>) -> Result<Option<Self>> {
+        Ok(Some(Self::of(item)?).filter(|_| item.fields.active != Some(false)))
     }
 
     fn stored(binding: &Binding, numbers: &Known<PhoneNumber>) -> Self {
