@@ -159,6 +159,11 @@ async fn a_hundred_turns_at_once_never_take_a_nearly_spent_budget_past_its_limit
     join_all(customers.iter().map(|customer| customer.writes("Hola"))).await;
     gate.reached_by(3).await;
     gate.open();
+    // They are served in any order, so what must not stall is the crowd, not one customer's place in it.
+    let served = || customers.iter().filter(|customer| !customer.replies().is_empty()).count();
+    for tens in 1..=10 {
+        until("ten more customers to hear back", async || served() >= 10 * tens).await;
+    }
 
     let mut answered = 0;
     for customer in &customers {

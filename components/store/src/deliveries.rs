@@ -126,7 +126,7 @@ impl Guest for Store {
     }
 
     async fn record_deliveries(tenant: String, endpoint_id: String, outcomes: Vec<(String, bool)>) -> Result<()> {
-        db::write_in_group(tenant, move |tx, tenant| {
+        db::report_in_group(tenant, move |tx, tenant| {
             outcomes.iter().try_for_each(|(event_id, accepted)| record(tx, &endpoint_id, event_id, *accepted))?;
             schedule(tx, tenant, &endpoint_id)
         })

@@ -1,4 +1,4 @@
-//! Failed statements, spoiled commits and wrong URLs.
+//! Failed and slow statements, spoiled commits and wrong URLs.
 
 use futures::future::join_all;
 use recado_tests::*;
@@ -105,4 +105,36 @@ async fn a_database_on_a_private_address_is_reached_with_no_hole_in_the_block_li
     server.anonymous().get("/healthz").await.expect(200);
 
     assert_eq!(server.database().count("deployment WHERE probed_at IS NOT NULL"), 1);
+}
+
+#[tokio::test]
+async fn a_turn_under_way_does_not_wait_behind_a_backlog_of_new_ones() {
+    let clinic = greeting(Clinic::with().server(replica(&Cluster::shared().create_database()).await)).await;
+    let (gate, database, ana) = (Gate::new(), clinic.server.database(), clinic.ana());
+    clinic.model.will([says("Primera").after(&gate)]);
+    ana.writes("Hola").await;
+    gate.reached().await;
+    // Until Ana's reply is stored, each new lease is slow, and notes that it came first.
+    database.rows(
+        "CREATE TABLE ahead (thread_id TEXT PRIMARY KEY);
+         CREATE FUNCTION crawl() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+             IF NOT EXISTS (SELECT FROM entries WHERE text = 'Primera') THEN
+                 INSERT INTO ahead VALUES (NEW.id) ON CONFLICT DO NOTHING;
+                 PERFORM pg_sleep(1);
+             END IF;
+             RETURN NEW;
+         END $$;
+         CREATE TRIGGER crawl AFTER UPDATE ON threads FOR EACH ROW
+             WHEN (OLD.leased_until IS NULL AND NEW.leased_until IS NOT NULL) EXECUTE FUNCTION crawl()",
+    );
+    let customers = crowd(&clinic, 16);
+    // In one webhook, so that all their turns come due together.
+    let entries: Vec<_> = customers.iter().map(|customer| customer.text_message("Hola")["entry"][0].take()).collect();
+    clinic.webhook(merged(ana.text_message("Hola"), json!({"entry": entries}))).await.expect(200);
+    until("the backlog to be under way", async || database.count("ahead") > 0).await;
+
+    gate.open();
+
+    until("Ana's reply", async || ana.replies().iter().any(|reply| reply == "Primera")).await;
+    assert!(database.count("ahead") < customers.len(), "the reply was stored after the whole backlog");
 }

@@ -152,7 +152,7 @@ impl turns::Guest for Store {
         let renew = move |tx: &Tx, tenant: &str| {
             on_thread(tx, tenant, &thread_id, &Renew { token, meanwhile: meanwhile.as_ref() })
         };
-        Ok(db::write_in_group(tenant, renew).await?.unwrap_or(false))
+        Ok(db::report_in_group(tenant, renew).await?.unwrap_or(false))
     }
 
     async fn save_checkpoint(
@@ -161,7 +161,7 @@ impl turns::Guest for Store {
         checkpoint: Checkpoint,
         intent: Intent,
     ) -> Result<Clearance> {
-        let saved = db::write_in_group(tenant, move |tx, tenant| {
+        let saved = db::report_in_group(tenant, move |tx, tenant| {
             on_thread(
                 tx,
                 tenant,
@@ -179,7 +179,11 @@ impl turns::Guest for Store {
     async fn finish_turn(tenant: String, Lease { thread_id, token }: Lease, ending: Ending) -> Result<Finished> {
         let finish =
             move |tx: &Tx, tenant: &str| on_thread(tx, tenant, &thread_id, &FinishTurn { token, ending: &ending });
-        Ok(db::write_in_group(tenant, finish).await?.unwrap_or(Finished { send: None, more: false, next_thread: None }))
+        Ok(db::report_in_group(tenant, finish).await?.unwrap_or(Finished {
+            send: None,
+            more: false,
+            next_thread: None,
+        }))
     }
 
     async fn reserve_transcription(tenant: String, lease: Lease, amount: NanoUsd) -> Result<Reservation> {
@@ -203,7 +207,7 @@ impl outbox::Guest for Store {
     }
 
     async fn record_send(tenant: String, attempt: Attempt, outcome: SendOutcome) -> Result<NextSend> {
-        let next = db::write_in_group(tenant, move |tx, tenant| {
+        let next = db::report_in_group(tenant, move |tx, tenant| {
             on_thread(tx, tenant, &attempt.thread_id, &NextToSend { last: Some((&attempt, &outcome)) })
         });
         Ok(next.await?.unwrap_or(NextSend::Nothing))

@@ -9,7 +9,7 @@ mod turnstile;
 
 use std::time::{Duration, Instant};
 
-pub use queue::write_in_group;
+pub use queue::{report_in_group, write_in_group};
 use recado_types::common::{Page, StoreError};
 pub use session::OPERATOR;
 use session::Session;

@@ -2,7 +2,7 @@
 //!
 //! One writer asks for the lock, and commits the first few of its queue together, which saves syncs. The rest sleep
 //! until they are called, so a burst never has more than a few writes ahead of another tenant's. A caller hears its
-//! result only after the commit.
+//! result only after the commit. Work under way goes before new work.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
@@ -27,9 +27,18 @@ thread_local! {
     static LAST_LEADER: RefCell<String> = RefCell::default();
 }
 
-/// By ticket, which rises.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// Its writer holds a lease. Behind a backlog that would run out, and a live worker would count as crashed.
+    UnderWay,
+    New,
+}
+
+/// Within a rank, numbers rise.
+type Order = (Rank, u64);
+
 #[derive(Default)]
-struct Queue(VecDeque<(u64, Weak<dyn Member>)>);
+struct Queue(VecDeque<(Order, Weak<dyn Member>)>);
 
 impl Queue {
     fn with<T>(tenant: &str, change: impl FnOnce(&mut Self) -> T) -> T {
@@ -43,15 +52,19 @@ impl Queue {
         })
     }
 
-    fn place(&self, ticket: u64) -> usize {
+    fn join(&mut self, ticket: Order, member: Weak<dyn Member>) {
+        self.0.insert(self.place(ticket), (ticket, member));
+    }
+
+    fn place(&self, ticket: Order) -> usize {
         self.0.partition_point(|(other, _)| *other < ticket)
     }
 
-    fn front(&mut self) -> Vec<(u64, Rc<dyn Member>)> {
+    fn front(&mut self) -> Vec<(Order, Rc<dyn Member>)> {
         self.0.iter().take(GROUP).filter_map(|(ticket, member)| Some((*ticket, member.upgrade()?))).collect()
     }
 
-    fn leave(&mut self, ticket: u64) {
+    fn leave(&mut self, ticket: Order) {
         if let Ok(place) = self.0.binary_search_by_key(&ticket, |(ticket, _)| *ticket) {
             self.0.remove(place);
         }
@@ -89,25 +102,38 @@ impl<F: Fn(&Tx) -> Result<T>, T> Member for Write<F, T> {
 
 /// A caller that is cancelled leaves its queue, and passes on any call that it had.
 struct Ticket<'a> {
-    number: u64,
+    order: Order,
     tenant: &'a str,
     lock: &'a Lock,
 }
 
 impl Drop for Ticket<'_> {
     fn drop(&mut self) {
-        Queue::with(self.tenant, |queue| queue.leave(self.number));
+        Queue::with(self.tenant, |queue| queue.leave(self.order));
         call_next(self.lock);
     }
 }
 
 /// As [`super::write`]. `work` is given the tenant, and runs again if another member's failure undoes it.
 pub async fn write_in_group<T: 'static>(tenant: String, work: impl Fn(&Tx, &str) -> Result<T> + 'static) -> Result<T> {
+    write_ranked(Rank::New, tenant, work).await
+}
+
+/// As [`write_in_group`], for a worker that reports on what it has claimed.
+pub async fn report_in_group<T: 'static>(tenant: String, work: impl Fn(&Tx, &str) -> Result<T> + 'static) -> Result<T> {
+    write_ranked(Rank::UnderWay, tenant, work).await
+}
+
+async fn write_ranked<T: 'static>(
+    rank: Rank,
+    tenant: String,
+    work: impl Fn(&Tx, &str) -> Result<T> + 'static,
+) -> Result<T> {
     let (owner, lock) = (tenant.clone(), Lock::for_writes_of(&tenant).await?);
     let work = move |tx: &Tx| work(tx, &owner);
     let own = Rc::new(Write { work, uncommitted: None.into(), outcome: None.into(), bell: Bell::default() });
-    let ticket = Ticket { number: TICKETS.replace(TICKETS.get() + 1), tenant: &tenant, lock: &lock };
-    Queue::with(&tenant, |queue| queue.0.push_back((ticket.number, Rc::downgrade(&own) as Weak<dyn Member>)));
+    let ticket = Ticket { order: (rank, TICKETS.replace(TICKETS.get() + 1)), tenant: &tenant, lock: &lock };
+    Queue::with(&tenant, |queue| queue.join(ticket.order, Rc::downgrade(&own) as Weak<dyn Member>));
     if !lock.is_asked_for() {
         // Lets others join, and lets the instance take its other answers, since statements block.
         wit_bindgen::yield_async().await;
@@ -116,7 +142,7 @@ pub async fn write_in_group<T: 'static>(tenant: String, work: impl Fn(&Tx, &str)
         if let Some(outcome) = own.outcome.take() {
             return outcome;
         }
-        let is_in_front = Queue::with(&tenant, |queue| queue.place(ticket.number)) < GROUP;
+        let is_in_front = Queue::with(&tenant, |queue| queue.place(ticket.order)) < GROUP;
         match is_in_front.then(|| Turnstile::try_pass(&lock)).flatten() {
             Some(_turn) => lead(&tenant, &lock).await,
             None => {
