@@ -4,6 +4,9 @@ use recado_types::plan::ProviderKind;
 
 use crate::{Document, List, Time};
 
+/// The names of the providers that use the operator's keys.
+pub const OPERATORS_PROVIDERS: [&str; 3] = ["openai", "anthropic", "gemini"];
+
 /// A provider's default `base_url`.
 pub fn vendor_url(kind: ProviderKind) -> &'static str {
     match kind {

@@ -2,6 +2,7 @@
 
 use crate::{Findings, slug};
 
+/// Every turn decrypts them all.
 pub const MAX_SECRETS: usize = 100;
 pub const MAX_SECRET_BYTES: usize = 16 * 1024;
 

@@ -10,6 +10,8 @@ use crate::{Declaration, schema};
 /// Under one of these, models put all of a call's arguments.
 const WRAPPERS: [&str; 8] =
     ["arguments", "args", "parameters", "params", "input", "properties", "kwargs", "tool_input"];
+/// What models write for a value that they do not have.
+const WORDS_FOR_NOTHING: [&str; 3] = ["", "null", "None"];
 const DEEPEST: usize = 12;
 /// Steps through the schema and the arguments. Past it, the rest stays as it was written.
 const MOST_WORK: usize = 50_000;
@@ -92,7 +94,7 @@ impl<'a> Mender<'a> {
             let name = self.declared_spelling(schema, name).filter(is_free).unwrap_or_else(|| name.clone());
             let value = self.mend(&declared[&name], value.clone(), depth + 1);
             // A word for "nothing", where it cannot be the text that was meant.
-            let says_nothing = value.as_str().is_some_and(|text| ["", "null", "None"].contains(&text.trim()));
+            let says_nothing = value.as_str().is_some_and(|text| WORDS_FOR_NOTHING.contains(&text.trim()));
             let takes_it = || {
                 let mut choices = schema::choices(self.root, &declared[&name]).into_iter().peekable();
                 let is_choice = choices.peek().is_none() || choices.any(|choice| *choice == value);
@@ -158,7 +160,7 @@ fn read_as(kind: &str, value: &Value) -> Option<Value> {
         }
         // Several things in one text, or one with a comma in it: there is no telling.
         ("array", Value::String(text))
-            if text.contains([',', ';', '\n']) || ["", "null", "None"].contains(&text.trim()) =>
+            if text.contains([',', ';', '\n']) || WORDS_FOR_NOTHING.contains(&text.trim()) =>
         {
             None
         }

@@ -5,7 +5,7 @@ use recado_api::bindings::{CreateBinding, ListBindings};
 use recado_api::connections::{CreateConnection, ListConnections};
 use recado_api::tools::{CheckTool, CreateTool, ListTools};
 use recado_api::versions::CreateVersion;
-use recado_api::{FieldProblem, Operation};
+use recado_api::{FieldProblem, Operation, UNMADE_ID};
 use recado_ready::{Input, Ready};
 use serde_json::{Value, json};
 
@@ -19,7 +19,6 @@ use crate::session::Visit;
 use crate::view::{Button, Cell, Page, Table, redirect};
 
 const PATH: &str = "/portal/tools/ready";
-const UNMADE_ID: &str = "00000000-0000-7000-8000-000000000000";
 
 pub fn list(v: &Visit) -> Result {
     let l = v.l;

@@ -1,6 +1,6 @@
 use recado_api::Operation;
 use recado_api::agents::{CreateAgent, DeleteAgent, GetAgent, ListAgents, UpdateAgent};
-use recado_api::llm_providers::ListProviders;
+use recado_api::llm_providers::{ListProviders, OPERATORS_PROVIDERS};
 use serde_json::json;
 
 use super::{Column, Resource};
@@ -13,7 +13,7 @@ use crate::view::Cell;
 pub async fn provider_field(v: &Visit) -> Result<Field> {
     let l = v.l;
     let own = v.api.all::<ListProviders, _>(&[], &[]).await?;
-    let managed = ["openai", "anthropic", "gemini"].into_iter().filter(|name| own.iter().all(|own| own.name != *name));
+    let managed = OPERATORS_PROVIDERS.into_iter().filter(|name| own.iter().all(|own| own.name != *name));
     let provider = Select.field("provider", l.t("Provider", "Proveedor")).required();
     Ok(provider
         .options(own.iter().map(|provider| (&provider.name, &provider.name)))

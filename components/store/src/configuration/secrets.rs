@@ -9,8 +9,6 @@ use recado_types::plan::Secret;
 use super::sealed::Sealed;
 use crate::db::{Result, Tx};
 
-/// Every turn decrypts them all.
-
 #[derive(Default, PartialEq)]
 pub struct Secrets(pub BTreeMap<String, String>);
 

@@ -15,6 +15,8 @@ pub type Object = serde_json::Map<String, serde_json::Value>;
 
 pub const DEFAULT_PAGE_SIZE: u32 = 50;
 pub const MAX_PAGE_SIZE: u32 = 500;
+/// In a body that is only checked, it stands for the id of a record that is yet to be created.
+pub const UNMADE_ID: &str = "00000000-0000-7000-8000-000000000000";
 
 dto! {
     /// No query, or no body.

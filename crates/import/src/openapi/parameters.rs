@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::constants::{Candidate, Constant};
 use super::request::{Argument, Request, form_style, may_be};
+use super::tidy::{PLACES, STYLES};
 use super::{Operation, security};
 use crate::Options;
 use crate::document::{fields, items, resolve};
@@ -21,7 +22,6 @@ const OWN_HEADERS: &str = "token idempotency-key host content-length connection 
 
 /// Recado sets these, unless the document fixes them.
 const MEDIA_HEADERS: [&str; 2] = ["Accept", "Content-Type"];
-const PLACES: [&str; 6] = ["path", "query", "header", "cookie", "body", "formData"];
 
 pub struct Parameter<'a> {
     pub name: &'a str,
@@ -187,9 +187,8 @@ impl<'a> Parameter<'a> {
 
     /// One that cannot is left out, or else costs the operation.
     pub fn can_be_written(&self, schema: &Map<String, Value>, request: &mut Request) -> Result<bool, String> {
-        let known = ["form", "simple", "label", "matrix", "spaceDelimited", "pipeDelimited", "deepObject"];
         let what = match self.rules["style"].as_str() {
-            Some(style) if has_parts(schema) && !known.contains(&style) => {
+            Some(style) if has_parts(schema) && !STYLES.contains(&style) => {
                 format!("has the style {}", shorten(style, 40))
             }
             _ if self.place == "formData" && is_file(schema) => "is a file".into(),

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use recado_api::UNMADE_ID;
 use recado_api::agents::{CreateAgent, ListAgents, UpdateAgent};
 use recado_api::bindings::Binding;
 use recado_api::versions::{CreateVersion, ListVersions, Version};
 use serde_json::{Value, json};
 
 use super::resource::{diff, expand};
-use super::settings::UNMADE_ID;
 use super::tools::Listable;
 use super::{Action, Pass};
 use crate::project::{Agent, Item};

@@ -1,13 +1,14 @@
 //! Bindings, their secrets, and which version each serves.
 
 use anyhow::Result;
+use recado_api::UNMADE_ID;
 use recado_api::bindings::{Binding, CreateBinding, SetSecrets, UpdateBinding};
 use recado_api::phone_numbers::PhoneNumber;
 use recado_api::versions::FindVersion;
 use serde_json::{Value, json};
 
 use super::resource::{Comparison, compare, replacing};
-use super::settings::{Known, UNMADE_ID, same_contact};
+use super::settings::{Known, same_contact};
 use super::targets::{Target, require_distinct};
 use super::{Action, Pass, Reach};
 use crate::json;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use recado_api::connections::{Connection, CreateConnection, ListConnections, UpdateConnection};
-use recado_api::llm_providers::{CreateProvider, ListProviders, UpdateProvider, vendor_url};
+use recado_api::llm_providers::{CreateProvider, ListProviders, OPERATORS_PROVIDERS, UpdateProvider, vendor_url};
 use recado_api::phone_numbers::{CreatePhoneNumber, ListPhoneNumbers, PhoneNumber, UpdatePhoneNumber};
 use serde_json::{Value, json};
 
@@ -12,11 +12,6 @@ use super::Pass;
 use crate::json;
 use crate::project::{Item, environment};
 use crate::yaml::Place;
-
-/// Stands for the id of what a pass that does not write would have created.
-pub const UNMADE_ID: &str = "00000000-0000-7000-8000-000000000000";
-
-const OPERATORS_PROVIDERS: [&str; 3] = ["openai", "anthropic", "gemini"];
 
 /// Those on the server, and the names of those that are yet to be created.
 pub struct Known<T> {

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use recado_api::UNMADE_ID;
 use recado_api::bindings::Binding;
 use recado_api::connections::Connection;
 use recado_api::tools::{CheckTool, CreateTool, ListTools, Tool, ToolFilter, ToolSource, UpdateTool};
@@ -11,7 +12,7 @@ use recado_api::versions::FindVersion;
 use serde_json::{Value, json};
 
 use super::resource::{Comparison, compare, expand, problems, replacing, require_secrets_if_moved};
-use super::settings::{Known, UNMADE_ID};
+use super::settings::Known;
 use super::{Action, Pass, Reach};
 use crate::project::{Item, tools};
 

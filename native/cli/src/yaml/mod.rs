@@ -81,16 +81,18 @@ pub fn read_as_typed(path: &Path) -> Result<String> {
         .with_context(|| format!("{} cannot be read", path.display()))?;
     ensure!(bytes.len() as u64 <= LARGEST_FILE, "{} is over {} MiB", path.display(), LARGEST_FILE >> 20);
     match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => {
-            Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
-        }
+        Ok(text) if !text.contains('\0') => Ok(with_plain_line_ends(text.trim_start_matches('\u{feff}'))),
         _ => bail!("{} is not UTF-8 text. Save it again with the encoding UTF-8.", path.display()),
     }
 }
 
 /// With plain line ends, and with each accent joined to its letter, which macOS may not do.
 pub fn tidy(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
+    with_plain_line_ends(text).nfc().collect()
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub fn read(path: &Path) -> Result<(Value, Place)> {

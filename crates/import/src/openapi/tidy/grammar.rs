@@ -3,6 +3,8 @@
 use self::Shape::*;
 
 pub const METHODS: [&str; 9] = ["get", "head", "post", "put", "patch", "delete", "options", "trace", "query"];
+pub const PLACES: &[&str] = &["path", "query", "header", "cookie", "body", "formData"];
+pub const STYLES: &[&str] = &["form", "simple", "label", "matrix", "spaceDelimited", "pipeDelimited", "deepObject"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
@@ -52,8 +54,6 @@ pub enum Shape {
 
 type Fields = &'static [(&'static str, Shape)];
 
-const PLACES: Shape = Word(&["path", "query", "header", "cookie", "body", "formData"]);
-const STYLES: Shape = Word(&["form", "simple", "label", "matrix", "spaceDelimited", "pipeDelimited", "deepObject"]);
 const SCHEMA: Shape = One(Part::Schema);
 
 const ROOT: Fields = &[
@@ -101,12 +101,12 @@ const OPERATION: Fields = &[
 const PARAMETER: Fields = &[
     ("$ref", Reference),
     ("name", Name),
-    ("in", PLACES),
+    ("in", Word(PLACES)),
     ("description", Prose),
     ("required", Flag),
     ("schema", SCHEMA),
     ("content", Named(Part::Media)),
-    ("style", STYLES),
+    ("style", Word(STYLES)),
     ("explode", Flag),
     ("collectionFormat", Word(&["csv", "ssv", "tsv", "pipes", "multi"])),
     ("example", Literal),
@@ -159,7 +159,7 @@ impl Part {
             Self::Server => (&[("url", Name), ("variables", Named(Self::Variable))], "description name"),
             Self::Variable => (&[("default", Name), ("enum", Names)], "description"),
             Self::Scheme => (
-                &[("$ref", Reference), ("type", Name), ("scheme", Name), ("name", Name), ("in", PLACES)],
+                &[("$ref", Reference), ("type", Name), ("scheme", Name), ("name", Name), ("in", Word(PLACES))],
                 "description bearerFormat flows flow authorizationUrl tokenUrl scopes openIdConnectUrl deprecated",
             ),
             Self::Path => (PATH, ""),
@@ -170,7 +170,7 @@ impl Part {
                 "",
             ),
             Self::Media => (&[("schema", SCHEMA), ("encoding", Named(Self::Encoding))], "example examples"),
-            Self::Encoding => (&[("style", STYLES), ("explode", Flag)], "contentType headers allowReserved"),
+            Self::Encoding => (&[("style", Word(STYLES)), ("explode", Flag)], "contentType headers allowReserved"),
             // A request may refer to a schema in here.
             Self::Response => {
                 (&[("content", Named(Self::Media)), ("schema", SCHEMA)], "$ref description headers links examples")

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value, json};
 
-pub use self::grammar::METHODS;
+pub use self::grammar::{METHODS, PLACES, STYLES};
 use self::grammar::{Part, Shape, is_same_word};
 use self::layout::Entries;
 use self::repeats::{Field, Repeat};
