@@ -48,4 +48,8 @@ spec:
           - { path: /v1/sandbox, pathType: Prefix, backend: *recado }
           - { path: /v1/tick, pathType: Prefix, backend: *recado }
           - { path: /v1/usage, pathType: Prefix, backend: *recado }
+          - { path: /v1/alerts, pathType: Prefix, backend: *recado }
+          - { path: /v1/approvals, pathType: Prefix, backend: *recado }
+          - { path: /v1/push-key, pathType: Prefix, backend: *recado }
+          - { path: /v1/push-subscriptions, pathType: Prefix, backend: *recado }
           - { path: /v1/webhook-endpoints, pathType: Prefix, backend: *recado }

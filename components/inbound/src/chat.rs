@@ -10,7 +10,7 @@ use recado_types::run::Rehearsal;
 use recado_web::{Call, Checks, Problem, Result, now};
 use recado_worker::{Worker, screen};
 
-use crate::messages::check_text;
+use crate::messages::{LONGEST_TEXT, check_text};
 
 /// How often to look again while another request has the thread, or the tenant has no free slot.
 const POLL_MS: i64 = 100;
@@ -21,7 +21,7 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
     let mut checks = Checks::default();
     checks.name("contact", &body.contact);
     checks.name("contact_name", &body.contact_name);
-    check_text(&mut checks, &body.text);
+    check_text(&mut checks, &body.text, LONGEST_TEXT);
     checks.finish()?;
 
     let contact = Kind::Chat.channel().contact(body.contact.trim()).unwrap_or(Contact::UNKNOWN);
@@ -43,6 +43,7 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         quotes: None,
         choice: None,
         media_id: None,
+        attachment: None,
         written_at: None,
     };
     let mark = inbox::accept_chat(tenant.clone(), call.id, arrival, rehearsal).await?;

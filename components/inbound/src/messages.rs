@@ -1,7 +1,7 @@
-//! What people and the business's systems say, and giving a thread back to its agent.
+//! What people and the business's systems say.
 
-use recado_api::messages::{SendBusinessMessage, SendHumanReply};
-use recado_api::threads::{ReactivateThread, Thread, TranscriptEntry};
+use recado_api::messages::{RetryMessage, SendBusinessMessage, SendHumanReply};
+use recado_api::threads::TranscriptEntry;
 use recado_channels::Kind;
 use recado_store_client::inbox::{self, Queued};
 use recado_store_client::threads;
@@ -10,14 +10,14 @@ use recado_web::{Call, Checks, Problem, RequestId, Result};
 use recado_worker::Worker;
 use serde_json::Value;
 
-const LONGEST_TEXT: usize = 64 << 10;
+pub const LONGEST_TEXT: usize = 64 << 10;
 const LONGEST_CONTEXT: usize = 4000;
 
-pub fn check_text(checks: &mut Checks, text: &String) {
+pub fn check_text(checks: &mut Checks, text: &String, longest: usize) {
     if text.trim().is_empty() {
         checks.refuse("text", "must not be empty");
     }
-    checks.length("text", text, LONGEST_TEXT);
+    checks.length("text", text, longest);
 }
 
 /// People and systems write in the channel's own markup, so their text is only split.
@@ -29,17 +29,27 @@ fn parts(kind: Kind, text: &str) -> Vec<Utterance> {
         .collect()
 }
 
-pub async fn reply(call: Call<SendHumanReply>) -> Result<TranscriptEntry> {
-    let mut checks = Checks::default();
-    let source = call.body.source.unwrap_or(Source::HumanApi);
+pub fn human_source(checks: &mut Checks, source: Option<Source>) -> Source {
+    let source = source.unwrap_or(Source::HumanApi);
     if !matches!(source, Source::HumanApi | Source::HumanPortal) {
         checks.refuse("source", "must be HUMAN_API or HUMAN_PORTAL");
     }
-    check_text(&mut checks, &call.body.text);
+    source
+}
+
+pub async fn reply(call: Call<SendHumanReply>) -> Result<TranscriptEntry> {
+    let mut checks = Checks::default();
+    let source = human_source(&mut checks, call.body.source);
+    check_text(&mut checks, &call.body.text, LONGEST_TEXT);
     checks.finish()?;
     let thread = threads::get_thread(call.tenant.clone(), call.id.clone()).await?;
     let parts = parts(Kind::named(&thread.channel), &call.body.text);
-    let queued = inbox::queue_human_reply(call.tenant.clone(), call.id, source, parts).await?;
+    let queued = inbox::queue_human_reply(call.tenant.clone(), call.id, source, parts, call.body.seen_revision).await?;
+    send(queued, call.tenant, call.request_id).await
+}
+
+pub async fn retry(call: Call<RetryMessage>) -> Result<TranscriptEntry> {
+    let queued = inbox::queue_retry(call.tenant.clone(), call.id, call.path.get("message_id").to_owned()).await?;
     send(queued, call.tenant, call.request_id).await
 }
 
@@ -48,7 +58,7 @@ pub async fn write_first(call: Call<SendBusinessMessage>) -> Result<TranscriptEn
     let (body, kind, mut checks) = (call.body, Kind::WhatsApp, Checks::default());
     let parts = match (&body.text, body.template.map(|template| kind.channel().template(&Value::Object(template)))) {
         (Some(text), None) => {
-            check_text(&mut checks, text);
+            check_text(&mut checks, text, LONGEST_TEXT);
             parts(kind, text)
         }
         (None, Some(Ok(template))) => vec![template],
@@ -73,15 +83,4 @@ async fn send(Queued { thread_id, entries }: Queued, tenant: String, request_id:
     let (shown, worker) = (recado_web::views::entry(&thread_id, first), Worker::new(request_id).await?);
     worker.launch(async move { worker.flush(&tenant, &thread_id).await }).await;
     Ok(shown)
-}
-
-pub async fn reactivate(call: Call<ReactivateThread>) -> Result<Thread> {
-    let actor = recado_web::views::actor(call.key_id, call.body.reason)?;
-    let (tenant, answer_pending) = (call.tenant, call.body.answer_pending.unwrap_or(false));
-    let thread = threads::reactivate_thread(tenant.clone(), call.id.clone(), actor, answer_pending).await?;
-    if thread.busy {
-        let worker = Worker::new(call.request_id).await?;
-        worker.launch(async move { worker.work(&tenant, &call.id, 0).await }).await;
-    }
-    Ok(recado_web::views::thread(thread))
 }

@@ -28,6 +28,10 @@ pub fn attention(l: &Lang, reason: &Attention) -> Label {
         Attention::Unanswered => (l.t("Waiting for an answer", "Espera una respuesta"), "warn"),
         Attention::Restored => (l.t("Check after restore", "Revisar tras restaurar"), "warn"),
         Attention::SendDelayed => (l.t("Message delayed", "Mensaje demorado"), "warn"),
+        Attention::Waiting => (l.t("The customer is waiting", "El cliente espera"), "warn"),
+        Attention::Question => (l.t("The agent has a question", "El agente pregunta"), "warn"),
+        Attention::Approval => (l.t("Needs approval", "Espera aprobación"), "warn"),
+        Attention::AlertFailed => (l.t("An alert failed", "Falló una alerta"), "warn"),
     };
     Label { text, tone }
 }
@@ -97,6 +101,10 @@ pub fn kind(l: &Lang, kind: &EntryKind) -> Option<&'static str> {
         EntryKind::Notice => l.t("Fixed notice", "Aviso fijo"),
         EntryKind::Template => l.t("Template", "Plantilla"),
         EntryKind::Menu => l.t("Menu", "Menú"),
+        EntryKind::StaffAnswer => l.t("Answer for the agent", "Respuesta para el agente"),
+        EntryKind::ApprovalGranted => l.t("Approved", "Aprobado"),
+        EntryKind::ApprovalRejected => l.t("Rejected", "Rechazado"),
+        EntryKind::ApprovalExpired => l.t("Not approved in time", "No se aprobó a tiempo"),
     })
 }
 
@@ -168,6 +176,12 @@ pub fn imported(l: Lang, status: &str) -> &str {
 
 pub fn event(l: Lang, kind: &str) -> &str {
     match kind {
+        "alert.delivered" => l.t("Staff alerted", "Equipo avisado"),
+        "alert.failed" => l.t("Alert failed", "Falló una alerta"),
+        "approval.decided" => l.t("Approval decided", "Aprobación resuelta"),
+        "approval.requested" => l.t("Approval requested", "Aprobación pedida"),
+        "thread.attention_cleared" => l.t("Marked as seen", "Marcada como vista"),
+        "thread.question_answered" => l.t("Question answered", "Pregunta respondida"),
         "binding.version_changed" => l.t("Version changed", "Cambio de versión"),
         "message.failed" => l.t("Message not delivered", "Mensaje no entregado"),
         "message.received" => l.t("Message received", "Mensaje recibido"),

@@ -1,9 +1,11 @@
-//! The outside services that a tenant declares: model providers, numbers, connections and webhook endpoints.
+//! The outside services that a tenant declares: model providers, numbers, connections, webhook endpoints and alerts.
 
+mod alerts;
 mod checks;
 mod connections;
 mod phone_numbers;
 mod providers;
+mod push;
 mod spaces;
 mod url;
 mod webhook_endpoints;
@@ -14,10 +16,12 @@ recado_web::component!(router());
 
 fn router() -> Router {
     let subjects = [
+        alerts::routes,
         checks::routes,
         connections::routes,
         phone_numbers::routes,
         providers::routes,
+        push::routes,
         spaces::routes,
         webhook_endpoints::routes,
     ];

@@ -8,7 +8,7 @@ use recado_types::common::{StoreError, Timestamp};
 
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::timers::{Guest, Standing, Timer, Work};
-use crate::timers::{self, DELIVER, ERASE_TENANT, HOUSEKEEPING};
+use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING};
 use crate::{Store, configuration, conversations, params, tenants};
 
 struct Job {
@@ -21,12 +21,14 @@ struct Job {
     most: u32,
 }
 
-const JOBS: [Job; 8] = [
+const JOBS: [Job; 10] = [
     Job { kind: TURN, work: Some(Work::Turn), grace: SECOND, most: 50 },
     // Each turn that ends wakes the next that waits, so these need only a push.
     Job { kind: SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
     Job { kind: SEND, work: Some(Work::Send), grace: SECOND, most: 50 },
     Job { kind: DELIVER, work: Some(Work::Deliver), grace: 0, most: 8 },
+    Job { kind: ALERT, work: Some(Work::Alert), grace: 0, most: 20 },
+    Job { kind: COPY_FILE, work: Some(Work::CopyFile), grace: 0, most: 1 },
     Job { kind: MERGE, work: None, grace: 0, most: 8 },
     Job { kind: RESTORED, work: None, grace: 0, most: 50 },
     Job { kind: ERASE_TENANT, work: None, grace: 0, most: 1 },
@@ -68,13 +70,18 @@ async fn take(tenant: &str, kind: &str, subject: &str, put_off: Timestamp) -> Re
     .await
 }
 
-/// Applies retention, with an equal share of the time for each tenant, and drops what is no longer remembered.
+/// Applies retention and readies threads for search, with an equal share of the time for each tenant, and drops what
+/// is no longer remembered.
 async fn keep_house() -> Result<()> {
     let past_retention = db::read(conversations::past_retention).await?;
-    let share = LONGEST_RUN / (past_retention.len() as u32 + 1);
+    let with_new_words = db::read(conversations::with_stale_words).await?;
+    let share = LONGEST_RUN / ((past_retention.len() + with_new_words.len()) as u32 + 1);
     let mut done = db::in_slices(OPERATOR, share, forget_some).await?;
     for (tenant, cutoff) in &past_retention {
         done &= db::in_slices(tenant, share, |tx| conversations::apply_retention(tx, tenant, *cutoff)).await?;
+    }
+    for tenant in &with_new_words {
+        done &= db::in_slices(tenant, share, |tx| conversations::refresh_words(tx, tenant)).await?;
     }
     if !done {
         db::write(OPERATOR, |tx| timers::set(tx, OPERATOR, HOUSEKEEPING, "", Some(tx.now))).await?;

@@ -105,7 +105,19 @@ fn wake_muted(tx: &Tx, tenant: &str) -> Result<Vec<String>> {
 pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
     let done = db::in_slices(tenant, at_most, |tx| {
         timers::set(tx, tenant, ERASE_TENANT, tenant, Some(tx.now + ERASER_LEASE))?;
-        for table in ["runs", "entries", "events", "threads", "idempotent_requests", "tool_revisions"] {
+        if conversations::drop_oldest_file(tx, tenant)? {
+            return Ok(false);
+        }
+        for table in [
+            "runs",
+            "entries",
+            "events",
+            "approvals",
+            "alert_deliveries",
+            "threads",
+            "idempotent_requests",
+            "tool_revisions",
+        ] {
             if !conversations::delete_some(tx, table, "tenant_id = ?1", params![tenant])? {
                 return Ok(false);
             }

@@ -8,6 +8,10 @@ use crate::params;
 
 /// A webhook endpoint has events due.
 pub const DELIVER: &str = "deliver";
+/// An alert's delivery is due.
+pub const ALERT: &str = "alert";
+/// An entry's file is to be copied from its channel.
+pub const COPY_FILE: &str = "copy_file";
 pub const ERASE_TENANT: &str = "erase_tenant";
 pub const HOUSEKEEPING: &str = "housekeeping";
 

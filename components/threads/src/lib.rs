@@ -1,14 +1,17 @@
-//! Threads, their runs, events and usage.
+//! Threads, their runs and approvals, events and usage.
 
+mod approvals;
 mod events;
 mod threads;
 mod usage;
 
+use recado_api::approvals::{GetApproval, ListApprovals};
 use recado_api::channel::GetBacklog;
 use recado_api::events::{GetEvent, ListEvents};
 use recado_api::runs::{GetRun, ListRuns};
 use recado_api::threads::{
-    DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite, UpdateThread,
+    CountThreads, DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite,
+    UpdateThread,
 };
 use recado_api::usage::{GetAllUsage, GetUsage};
 use recado_web::Router;
@@ -16,6 +19,7 @@ use recado_web::Router;
 recado_web::component!(
     Router::new()
         .serve::<ListThreads>(threads::list)
+        .serve::<CountThreads>(threads::count)
         .serve::<GetThread>(threads::get)
         .serve::<UpdateThread>(threads::update)
         .serve::<DeleteThread>(threads::erase)
@@ -26,6 +30,8 @@ recado_web::component!(
         .serve::<ListRuns>(threads::runs)
         .serve::<GetRun>(threads::run)
         .serve::<GetBacklog>(threads::backlog)
+        .serve::<ListApprovals>(approvals::list)
+        .serve::<GetApproval>(approvals::get)
         .serve::<ListEvents>(events::list)
         .serve::<GetEvent>(events::get)
         .serve::<GetUsage>(usage::of_tenant)

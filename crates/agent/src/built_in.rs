@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use recado_config::slug::ESCALATE;
+use recado_config::slug::{ASK_STAFF, ESCALATE};
 use recado_models::ToolSpec;
 use recado_types::common::Timestamp;
 use recado_types::history::ToolCall;
 use serde_json::Value;
 
-use crate::{Step, Turn, escalation};
+use crate::{Step, Turn, escalation, staff};
 
 pub struct BuiltIn {
     pub slug: &'static str,
@@ -20,14 +20,24 @@ pub struct BuiltIn {
     pub handle: fn(&mut Turn, Timestamp, &ToolCall) -> Option<Step>,
 }
 
-static BUILT_INS: [BuiltIn; 1] = [BuiltIn {
-    slug: ESCALATE,
-    description: "Passes the conversation to a person, when the customer asks for one, you cannot help, or it may be an \
+static BUILT_INS: [BuiltIn; 2] = [
+    BuiltIn {
+        slug: ESCALATE,
+        description: "Passes the conversation to a person, when the customer asks for one, you cannot help, or it may be an \
         emergency. The customer is told.",
-    parameters: LazyLock::new(escalation::parameters),
-    is_offered: |_| true,
-    handle: |turn, now, call| Some(turn.hand_off(now, call)),
-}];
+        parameters: LazyLock::new(escalation::parameters),
+        is_offered: |_| true,
+        handle: |turn, now, call| Some(turn.hand_off(now, call)),
+    },
+    BuiltIn {
+        slug: ASK_STAFF,
+        description: "Asks staff something that the customer needs and that you cannot find out. You keep the conversation, \
+        and are told the answer later.",
+        parameters: LazyLock::new(staff::parameters),
+        is_offered: Turn::has_room_to_ask,
+        handle: Turn::ask_staff,
+    },
+];
 
 impl BuiltIn {
     pub fn spec(&self) -> ToolSpec<'_> {

@@ -5,20 +5,37 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use recado_conversation::history::open_calls;
 use recado_tools::{Outcome, Status};
 use recado_types::common::Timestamp;
-use recado_types::conversation::{Attention, EntryKind, Utterance};
+use recado_types::conversation::{Attention, Contact, EntryKind, Utterance};
 use recado_types::history::{AgentMessage, Message, ToolCall, ToolResult};
-use recado_types::run::{CallStatus, TracedCall};
+use recado_types::run::{CallStatus, HeldCall, TracedCall};
 use serde_json::{Value, json};
 
 use crate::rehearsal::{self, StandIn};
 use crate::writes::{self, Plan};
 use crate::{Awaiting, Step, Tool, ToolJob, Turn, elapsed};
 
+/// The format of a tool's `context.now`.
+pub const CONTEXT_TIME: &str = "%Y-%m-%dT%H:%M:%S%:z";
+
 /// Nine letters and digits, the one form that every vendor accepts.
 pub fn call_id(run_id: &str, place: usize) -> String {
     let mut hasher = DefaultHasher::new();
     run_id.hash(&mut hasher);
     format!("{:09x}", hasher.finish().wrapping_add(place as u64) & 0xf_ffff_ffff)
+}
+
+/// A tool's `context.contact`.
+pub fn contact_context(contact: &Contact) -> Value {
+    json!({ "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) })
+}
+
+pub fn call_status(status: Status) -> CallStatus {
+    match status {
+        Status::Succeeded => CallStatus::Succeeded,
+        Status::Pending => CallStatus::Pending,
+        Status::Failed => CallStatus::Failed,
+        Status::Unknown => CallStatus::Unknown,
+    }
 }
 
 /// A call that may be made.
@@ -70,6 +87,14 @@ impl Turn {
                 cut_off.into_iter().for_each(|place| self.tool_ran(now, place, Outcome::unknown()));
                 return None;
             }
+            Some(Plan::Make(write))
+                if write.status == CallStatus::Running && declaration.needs_approval(&ready.arguments) =>
+            {
+                let (context, idempotent) = (job.context.to_string(), declaration.is_idempotent());
+                let held = matches!(stand_in, StandIn::Live).then_some(HeldCall { write, context, idempotent });
+                self.hold_for_approval(now, call, held);
+                return None;
+            }
             Some(Plan::Make(write)) => Some(write),
             None => None,
         };
@@ -109,11 +134,11 @@ impl Turn {
     }
 
     fn job(&self, now: Timestamp, call: &ToolCall, ready: &Ready) -> ToolJob {
-        let (input, contact) = (&self.input, &self.input.contact);
+        let input = &self.input;
         let context = json!({
-            "contact": { "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) },
+            "contact": contact_context(&input.contact),
             "thread_id": input.thread_id,
-            "now": self.local_time(now).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string(),
+            "now": self.local_time(now).strftime(CONTEXT_TIME).to_string(),
             "params": serde_json::from_str::<Value>(&self.plan.assignment.params).unwrap_or_default(),
             "memory": self.memory,
         });
@@ -201,12 +226,7 @@ impl Turn {
         traced.duration_ms = elapsed(traced.started_at, now);
         (traced.http_status, traced.error) = (outcome.http_status, outcome.error.clone());
         let slug = traced.tool.clone();
-        let status = match outcome.status {
-            Status::Succeeded => CallStatus::Succeeded,
-            Status::Pending => CallStatus::Pending,
-            Status::Failed => CallStatus::Failed,
-            Status::Unknown => CallStatus::Unknown,
-        };
+        let status = call_status(outcome.status);
         let accepted = matches!(status, CallStatus::Succeeded | CallStatus::Pending);
         if accepted {
             self.unsaved.learned |= !outcome.remembered.is_empty();

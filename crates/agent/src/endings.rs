@@ -77,6 +77,8 @@ impl Turn {
             reply,
             answers: status == RunStatus::Replied,
             stop,
+            closed_notice: None,
+            promise: None,
             status,
             failure: None,
         }

@@ -1,6 +1,7 @@
 //! Lays out the conversation for the checks on a reply.
 
-use recado_conversation::history::CONTEXT_NOTE;
+use recado_conversation::APPROVED_WRITE;
+use recado_conversation::history::{CONTEXT_NOTE, STAFF_NOTE};
 use recado_guardrails::reply::{self, Call, Evidence, Outcome, Said, Verdict};
 use recado_types::common::{Action, Timestamp};
 use recado_types::history::{Message, ToolCall, ToolResult};
@@ -14,10 +15,17 @@ impl Turn {
         let knowledge = &self.input.knowledge;
         // These outlive the history. Those that succeeded and confirm something have receipts.
         let writes = knowledge.writes.iter().filter(|write| write.status == CallStatus::Pending);
-        let mut said: Vec<_> = writes.map(pending).collect();
+        let writes = writes.chain(self.input.held_calls.iter().map(|held| &held.write));
+        let mut said: Vec<_> = writes.map(|write| made(write, Outcome::Pending)).collect();
+        let hours = self.hours_note(now);
+        said.extend((!hours.is_empty()).then_some(Said::Business(&hours)));
         said.extend(self.input.contact.phone.as_deref().map(Said::Customer));
         said.extend(self.open_question().map(|question| Said::Reopened(&question.text)));
         self.gather(&self.input.history, true, &mut said);
+        // The history has such a call only as pending.
+        let approved =
+            |write: &&MadeWrite| write.status == CallStatus::Succeeded && write.id.starts_with(APPROVED_WRITE);
+        said.extend(knowledge.writes.iter().filter(approved).map(|write| made(write, Outcome::Done)));
         let turn_start = said.len();
         self.gather(&self.progress.messages, false, &mut said);
         let evidence = Evidence {
@@ -39,7 +47,9 @@ impl Turn {
             said.extend(match message {
                 Message::Customer(customer) => Some(Said::Customer(&customer.text)),
                 Message::Business(text) => Some(Said::Business(text)),
-                Message::Note(note) => note.strip_prefix(CONTEXT_NOTE).map(Said::Business),
+                Message::Note(note) => {
+                    note.strip_prefix(CONTEXT_NOTE).or(note.strip_prefix(STAFF_NOTE)).map(Said::Business)
+                }
                 Message::Agent(agent) => {
                     calls = &agent.calls;
                     (replies_were_sent && calls.is_empty()).then_some(Said::Agent(&agent.text))
@@ -84,7 +94,7 @@ impl Turn {
     }
 }
 
-fn pending(write: &MadeWrite) -> Said<'_> {
+fn made(write: &MadeWrite, outcome: Outcome) -> Said<'_> {
     let MadeWrite { tool, arguments, outcome: result, confirms, .. } = write;
-    Said::Call(Call { tool, arguments, result, outcome: Outcome::Pending, attempts: confirms.clone() })
+    Said::Call(Call { tool, arguments, result, outcome, attempts: confirms.clone() })
 }

@@ -9,17 +9,20 @@ mod calls;
 mod endings;
 mod escalation;
 mod evidence;
+mod hours;
 mod opening;
 mod prompt;
 mod rehearsal;
 mod review;
 mod routing;
+mod staff;
 mod unusable;
 mod writes;
 
 use std::time::Duration;
 
 use recado_channels::Kind;
+use recado_config::hours::Hours;
 use recado_config::params::Params;
 use recado_config::version::{GuardrailsConfig, Routing};
 use recado_conversation::history::open_calls;
@@ -28,9 +31,10 @@ use recado_tools::{Declaration, Outcome};
 use recado_types::common::{NanoUsd, Timestamp, Tokens};
 use recado_types::conversation::{Attention, MutedReason, Utterance};
 use recado_types::plan::{PlannedTool, TurnPlan};
-use recado_types::run::{Checkpoint, Ending, Incident, Knowledge, Progress, TurnInput, Verdict};
+use recado_types::run::{Checkpoint, Ending, HeldCall, Incident, Knowledge, Progress, TurnInput, Verdict};
 use serde_json::{Map, Value};
 
+pub use calls::{CONTEXT_TIME, call_status, contact_context};
 pub use opening::wanted_images;
 
 pub enum Event {
@@ -100,6 +104,7 @@ pub struct Turn {
     plan: TurnPlan,
     channel: Kind,
     params: Params,
+    hours: Option<Hours>,
     guardrails: GuardrailsConfig,
     routing: Routing,
     tools: Vec<Tool>,
@@ -127,6 +132,8 @@ struct Unsaved {
     incidents: Vec<Incident>,
     attention: Option<Attention>,
     says: Vec<Utterance>,
+    questions: Vec<String>,
+    held_calls: Vec<HeldCall>,
 }
 
 enum Awaiting {
@@ -155,7 +162,12 @@ impl Turn {
             }
             _ => Some(self.fail("internal", "an event did not answer the last step")),
         };
-        decided.unwrap_or_else(|| self.next(now))
+        match decided.unwrap_or_else(|| self.next(now)) {
+            Step::Finish(ending) if ending.stop.is_some() => {
+                Step::Finish(Ending { closed_notice: self.closed_notice(now), ..ending })
+            }
+            step => step,
+        }
     }
 
     /// For a worker that is well into its time: not even its first action is begun unless it fits.
@@ -201,7 +213,7 @@ impl Turn {
     }
 
     fn checkpoint(&mut self) -> Checkpoint {
-        let Unsaved { cost, tokens, receipts, learned, settled, incidents, attention, says } =
+        let Unsaved { cost, tokens, receipts, learned, settled, incidents, attention, says, questions, held_calls } =
             std::mem::take(&mut self.unsaved);
         let knowledge = learned.then(|| Knowledge {
             memory: Value::Object(self.memory.clone()).to_string(),
@@ -218,6 +230,8 @@ impl Turn {
             attention,
             settled,
             says,
+            questions,
+            held_calls,
         }
     }
 

@@ -52,8 +52,10 @@ impl Turn {
     pub fn open(mut input: TurnInput, plan: TurnPlan, images: Vec<Image>, deadline: Option<Timestamp>) -> Self {
         clip_unread(&mut input.unread);
         let assignment = &plan.assignment;
+        let params = Params::read(&assignment.params);
         Self {
-            params: Params::read(&assignment.params),
+            hours: params.opening_hours(),
+            params,
             guardrails: GuardrailsConfig::read(&assignment.guardrails_config),
             routing: Routing::read(&plan.routing),
             memory: serde_json::from_str(&input.knowledge.memory).unwrap_or_default(),
@@ -95,6 +97,10 @@ impl Turn {
             return Some(self.stop_at_limit("conversation_cap", MutedReason::ConversationCap));
         }
         self.judge("conversation_cap", None, None);
+        if self.input.unread.iter().any(|entry| entry.kind.is_news() && entry.seq > self.input.answered_seq) {
+            // Only the model can pass it on.
+            return None;
+        }
         if questions(&self.input).next().is_none() && self.input.resumed_seq.is_none() {
             // The customer took the message back.
             return Some(self.reply_with(Vec::new()));

@@ -12,7 +12,7 @@ use recado_models::NOTE_EXPLANATION;
 use recado_types::Named;
 use recado_types::common::{Action, Timestamp};
 use recado_types::plan::TurnPlan;
-use recado_types::run::{CallStatus, Knowledge, OpenQuestion, TurnInput};
+use recado_types::run::{CallStatus, HeldCall, Knowledge, OpenQuestion, TurnInput};
 use serde_json::{Map, Value};
 
 use crate::Turn;
@@ -57,7 +57,7 @@ pub fn system(plan: &TurnPlan, route: Option<&Route>) -> String {
 
 pub fn resumption(question_stands: bool) -> &'static str {
     if question_stands {
-        "Staff have looked at this conversation and given it back to you. Answer the customer's last message now. \
+        "This conversation was paused, and has been given back to you. Answer the customer's last message now. \
          Do not hand off again for anything above."
     } else {
         "Staff have dealt with everything above and given the conversation back to you. Do not hand off again for it."
@@ -121,9 +121,11 @@ fn in_zone(at: Timestamp, zone: TimeZone) -> ZonedDateTime {
 impl Turn {
     /// The part of the prompt that changes with each turn.
     pub(crate) fn context_note(&self, now: Timestamp) -> String {
-        let (now, TurnInput { contact, knowledge, .. }) = (self.local_time(now), &self.input);
+        let (hours, now, TurnInput { contact, knowledge, .. }) =
+            (self.hours_note(now), self.local_time(now), &self.input);
         let zone = now.time_zone().iana_name().unwrap_or("UTC");
         let mut note = format!("It is {}, time zone {zone}.", now.strftime("%A %-d %B %Y, %H:%M (%Y-%m-%d, UTC%:z)"));
+        note += &hours;
         // As JSON strings, since a customer chooses their own name.
         for (label, value) in [("name", &contact.name), ("phone", &contact.phone)] {
             if let Some(value) = value {
@@ -150,6 +152,12 @@ impl Turn {
         for (standing, write) in newest(&without_receipt.collect::<Vec<_>>()) {
             _ = write!(note, "\n{standing}: {} {}, as of {}", write.tool, clip(&write.arguments), when(write.at));
         }
+        for HeldCall { write, .. } in &self.input.held_calls {
+            _ = write!(note, "\nAwaits staff's approval, and is not done: {} {}", write.tool, clip(&write.arguments));
+        }
+        if self.input.has_asked {
+            note += "\nStaff have not answered your question yet.";
+        }
         if let Some(OpenQuestion { text, at }) = self.open_question() {
             let (when, text) = (when(*at), Value::from(text.as_str()));
             _ = write!(note, "\nThe customer may be answering your last message, of {when}: {text}");
@@ -164,10 +172,6 @@ impl Turn {
 
     /// The time that the model, the tools and the reply check all go by.
     pub(crate) fn local_time(&self, now: Timestamp) -> ZonedDateTime {
-        let zone = self.params.timezone.as_deref().and_then(|name| TimeZone::get(name).ok());
-        in_zone(
-            self.input.rehearsal.as_ref().and_then(|rehearsal| rehearsal.clock).unwrap_or(now),
-            zone.unwrap_or(TimeZone::UTC),
-        )
+        in_zone(self.input.rehearsal.as_ref().and_then(|rehearsal| rehearsal.clock).unwrap_or(now), self.params.zone())
     }
 }

@@ -6,7 +6,7 @@ use recado_types::Named;
 use recado_types::common::{Action, Timestamp};
 use recado_types::conversation::{Attention, EntryKind, MutedCause, Utterance};
 use recado_types::history::{AgentMessage, Message};
-use recado_types::run::{CallStatus, MadeWrite, RunStatus};
+use recado_types::run::{CallStatus, Ending, MadeWrite, RunStatus};
 use serde_json::json;
 
 use crate::endings::handoff;
@@ -37,8 +37,10 @@ impl Turn {
         self.pass(&verdict);
         // Should the reply turn out stale, the newer message deserves the call that this one took.
         self.progress.calls_made -= 1;
-        let stop = self.keep_promise_of_a_person(&verdict).then_some(handoff(MutedCause::Requested, false));
-        let mut ending = self.ending(RunStatus::Replied, reply, stop);
+        let promise = self.promised(&verdict);
+        let must_hand_off = promise.is_none() && self.keep_promise_of_a_person(&verdict);
+        let stop = must_hand_off.then_some(handoff(MutedCause::Requested, false));
+        let mut ending = Ending { promise, ..self.ending(RunStatus::Replied, reply, stop) };
         ending.history.push(Message::Agent(AgentMessage { vendor_state: None, ..draft }));
         Some(Step::Finish(ending))
     }
@@ -81,7 +83,7 @@ impl Turn {
         let requested = |write: &MadeWrite| {
             matches!(write.status, CallStatus::Pending | CallStatus::Unknown) || write.confirms == [Action::Registered]
         };
-        let staff_have_it = wrote || self.input.knowledge.writes.iter().any(requested);
+        let staff_have_it = wrote || self.waits_for_staff() || self.input.knowledge.writes.iter().any(requested);
         if verdict.passes_on && !staff_have_it {
             self.unsaved.attention.get_or_insert(Attention::Handoff);
         }

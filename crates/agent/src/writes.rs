@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 
 use crate::calls::Ready;
 use crate::opening::questions;
+use crate::staff::AWAITS_APPROVAL;
 use crate::{Tool, ToolJob, Turn};
 
 /// Recado's own argument, which never reaches the endpoint.
@@ -66,9 +67,15 @@ impl Turn {
         // A mock's success must not hold back the real call.
         let context = canonical(json!([declaration.context_values(&job.context), is_live]));
         let (arguments, meaning) = (canonical(ready.arguments.clone()), meaning_of(&ready.arguments));
-        let earlier = self.input.knowledge.writes.iter().rfind(|write| {
+        let is_same = |write: &MadeWrite| {
             (&write.tool, &write.context) == (&call.tool, &context)
                 && meaning_of(&serde_json::from_str(&write.arguments).unwrap_or_default()) == meaning
+        };
+        if self.input.held_calls.iter().any(|held| is_same(&held.write)) {
+            return Plan::Hold { shown: AWAITS_APPROVAL.into(), status: CallStatus::Pending };
+        }
+        let earlier = self.input.knowledge.writes.iter().rfind(|write| {
+            is_same(write)
                 && writes::holds(write, now)
                 && (!declaration.is_repeatable() || write.id == write_id(&call.id))
         });

@@ -22,6 +22,14 @@ operations! {
     /// It enters the history, and mutes the agent as `human_detected`. A long text goes in several messages, and the
     /// answer is the first.
     SendHumanReply: POST "/v1/agent-threads/{id}/messages" Inbox, body HumanReply => 201 TranscriptEntry;
+    /// Send a failed message again
+    ///
+    /// It goes as a new message, once: a second time is a 409, `already_retried`.
+    RetryMessage: POST "/v1/agent-threads/{id}/messages/{message_id}/retry" Inbox => 201 TranscriptEntry;
+    /// Get the file that came with a message
+    ///
+    /// Common pictures, sound and video have their own type. Anything else is a download. It honours `Range`.
+    GetMedia: GET "/v1/agent-threads/{id}/messages/{message_id}/media" Inbox, media "application/octet-stream" => 200 String;
 }
 
 dto! {
@@ -79,5 +87,7 @@ dto! {
         pub text: String,
         /// `HUMAN_API` (the default) or `HUMAN_PORTAL`.
         pub source: Option<Source>,
+        /// The thread's `revision` as its writer saw it. What the customer has written since stays `waiting`.
+        pub seen_revision: Option<u64>,
     }
 }

@@ -1,28 +1,36 @@
 //! Conversations. The runtime makes one for each number and contact.
 
 use recado_types::common::Action;
-use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source};
+use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, FileKind, MutedCause, MutedReason, Source};
 use serde_json::Value;
 
+use crate::alerts::AlertDelivery;
+use crate::approvals::Approval;
 use crate::{List, Object, Order, Time, Usd};
 
 operations! {
     /// List threads, the most recently active first
     ListThreads: GET "/v1/agent-threads" Inbox, paged, query ThreadFilter => 200 List<Thread>;
+    /// Count what waits for a person
+    CountThreads: GET "/v1/agent-threads/counts" Inbox, query CountFilter => 200 ThreadCounts;
     /// Get a thread
     GetThread: GET "/v1/agent-threads/{id}" Inbox => 200 Thread;
     /// Mark a thread as looked at
     UpdateThread: PATCH "/v1/agent-threads/{id}" Inbox, body ThreadPatch => 200 Thread;
     /// Erase a thread
     ///
-    /// The contact's history, transcript, traces, memory and events go. Costs remain.
-    DeleteThread: DELETE "/v1/agent-threads/{id}" Full => 204 ();
+    /// The contact's history, transcript, files, traces, memory and events go. Costs remain.
+    DeleteThread: DELETE "/v1/agent-threads/{id}" Full, query Seen => 204 ();
     /// List all that was said
     ListTranscript: GET "/v1/agent-threads/{id}/transcript" Inbox, paged, query TranscriptOrder => 200 List<TranscriptEntry>;
     /// Let the agent answer again
     ///
     /// On an active thread it changes nothing.
     ReactivateThread: POST "/v1/agent-threads/{id}/reactivate" Inbox, body Reactivation => 200 Thread;
+    /// Answer what the agent has asked staff
+    ///
+    /// The agent tells the customer, and nothing is muted. With no open question it is a 409, `no_question`.
+    AnswerQuestions: POST "/v1/agent-threads/{id}/answer" Inbox, body StaffAnswer => 200 Thread;
     /// Silence the agent until the thread is reactivated
     MuteThread: POST "/v1/agent-threads/{id}/mute" Inbox, body Reason => 200 Thread;
     /// Clear the model's history
@@ -60,6 +68,19 @@ dto! {
         pub attention_reason: Option<Attention>,
         /// The gravest comes first.
         pub attention_reasons: Vec<Attention>,
+        /// What the agent has asked staff, and nobody has answered.
+        pub questions: Vec<Question>,
+        /// Those that are pending, or whose call is being made.
+        pub approvals: Vec<Approval>,
+        /// Who was told, or will be: the last 20.
+        pub alerts: Vec<AlertDelivery>,
+        /// It rises with each thing that staff should see before they act: a person's message, a flag, a mute.
+        pub revision: u64,
+        /// The customer's messages since staff last read the thread or replied.
+        pub unread_count: u32,
+        /// Something is still to be answered or passed on, by the agent or by a person.
+        pub awaits_answer: bool,
+        pub last_emergency_at: Option<Time>,
         /// A turn or a send is waiting or under way.
         pub busy: bool,
         pub route: Option<String>,
@@ -70,6 +91,20 @@ dto! {
         pub cost_usd: Usd,
         pub created_at: Time,
         pub last_activity_at: Time,
+    }
+
+    pub struct Question {
+        pub text: String,
+        pub created_at: Time,
+    }
+
+    pub struct ThreadCounts {
+        /// Threads that need a person, emergencies included.
+        pub needs_attention: u32,
+        pub emergencies: u32,
+        pub pending_approvals: u32,
+        /// Alerts whose last attempt failed. The filters do not narrow it.
+        pub failing_alerts: u32,
     }
 
     pub struct Contact {
@@ -131,17 +166,28 @@ dto! {
         pub source: Source,
         pub kind: EntryKind,
         pub text: String,
-        /// Null for what the customer sent. It never goes back.
+        /// The file that came with it.
+        pub media: Option<Media>,
+        /// Null for what the customer sent, and for what only the agent is told. It never goes back.
         pub status: Option<DeliveryStatus>,
         /// Why the last attempt to send it failed.
         pub error: Option<String>,
         pub run_id: Option<String>,
+        /// The message that was sent in place of this one.
+        pub retry_id: Option<String>,
         /// WhatsApp's id for the message.
         pub channel_message_id: Option<String>,
         /// When it was written.
         pub created_at: Time,
         /// When Recado stored it.
         pub recorded_at: Time,
+    }
+
+    pub struct Media {
+        pub kind: FileKind,
+        pub filename: Option<String>,
+        /// The path that gives the file.
+        pub url: String,
     }
 
     #[derive(Default)]
@@ -155,6 +201,33 @@ dto! {
         pub contact: Option<String>,
         /// Only chats, or only numbers' threads.
         pub chat: Option<bool>,
+        /// Part of a phone number, or words that each begin a word of the name or of what was said.
+        pub q: Option<String>,
+        /// Only threads with a message from this time on.
+        pub from: Option<Time>,
+        /// Only threads with a message before this time. With `from`, it is the same message.
+        pub to: Option<Time>,
+    }
+
+    #[derive(Default)]
+    pub struct CountFilter {
+        pub binding_id: Option<String>,
+        /// Only chats, or only numbers' threads.
+        pub chat: Option<bool>,
+    }
+
+    #[derive(Default)]
+    pub struct Seen {
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
+    }
+
+    pub struct StaffAnswer {
+        pub text: String,
+        /// `HUMAN_API` (the default) or `HUMAN_PORTAL`.
+        pub source: Option<Source>,
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
     }
 
     #[derive(Default)]
@@ -167,6 +240,8 @@ dto! {
     pub struct Reason {
         /// Kept in the event.
         pub reason: Option<String>,
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
     }
 
     #[derive(Default)]
@@ -175,6 +250,8 @@ dto! {
         pub reason: Option<String>,
         /// Answer at once what the customer wrote and nobody has answered. False by default.
         pub answer_pending: Option<bool>,
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
     }
 }
 
@@ -182,5 +259,11 @@ patch! {
     pub struct ThreadPatch {
         /// False clears the flag. Only the runtime sets it.
         pub needs_attention: bool,
+        /// Reasons that clearing the flag leaves standing.
+        pub except: Option<Vec<Attention>>,
+        /// True sets `unread_count` to 0.
+        pub read: bool,
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
     }
 }

@@ -5,18 +5,21 @@ mod check;
 
 use std::collections::BTreeMap;
 
+use jiff::tz::TimeZone;
 use recado_types::common::Language;
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Findings;
+use crate::hours::Hours;
 #[cfg(feature = "timezones")]
 pub use check::check;
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "catchAllAction",
     "capConversacion",
     "inactiveResetDays",
+    "handbackHours",
     "wizardEnabled",
     "debounceMs",
     "turnsPerMinute",
@@ -42,12 +45,15 @@ pub struct Params {
     pub catch_all_action: Option<CatchAll>,
     pub cap_conversacion: Option<u32>,
     pub inactive_reset_days: Option<u32>,
+    pub handback_hours: Option<u32>,
     pub wizard_enabled: Option<bool>,
     pub debounce_ms: Option<u32>,
     pub turns_per_minute: Option<u32>,
     pub model_retry_seconds: Option<u32>,
     pub transcription: Option<Transcription>,
     pub timezone: Option<String>,
+    /// In any shape but that of opening hours, it is a value of the tenant's own.
+    pub hours: Option<Value>,
     pub language: Option<Language>,
     pub notices: Option<BTreeMap<Notice, Wording>>,
 }
@@ -56,6 +62,15 @@ impl Params {
     /// Stored params were checked when they were saved.
     pub fn read(document: &str) -> Self {
         serde_json::from_str(document).unwrap_or_default()
+    }
+
+    pub fn opening_hours(&self) -> Option<Hours> {
+        Hours::read(self.hours.as_ref()?).ok()
+    }
+
+    /// It knows only UTC, unless the component links the time-zone database.
+    pub fn zone(&self) -> TimeZone {
+        self.timezone.as_deref().and_then(|name| TimeZone::get(name).ok()).unwrap_or(TimeZone::UTC)
     }
 }
 
@@ -85,6 +100,8 @@ pub enum Notice {
     Failure,
     ConversationCap,
     CostLimit,
+    /// Follows a hand-off outside opening hours. `{when}` stands for when staff are back.
+    Closed,
     Holding,
     Fallback,
     Unreadable,

@@ -2,6 +2,8 @@
 
 /// The built-in tool that every agent has.
 pub const ESCALATE: &str = "escalate_to_human";
+/// A built-in tool too, but a tenant's own tool of this name takes its place.
+pub const ASK_STAFF: &str = "ask_staff";
 /// The sandbox's tools have slugs that start with this, and no tenant's tool does.
 pub const SANDBOX_PREFIX: &str = "sandbox.";
 

@@ -5,7 +5,7 @@ use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::{Attention, EntryKind};
 use recado_types::leasing::Lease;
 use recado_types::plan::{Assignment, ChannelAccess};
-use recado_types::run::TurnInput;
+use recado_types::run::{HeldCall, TurnInput};
 
 use crate::history::{absorb, close_open_calls, trim};
 use crate::{Due, MOST_TRIES, State};
@@ -26,6 +26,13 @@ pub enum Claimed {
         model: Transcription,
         language: Option<Language>,
     },
+    /// So does a call that staff have approved. The ids are of the binding and the version that asked for it.
+    Call {
+        lease: Lease,
+        call: Box<HeldCall>,
+        binding_id: String,
+        version_id: String,
+    },
     NotBefore(Timestamp),
     /// Nothing is due, another worker has it, or it waits for a slot or for money.
     Nothing,
@@ -41,6 +48,7 @@ impl State {
             Due::Nothing => Claimed::Nothing,
             Due::NotBefore(at) => Claimed::NotBefore(at),
             Due::Transcription => self.next_voice_note(),
+            Due::ApprovedCall => self.next_approved_call(),
             Due::Turn if self.must_queue() => {
                 self.is_queued = true;
                 Claimed::Nothing
@@ -64,7 +72,7 @@ impl State {
         self.slots_in_use >= self.limits.concurrent_turns || self.thread.must_wait_for_money(self.ledger, &self.limits)
     }
 
-    fn lease(&mut self) -> Lease {
+    pub(crate) fn lease(&mut self) -> Lease {
         Lease { thread_id: self.id.clone(), token: self.thread.take_lease(self.now) }
     }
 
@@ -123,6 +131,8 @@ impl State {
             replies: thread.conversation.replies,
             route: thread.conversation.route.clone(),
             menu_offered: thread.conversation.menu_offered,
+            held_calls: self.approvals.iter().map(|approval| approval.call.clone()).collect(),
+            has_asked: !thread.questions.is_empty(),
             progress,
             crashes: thread.crashes,
             lost_calls: thread.run.as_ref().map_or(0, |run| run.lost_calls),

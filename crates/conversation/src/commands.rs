@@ -1,13 +1,15 @@
 //! All that can happen to a thread. Each command says what it needs loaded, and which rule it runs.
 
 use recado_types::common::{NanoUsd, StoreError, Timestamp};
-use recado_types::conversation::{Contact, Entry, Source, Utterance};
+use recado_types::conversation::{Attention, Contact, Entry, Source, Utterance};
 use recado_types::incoming::{Arrival, Call, ContactChange, StatusReport, WakeUp};
 use recado_types::leasing::{Clearance, Finished, Reservation, Transcription};
-use recado_types::run::{Checkpoint, Ending, Intent, Rehearsal};
+use recado_types::run::{CallResult, Checkpoint, Ending, Intent, Rehearsal};
 use recado_types::sending::{Attempt, NextSend, SendOutcome};
+use serde_json::Value;
 
-use crate::{Claimed, Command, Joined, Settlement, State, Wants, contacts, intake};
+pub use crate::staff_actions::{OnceSeen, StaffAction};
+use crate::{Claimed, Command, Joined, State, Wants, contacts, intake};
 
 /// Messages of one contact's thread, in order. The reply has the first one's place in the transcript.
 pub struct Receive<'a> {
@@ -118,6 +120,23 @@ impl Command for FinishTurn<'_> {
 
     fn run(&self, state: &mut State) -> Self::Reply {
         state.finish(self.token, self.ending)
+    }
+}
+
+pub struct FinishApprovedCall<'a> {
+    pub token: u64,
+    pub result: &'a CallResult,
+}
+
+impl Command for FinishApprovedCall<'_> {
+    type Reply = ();
+
+    fn wants(&self) -> Wants<'_> {
+        Wants { history: true, ..Wants::default() }
+    }
+
+    fn run(&self, state: &mut State) {
+        state.finish_approved_call(self.token, self.result);
     }
 }
 
@@ -292,6 +311,8 @@ pub struct Say<'a> {
     pub parts: &'a [Utterance],
     pub context: Option<&'a str>,
     pub contact: Option<&'a Contact>,
+    /// The revision that a person saw.
+    pub seen: Option<u64>,
 }
 
 impl Command for Say<'_> {
@@ -305,7 +326,55 @@ impl Command for Say<'_> {
         if let Some(contact) = self.contact {
             state.recognise(contact, false);
         }
-        Ok((state.id.clone(), state.say(self.source, self.parts, self.context)?))
+        Ok((state.id.clone(), state.say(self.source, self.parts, self.context, self.seen)?))
+    }
+}
+
+/// Queues a failed message again.
+pub struct Retry<'a> {
+    pub entry_id: &'a str,
+}
+
+impl Command for Retry<'_> {
+    type Reply = Result<Entry, StoreError>;
+
+    fn wants(&self) -> Wants<'_> {
+        Wants { entry_id: Some(self.entry_id), ..Wants::default() }
+    }
+
+    fn run(&self, state: &mut State) -> Self::Reply {
+        state.retry(self.entry_id)
+    }
+}
+
+/// An alert about the thread has gone out or has failed. Each holds its event's properties.
+pub enum AlertEnded {
+    /// `has_recovered` if it had failed, and no other is failing.
+    Delivered {
+        properties: Value,
+        has_recovered: bool,
+    },
+    Failed {
+        properties: Value,
+    },
+}
+
+impl Command for AlertEnded {
+    type Reply = ();
+
+    fn run(&self, state: &mut State) {
+        match self {
+            Self::Delivered { properties, has_recovered } => {
+                state.emit("alert.delivered", properties);
+                if *has_recovered {
+                    state.thread.lower(Attention::AlertFailed);
+                }
+            }
+            Self::Failed { properties } => {
+                state.emit("alert.failed", properties);
+                state.thread.flag(Attention::AlertFailed);
+            }
+        }
     }
 }
 
@@ -346,35 +415,4 @@ impl Command for CatchUp {
     type Reply = ();
 
     fn run(&self, _: &mut State) {}
-}
-
-/// What staff do through the API. Each names the key that acted, and may give a reason.
-pub enum StaffAction<'a> {
-    Mute { key_id: &'a str, reason: Option<&'a str> },
-    Reactivate { key_id: &'a str, reason: Option<&'a str>, answer_pending: bool },
-    Reset { key_id: &'a str, reason: Option<&'a str> },
-    SettleWrite { key_id: &'a str, settlement: Settlement },
-    ClearAttention,
-}
-
-impl Command for StaffAction<'_> {
-    type Reply = Result<(), StoreError>;
-
-    fn wants(&self) -> Wants<'_> {
-        Wants { history: matches!(self, Self::Reset { .. } | Self::SettleWrite { .. }), ..Wants::default() }
-    }
-
-    fn run(&self, state: &mut State) -> Self::Reply {
-        let (now, thread) = (state.now, &mut state.thread);
-        match *self {
-            Self::Mute { key_id, reason } => thread.mute_by_hand(now, key_id, reason),
-            Self::Reactivate { key_id, reason, answer_pending } => {
-                thread.reactivate(now, key_id, reason, answer_pending)
-            }
-            Self::Reset { key_id, reason } => thread.reset_by_hand(key_id, reason),
-            Self::SettleWrite { key_id, ref settlement } => return state.settle_write(settlement, key_id),
-            Self::ClearAttention => thread.attention_reasons.clear(),
-        }
-        Ok(())
-    }
 }

@@ -1,8 +1,9 @@
 //! All that one command changes.
 
 use recado_types::common::Timestamp;
+use recado_types::conversation::Attention;
 use recado_types::history::Message;
-use recado_types::run::{Knowledge, Progress, RunStatus};
+use recado_types::run::{Approval, Knowledge, Progress, RunStatus};
 
 use crate::budget::Ledger;
 use crate::{StoredEntry, Tally, Thread};
@@ -25,7 +26,15 @@ pub struct Commit {
     pub messages: Option<Vec<Message>>,
     pub knowledge: Option<Knowledge>,
     pub runs: Vec<RunChange>,
+    /// New or changed.
+    pub approvals: Vec<Approval>,
     pub events: Vec<Event>,
+    /// The reasons to alert staff of, the gravest first.
+    pub alerts: Vec<Attention>,
+    /// It calls off the alerts that were to escalate. So does the end of an alert's reason.
+    pub acted: bool,
+    /// New entries that come with a file.
+    pub files: Vec<String>,
     pub ledger: Option<Ledger>,
     pub tally: Tally,
     /// By kind: the time that it is now due at, or none.
@@ -34,6 +43,19 @@ pub struct Commit {
     pub pause_channel_until: Option<Timestamp>,
     /// Another thread, which stops waiting for a slot.
     pub dequeued: Option<String>,
+}
+
+impl Commit {
+    /// If what the thread is found by has changed, the last place in its transcript whose words have not.
+    pub fn reworded_after(&self) -> Option<u64> {
+        let (thread, last_seq) = (&self.thread, self.before.as_ref().map_or(0, |before| before.last_seq));
+        // A send's words never change.
+        let reworded = self.entries.iter().filter(|stored| stored.entry.seq > last_seq || stored.attempts == 0);
+        let is_found_alike =
+            |before: &Thread| (before.contact(), before.active_at) == (thread.contact(), thread.active_at);
+        let is_other = self.thread_changed && !self.before.as_ref().is_some_and(is_found_alike);
+        reworded.map(|stored| stored.entry.seq.saturating_sub(1)).chain(is_other.then_some(last_seq)).min()
+    }
 }
 
 pub struct RunChange {

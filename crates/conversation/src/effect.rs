@@ -1,7 +1,7 @@
 //! What a change to a thread's own state entails for the rest of its records.
 
 use recado_types::common::{NanoUsd, Timestamp, Tokens};
-use recado_types::conversation::Utterance;
+use recado_types::conversation::{Attention, Utterance};
 use serde_json::{Value, json};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -27,6 +27,10 @@ pub enum Effect {
     WithdrawReplies,
     /// No worker will finish this run.
     InterruptRun(String),
+    /// Tell staff, by the tenant's alerts.
+    Alert(Attention),
+    /// Somebody has the thread in hand, so its alerts need not escalate.
+    Acted,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -17,6 +17,8 @@ const QUESTION_CHARS: usize = 1000;
 
 /// Starts the note that follows a business's message.
 pub const CONTEXT_NOTE: &str = "Context of the message above: ";
+/// Starts the note with staff's own words for the agent.
+pub const STAFF_NOTE: &str = "Staff wrote this to you, and the customer has not seen it: ";
 /// Ways to ask without a question mark.
 const REQUESTS: [&str; 12] = [
     "decime",
@@ -33,7 +35,7 @@ const REQUESTS: [&str; 12] = [
     "bescheid",
 ];
 
-const CUT_OFF: &str = r#"{"success":false,"outcome":"unknown","error":"This call was cut off, and may or may not have taken effect. Do not repeat it."}"#;
+pub(crate) const CUT_OFF: &str = r#"{"success":false,"outcome":"unknown","error":"This call was cut off, and may or may not have taken effect. Do not repeat it."}"#;
 const NEVER_RAN: &str = r#"{"success":false,"error":"This call was not made."}"#;
 
 /// What the agent remembers of a thread.
@@ -56,6 +58,10 @@ pub fn messages_of(entry: &Entry) -> Vec<Message> {
         let text = entry.aside.as_ref().map_or_else(|| entry.text.clone(), |aside| format!("{aside}\n{}", entry.text));
         let image_id = entry.media_id.clone().filter(|_| entry.kind == EntryKind::Image);
         return vec![Message::Customer(CustomerMessage { text, image_id })];
+    }
+    if entry.kind.is_news() {
+        let words = (!entry.text.is_empty()).then(|| format!("{STAFF_NOTE}{}", entry.text));
+        return entry.aside.clone().into_iter().chain(words).map(Message::Note).collect();
     }
     let context = entry.aside.iter().map(|aside| Message::Note(format!("{CONTEXT_NOTE}{aside}")));
     [Message::Business(entry.text.clone())].into_iter().chain(context).collect()

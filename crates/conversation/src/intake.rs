@@ -115,6 +115,7 @@ impl Intake<'_> {
         }
         self.state.entries[place].edit().text.clone_from(&self.arrival.text);
         if self.is_from_customer() {
+            self.state.thread.revise();
             self.state.thread.screened(self.state.now, self.arrival.screening.language, self.urgency, &self.params);
         }
     }
@@ -149,7 +150,7 @@ impl Intake<'_> {
             let (language, urgency, debounce) = (arrival.screening.language, self.urgency, self.debounce);
             thread.receive(now, &Incoming { kind, text, written_at, language, urgency, debounce }, &self.params)
         } else {
-            thread.receive_human(now, text, written_at, &self.params)
+            thread.receive_human(now, text, written_at, None, &self.params)
         };
         let mut stored = self.state.new_entry(seq, arrival.source, kind, text.to_owned());
         stored.for_model = for_model;
@@ -157,11 +158,13 @@ impl Intake<'_> {
             id: id.unwrap_or(stored.entry.id),
             channel_message_id: arrival.channel_message_id.clone(),
             media_id: arrival.media_id.clone(),
+            attachment: arrival.attachment.clone(),
             choice: arrival.choice.clone(),
             status: (!from_customer).then_some(DeliveryStatus::Sent),
             written_at,
             ..stored.entry
         };
+        self.state.commit.files.extend(stored.entry.attachment.is_some().then(|| stored.entry.id.clone()));
         if kind != EntryKind::Archive {
             let event = if from_customer { "message.received" } else { "message.sent" };
             self.state.emit(event, json!({ "message_id": stored.entry.id, "source": arrival.source, "kind": kind }));

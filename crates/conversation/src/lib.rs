@@ -1,6 +1,7 @@
 //! Every rule of a thread, with no I/O and no clock. The store loads the [`State`] that a command [`Wants`], calls
 //! [`apply`], and writes the [`Commit`] in the same transaction. [`commands`] lists all that can happen.
 
+mod approvals;
 pub mod budget;
 pub mod burst;
 pub mod calendar;
@@ -12,18 +13,22 @@ mod effect;
 pub mod history;
 mod intake;
 pub mod language;
+mod news;
 pub mod notices;
 mod outbox;
 pub mod rate;
 mod recovery;
+pub mod search;
 pub mod sending;
 mod staff;
+mod staff_actions;
 mod state;
 mod thread;
 pub mod timers;
 mod transcript;
 mod turns;
 
+pub use approvals::{APPROVED_WRITE, MOST_APPROVALS};
 pub use claims::Claimed;
 pub use commit::{Commit, Event, RunChange};
 pub use contacts::{Joined, Owner};

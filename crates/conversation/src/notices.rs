@@ -1,5 +1,6 @@
 //! The fixed texts that Recado sends without asking a model.
 
+use jiff::civil::DateTime;
 use recado_config::params::{Notice, Params, Wording};
 use recado_types::common::Language;
 use recado_types::conversation::{EntryKind, Utterance};
@@ -22,6 +23,30 @@ pub fn text(notice: Notice, language: Language, params: &Params) -> &str {
 pub fn utterance(notice: Notice, language: Language, params: &Params) -> Utterance {
     let text = text(notice, language, params).to_owned();
     Utterance { kind: EntryKind::Notice, text, rich: None, for_model: notice != Notice::Holding }
+}
+
+/// Says when staff are `back`. Both times are the business's own.
+pub fn closed(now: DateTime, back: DateTime, language: Language, params: &Params) -> String {
+    let [today, tomorrow, on, at, weekdays] = match language {
+        Language::Es => {
+            ["hoy", "mañana", "el %-d/%-m", "a las", "lunes martes miércoles jueves viernes sábado domingo"]
+        }
+        Language::Pt => ["hoje", "amanhã", "no dia %-d/%-m", "às", "segunda terça quarta quinta sexta sábado domingo"],
+        Language::En => {
+            ["today", "tomorrow", "on %-d %B", "at", "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"]
+        }
+        Language::De => {
+            ["heute", "morgen", "am %-d.%-m.", "um", "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag"]
+        }
+    };
+    let weekday =
+        weekdays.split(' ').nth(back.weekday().to_monday_zero_offset().unsigned_abs().into()).unwrap_or_default();
+    let day = match (back.date() - now.date()).get_days() {
+        0 => today.to_owned(),
+        1 => tomorrow.to_owned(),
+        _ => format!("{} ({weekday})", back.strftime(on)),
+    };
+    text(Notice::Closed, language, params).replace("{when}", &format!("{day} {at} {}", back.strftime("%H:%M")))
 }
 
 fn built_in(notice: Notice) -> [&'static str; 4] {
@@ -55,6 +80,12 @@ fn built_in(notice: Notice) -> [&'static str; 4] {
             "O assistente não está disponível no momento. Uma pessoa da equipe responderá por aqui.",
             "The assistant is not available right now. A member of our team will reply in this chat.",
             "Der Assistent ist gerade nicht verfügbar. Jemand aus unserem Team antwortet Ihnen hier.",
+        ],
+        Notice::Closed => [
+            "Ahora estamos fuera de horario. El equipo vuelve {when}.",
+            "Agora estamos fora do horário. A equipe volta {when}.",
+            "We are closed right now. The team is back {when}.",
+            "Wir haben gerade geschlossen. Das Team ist {when} wieder da.",
         ],
         Notice::Holding => [
             "Recibimos su mensaje. Estamos tardando más de lo normal; le respondemos en cuanto podamos.",

@@ -7,7 +7,7 @@ use recado_types::sending::{Attempt, NextSend, Outgoing, SendOutcome};
 use serde_json::json;
 
 use crate::calendar::SECOND;
-use crate::sending::{AfterRefusal, IN_FLIGHT_MS, RECONCILE_MS, after_refusal, furthest};
+use crate::sending::{AfterRefusal, IN_FLIGHT_MS, RECONCILE_MS, after_refusal, describe, furthest};
 use crate::{Stage, State, StoredEntry};
 
 impl State {
@@ -201,7 +201,7 @@ impl State {
 
     fn refused(&mut self, place: usize, refusal: &Refusal) {
         let send = &mut self.entries[place];
-        let error = refusal.code.map_or_else(|| refusal.detail.clone(), |code| format!("{code}: {}", refusal.detail));
+        let error = describe(refusal);
         let is_news = send.edit().error.replace(error.clone()) != Some(error);
         let next = after_refusal(self.now, send.entry.created_at, send.attempts, refusal.remedy);
         let retry = match next {
@@ -235,6 +235,7 @@ impl State {
             if send.entry.source == Source::Agent && send.entry.kind != EntryKind::Notice {
                 send.edit().error = Some("withdrawn, since the thread was muted first".into());
                 send.advance(DeliveryStatus::Failed, None);
+                self.thread.answer_was_withdrawn(send.entry.seq);
             }
         }
     }

@@ -18,6 +18,7 @@ impl State {
             self.distrust_unfinished_work();
         }
         self.thread.lapse(self.now);
+        self.expire_approvals();
         self.thread.limits_changed(self.now, &self.limits);
         self.take_effects(None);
     }
@@ -47,6 +48,7 @@ impl State {
             }
         }
         self.thread.release_lost_worker(&mut self.ledger);
+        self.distrust_approvals();
         if self.thread.due_at.is_none() {
             return;
         }

@@ -1,7 +1,7 @@
 //! What becomes of a send. Only a message that certainly did not go out is tried again.
 
 use recado_types::common::Timestamp;
-use recado_types::conversation::{DeliveryStatus, Remedy};
+use recado_types::conversation::{DeliveryStatus, Refusal, Remedy};
 
 use crate::calendar::{DAY, MINUTE, SECOND};
 
@@ -45,6 +45,10 @@ pub fn after_refusal(now: Timestamp, queued_at: Timestamp, attempts: u32, remedy
         Remedy::OtherSpelling if attempts == 1 => AfterRefusal::Respell,
         Remedy::RetryFewTimes | Remedy::OtherSpelling | Remedy::Fail => AfterRefusal::Fail,
     }
+}
+
+pub fn describe(refusal: &Refusal) -> String {
+    refusal.code.map_or_else(|| refusal.detail.clone(), |code| format!("{code}: {}", refusal.detail))
 }
 
 /// Statuses repeat, cross and skip, so only the furthest counts. Proof of delivery outranks a failure.

@@ -2,10 +2,10 @@
 
 use recado_guardrails::writes;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
+use recado_types::conversation::{Attention, DeliveryStatus, Entry, EntryKind, Source, Utterance};
 
 use crate::history::keep_last_questions;
-use crate::{Settlement, State};
+use crate::{Settlement, State, StoredEntry};
 
 /// Every command on a thread loads its unsent messages.
 const MOST_WAITING: usize = 100;
@@ -17,7 +17,49 @@ impl State {
         source: Source,
         parts: &[Utterance],
         mut context: Option<&str>,
+        seen: Option<u64>,
     ) -> Result<Vec<Entry>, StoreError> {
+        self.require_room_for(parts)?;
+        let (now, params) = (self.now, self.assign());
+        let queue = |part: &Utterance| {
+            let seq = match source {
+                Source::BusinessApi => self.thread.receive_business(now, &part.text, &params),
+                _ => self.thread.receive_human(now, &part.text, now, seen, &params),
+            };
+            let entry = &mut self.enqueue(seq, source, part.clone()).entry;
+            entry.aside = context.take().map(str::to_owned);
+            entry.clone()
+        };
+        Ok(parts.iter().map(queue).collect())
+    }
+
+    /// Queues a failed message again. The history has its words already.
+    pub(crate) fn retry(&mut self, entry_id: &str) -> Result<Entry, StoreError> {
+        let place = self.entries.iter().position(|stored| stored.entry.id == entry_id);
+        let place = place.ok_or_else(|| StoreError::not_found("message"))?;
+        let StoredEntry { entry, rich, .. } = self.entries[place].clone();
+        if entry.status != Some(DeliveryStatus::Failed) || entry.source == Source::HumanCoexistence {
+            return Err(StoreError::conflict(
+                "not_failed",
+                "Only a message that Recado failed to send can be sent again.",
+            ));
+        }
+        if entry.retry_id.is_some() {
+            return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
+        }
+        let again = [Utterance { kind: entry.kind, text: entry.text, rich, for_model: false }];
+        self.require_room_for(&again)?;
+        let [again] = again;
+        let seq = self.thread.append(self.now, &again.text);
+        self.thread.lower(Attention::SendFailed);
+        let queued = &mut self.enqueue(seq, entry.source, again).entry;
+        queued.run_id = entry.run_id;
+        let queued = queued.clone();
+        self.entries[place].edit().retry_id = Some(queued.id.clone());
+        Ok(queued)
+    }
+
+    fn require_room_for(&self, parts: &[Utterance]) -> Result<(), StoreError> {
         let is_free_text = parts.iter().any(|part| part.kind != EntryKind::Template);
         let closed = self.thread.rules().reply_window.as_ref().filter(|_| !self.thread.window_is_open(self.now));
         if let Some(window) = closed.filter(|_| is_free_text) {
@@ -29,17 +71,7 @@ impl State {
             );
             return Err(StoreError::conflict("full", detail));
         }
-        let (now, params) = (self.now, self.assign());
-        let queue = |part: &Utterance| {
-            let seq = match source {
-                Source::BusinessApi => self.thread.receive_business(now, &part.text, &params),
-                _ => self.thread.receive_human(now, &part.text, now, &params),
-            };
-            let entry = &mut self.enqueue(seq, source, part.clone()).entry;
-            entry.aside = context.take().map(str::to_owned);
-            entry.clone()
-        };
-        Ok(parts.iter().map(queue).collect())
+        Ok(())
     }
 
     pub(crate) fn settle_write(&mut self, settlement: &Settlement, key_id: &str) -> Result<(), StoreError> {
@@ -65,6 +97,7 @@ impl State {
         self.thread.release_lost_worker(&mut self.ledger);
         self.thread.abandon_turn();
         self.thread.untranscribed = 0;
+        self.thread.approvals.clear();
         for send in self.entries.iter_mut().filter(|stored| stored.stage.is_some()) {
             send.advance(DeliveryStatus::Failed, None);
         }
@@ -73,6 +106,7 @@ impl State {
     /// Retention has taken the oldest entries, so what was made of them goes too.
     pub(crate) fn expire(&mut self, cutoff: Timestamp, questions_kept: usize) {
         keep_last_questions(self.messages(), questions_kept);
+        self.thread.questions.retain(|question| question.at >= cutoff);
         let knowledge = self.knowledge();
         knowledge.receipts.retain(|receipt| receipt.at >= cutoff);
         knowledge.writes.retain(|write| write.at >= cutoff);

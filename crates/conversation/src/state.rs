@@ -6,7 +6,7 @@ use recado_types::conversation::{Contact, Source};
 use recado_types::history::Message;
 use recado_types::incoming::WakeUp;
 use recado_types::plan::{Assignment, ChannelAccess, Limits};
-use recado_types::run::{Knowledge, Progress, Rehearsal, RunStatus};
+use recado_types::run::{Approval, Knowledge, Progress, Rehearsal, RunStatus};
 
 use crate::budget::Ledger;
 use crate::history::{keep_open_question, messages_of};
@@ -26,7 +26,7 @@ pub trait Command {
 /// What to load besides the thread, its timers, its unsettled sends and the tenant's money.
 #[derive(Default)]
 pub struct Wants<'a> {
-    /// With the entries that it lacks, the open run's progress and the oldest voice note that waits.
+    /// With the entries that it lacks, the open run's progress, the open approvals and the oldest voice note that waits.
     pub history: bool,
     /// The binding that serves the thread, given what `contact` and `rehearsal` add to it.
     pub assignment: bool,
@@ -54,6 +54,7 @@ pub struct State {
     pub entries: Vec<StoredEntry>,
     pub history: Option<History>,
     pub progress: Option<Progress>,
+    pub approvals: Vec<Approval>,
     pub assignment: Option<Assignment>,
     /// Absent on a channel with no API, and once its number is deleted.
     pub access: Option<ChannelAccess>,
@@ -85,7 +86,9 @@ pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Resul
         return Err(NeedsHistory);
     }
     let (timers, tally) = (state.changed_timers(), std::mem::take(&mut state.thread.tally));
+    let raised = |reason: &_| state.commit.alerts.contains(reason);
     let commit = Commit {
+        alerts: state.thread.attention_reasons.iter().copied().filter(raised).collect(),
         thread_id: state.id,
         thread_changed: state.thread != before,
         before: state.is_stored.then_some(before),
@@ -113,6 +116,7 @@ impl State {
             entries: Vec::new(),
             history: None,
             progress: None,
+            approvals: Vec::new(),
             assignment: None,
             access: None,
             slots_in_use: 0,
@@ -170,8 +174,11 @@ impl State {
 
     /// Carries out what the thread's own rules asked for. `run_id` is the run that anything said belongs to.
     pub(crate) fn take_effects(&mut self, run_id: Option<&str>) {
-        for effect in std::mem::take(&mut self.thread.effects) {
-            match effect {
+        // One effect can have others.
+        while !self.thread.effects.is_empty() {
+            match self.thread.effects.remove(0) {
+                Effect::Alert(reason) => self.commit.alerts.push(reason),
+                Effect::Acted => self.commit.acted = true,
                 Effect::Event { kind, properties } => self.emit(kind, properties),
                 Effect::Say { seq, utterance } => {
                     self.enqueue(seq, Source::Agent, utterance).entry.run_id = run_id.map(str::to_owned);

@@ -5,7 +5,7 @@ use recado_types::common::Timestamp;
 use crate::State;
 use crate::calendar::SECOND;
 
-/// A turn or a transcription is due, a lease runs out or a mute ends.
+/// A turn or a transcription is due, a lease runs out, or a mute or an approval ends.
 pub const TURN: &str = "turn";
 /// In place of `TURN` while it waits for one of the tenant's slots or for money. It is due since the wait began.
 pub const SLOT: &str = "slot";
@@ -34,7 +34,7 @@ impl State {
     pub(crate) fn changed_timers(&self) -> Vec<(&'static str, Option<Timestamp>)> {
         let (thread, now) = (&self.thread, self.now);
         let due = |kind| self.timer(kind).map(|timer| timer.due_at);
-        let is_queued = self.is_queued && thread.due_at.is_some() && thread.untranscribed == 0;
+        let is_queued = self.is_queued && thread.due_at.is_some() && !thread.has_errand();
         let merge_at = due(MERGE).filter(|at| (now + 1..=now + SECOND).contains(at)).unwrap_or(now + SECOND);
         let wanted = [
             (TURN, thread.wake_at().filter(|_| !is_queued)),

@@ -68,10 +68,12 @@ impl State {
             aside: None,
             channel_message_id: None,
             media_id: None,
+            attachment: None,
             choice: None,
             status: None,
             error: None,
             run_id: None,
+            retry_id: None,
             written_at: self.now,
             created_at: self.now,
         };

@@ -14,7 +14,7 @@ use crate::{Finish, Hold, RunChange, Settlement, State, budget, burst};
 
 impl State {
     /// Renews the lease. `None` if it went to another worker.
-    fn hold(&mut self, token: u64) -> Option<Hold> {
+    pub(crate) fn hold(&mut self, token: u64) -> Option<Hold> {
         Some(self.thread.hold(self.now, token)).filter(|hold| *hold != Hold::Lost)
     }
 
@@ -87,6 +87,8 @@ impl State {
             }
             self.commit.knowledge = Some(knowledge);
         }
+        checkpoint.questions.iter().for_each(|question| self.thread.ask_staff(self.now, question));
+        checkpoint.held_calls.iter().for_each(|call| self.request_approval(call));
         for incident in &checkpoint.incidents {
             self.emit(&incident.kind, &incident.properties);
         }
@@ -120,6 +122,7 @@ impl State {
         if let Some(heard) = heard {
             let (params, urgency) = (self.assign(), self.urgency(heard));
             self.thread.show(&heard.words);
+            self.thread.revise();
             self.thread.screened(self.now, heard.language, urgency, &params);
         }
     }

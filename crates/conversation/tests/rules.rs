@@ -46,7 +46,7 @@ fn a_question_left_over_from_a_persons_mute_is_flagged_when_it_lapses() {
     for (asks_meanwhile, expected) in [(true, Some(Attention::Unanswered)), (false, None)] {
         let mut thread = Thread::default();
         write(&mut thread, NOW, None);
-        thread.receive_human(NOW + MINUTE, "…", NOW + MINUTE, &Params::default());
+        thread.receive_human(NOW + MINUTE, "…", NOW + MINUTE, None, &Params::default());
         if asks_meanwhile {
             write(&mut thread, NOW + 23 * HOUR, None);
         }
@@ -74,7 +74,7 @@ fn nothing_automatic_ends_or_replaces_a_manual_mute() {
         now += random.i64(0..5 * DAY);
         match random.u8(..3) {
             0 => assert_eq!(notices(&write(&mut thread, now, random.bool().then_some("explicit"))), 0),
-            1 => _ = thread.receive_human(now, "…", now, &Params::default()),
+            1 => _ = thread.receive_human(now, "…", now, None, &Params::default()),
             _ => assert_eq!(thread.due(now), Due::Nothing),
         }
         assert_eq!(thread.muted_reason(), Some(MutedReason::Manual));

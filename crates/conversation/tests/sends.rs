@@ -28,6 +28,8 @@ fn a_send_that_was_not_attempted_keeps_its_attempt_and_its_spelling() {
             aside: None,
             channel_message_id: None,
             media_id: None,
+            attachment: None,
+            retry_id: None,
             choice: None,
             status: Some(DeliveryStatus::Sending),
             error: None,

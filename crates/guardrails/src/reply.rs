@@ -80,6 +80,8 @@ pub struct Verdict {
     pub passes_on: bool,
     /// Staff are said to be getting in touch.
     pub promises_contact: bool,
+    /// The agent says that it will find something out and come back.
+    pub promises_answer: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -105,7 +107,8 @@ pub fn check(text: &str, evidence: &Evidence) -> Verdict {
     let reading = Reading::of(text);
     let Reading { hands_over, passes_on, promises_contact, .. } = reading;
     let stated = figures::Stated::of(text, &reading, evidence.now.date());
-    let mut verdict = Verdict { hands_over, passes_on, promises_contact, ..Verdict::default() };
+    let promises_answer = crate::promises::comes_back(&reading);
+    let mut verdict = Verdict { hands_over, passes_on, promises_contact, promises_answer, ..Verdict::default() };
     let has_failed = evidence.calls_of_this_turn().any(|(_, call)| call.is_unmet());
     if reading.claims.is_empty() && stated.is_empty() && !has_failed {
         return verdict;

@@ -9,6 +9,7 @@ use recado_types::common::FieldError;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::approval::Approval;
 use crate::confirms::Confirms;
 use crate::request::style::Style;
 use crate::screen::{Owner, Require};
@@ -102,6 +103,7 @@ pub(crate) struct Behavior {
     pub timeout_ms: Option<u64>,
     pub idempotent: bool,
     pub repeatable: bool,
+    pub approval: Option<Approval>,
     pub confirms: Option<Confirms>,
     pub announce: Option<String>,
     pub terminates_thread: bool,
@@ -167,7 +169,10 @@ impl Declaration {
     /// Whether it is a search that happens to be a POST.
     pub fn only_looks(&self, slug: &str) -> bool {
         let is_query = |source: &Source| source.is_safe() || source.method == Method::POST;
-        self.sources.iter().all(is_query) && self.confirms(slug).is_empty() && crate::confirms::slug::only_looks(slug)
+        self.sources.iter().all(is_query)
+            && self.confirms(slug).is_empty()
+            && !self.may_need_approval()
+            && crate::confirms::slug::only_looks(slug)
     }
 
     /// Whether it sets a value, so that a later call replaces an earlier one.
@@ -189,10 +194,10 @@ impl Declaration {
         Duration::from_millis(self.behavior.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS))
     }
 
-    /// Some endpoints book by GET. A tool that says it confirms something must not be repeated, whatever its method.
+    /// Some endpoints book by GET. A tool that confirms something or needs approval must not be repeated, whatever its method.
     pub(crate) fn writes(&self, source: &Source) -> bool {
         let confirms = self.behavior.confirms.as_ref().is_some_and(|confirms| !confirms.all().is_empty());
-        !source.is_safe() || (confirms && self.sources.iter().all(Source::is_safe))
+        !source.is_safe() || ((confirms || self.may_need_approval()) && self.sources.iter().all(Source::is_safe))
     }
 }
 

@@ -4,6 +4,7 @@
 //! [`Declaration::check_arguments`], [`Declaration::prepare`] and [`Declaration::conclude`].
 
 mod answer;
+mod approval;
 mod arguments;
 mod confirms;
 pub mod connection;

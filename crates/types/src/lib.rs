@@ -17,16 +17,19 @@ mod bindings {
         // These get their public spellings in `names`.
         additional_derives_ignore: [
             "language", "action", "provider-kind", "muted-reason", "muted-cause", "attention", "source",
-            "delivery-status", "entry-kind", "run-status", "call-status",
+            "delivery-status", "entry-kind", "run-status", "call-status", "file-kind", "approval-status", "alert-when",
+            "alert-status",
         ],
     });
 }
 
 #[cfg(feature = "bindings")]
-pub use bindings::recado::types::{common, conversation, history, incoming, leasing, plan, run, sandbox, sending};
+pub use bindings::recado::types::{
+    alerting, common, conversation, history, incoming, leasing, plan, run, sandbox, sending,
+};
 pub use names::Named;
 #[cfg(not(feature = "bindings"))]
-pub use names::{self as common, self as conversation, self as plan, self as run};
+pub use names::{self as alerting, self as common, self as conversation, self as plan, self as run};
 
 #[cfg(feature = "bindings")]
 impl common::FieldError {
@@ -60,6 +63,14 @@ impl common::Action {
             }
             distinct
         })
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl conversation::EntryKind {
+    /// Whether it is something that staff have told the agent, for it to tell the customer.
+    pub fn is_news(self) -> bool {
+        matches!(self, Self::StaffAnswer | Self::ApprovalGranted | Self::ApprovalRejected | Self::ApprovalExpired)
     }
 }
 

@@ -4,10 +4,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 #[cfg(feature = "bindings")]
 use crate::{
+    alerting::{AlertStatus, AlertWhen},
     common::{Action, Language},
-    conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source},
+    conversation::{Attention, DeliveryStatus, EntryKind, FileKind, MutedCause, MutedReason, Source},
     plan::ProviderKind,
-    run::{CallStatus, RunStatus},
+    run::{ApprovalStatus, CallStatus, RunStatus},
 };
 
 pub trait Named: Copy + 'static {
@@ -87,7 +88,8 @@ names! {
         Urgency = "urgency", Handoff = "handoff", LimitReached = "limit_reached", WriteUnknown = "write_unknown",
         SendUnknown = "send_unknown", SendFailed = "send_failed", WindowClosed = "window_closed",
         MessageWithheld = "message_withheld", NoBinding = "no_binding", TurnFailed = "turn_failed",
-        Unanswered = "unanswered", SendDelayed = "send_delayed", Restored = "restored",
+        Unanswered = "unanswered", SendDelayed = "send_delayed", Restored = "restored", Waiting = "waiting",
+        Question = "question", Approval = "approval", AlertFailed = "alert_failed",
     }
     Source {
         Customer = "CUSTOMER", Agent = "AUTO_AGENT_PLATFORM", HumanCoexistence = "HUMAN_COEXISTENCE",
@@ -100,7 +102,14 @@ names! {
     EntryKind {
         Text = "text", Image = "image", Voice = "voice", VoiceTranscribed = "voice_transcribed",
         VoiceUntranscribed = "voice_untranscribed", Unreadable = "unreadable", Silent = "silent", Archive = "archive",
-        Revoked = "revoked", Notice = "notice", Template = "template", Menu = "menu",
+        Revoked = "revoked", Notice = "notice", Template = "template", Menu = "menu", StaffAnswer = "staff_answer",
+        ApprovalGranted = "approval_granted", ApprovalRejected = "approval_rejected", ApprovalExpired = "approval_expired",
+    }
+    FileKind { Image = "image", Audio = "audio", Video = "video", Document = "document" }
+    ApprovalStatus { Pending = "pending", Approved = "approved", Rejected = "rejected", Expired = "expired" }
+    AlertWhen { Always = "always", Open = "open", Closed = "closed" }
+    AlertStatus {
+        Scheduled = "scheduled", Retrying = "retrying", Delivered = "delivered", Failed = "failed", Cancelled = "cancelled",
     }
     RunStatus { Running = "running", Interrupted = "interrupted", Replied = "replied", Muted = "muted", Failed = "failed" }
     CallStatus {

@@ -1,16 +1,21 @@
 //! The calls to models and tools that the agent asks for.
 
 use std::pin::pin;
+use std::time::Duration;
 
 use futures::future::{Either, join, join_all, select};
-use recado_agent::{Event, ModelJob, ToolJob, Turn, Unanswered};
+use recado_agent::{Event, ModelJob, ToolJob, Turn, Unanswered, call_status};
+use recado_config::params::Params;
 use recado_outbound::{Limits, SendError};
-use recado_store_client::turns;
-use recado_tools::Outcome;
+use recado_store_client::turns::{self, ApprovedJob};
+use recado_tools::{Declaration, Outcome};
 use recado_types::conversation::Utterance;
 use recado_types::leasing::Lease;
+use recado_types::plan::ToolAccess;
+use recado_types::run::CallResult;
+use serde_json::Value;
 
-use crate::{Worker, time_until};
+use crate::{Result, Worker, retry_while_busy, time_until};
 
 const MODEL_REPLY_BYTES: usize = 4 << 20;
 
@@ -70,6 +75,63 @@ impl Worker {
         })
         .await
     }
+
+    pub(crate) async fn make_approved_call(
+        self,
+        tenant: &str,
+        ApprovedJob { lease, call, access }: ApprovedJob,
+    ) -> Result<()> {
+        let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
+        let mut context = parse(&call.context);
+        context["now"] = local_now(&Params::read(&context["params"].to_string())).into();
+        let outcome = match &access {
+            Ok(access) => {
+                let arguments = |_: &Declaration| parse(&call.write.arguments);
+                self.call_outside_turn(tenant, access, arguments, &context, &call.write.idempotency_key, Duration::MAX)
+                    .await
+            }
+            Err(cause) => Outcome::not_made(cause.clone()),
+        };
+        let Outcome { status, shown, remembered, http_status, error, .. } = outcome;
+        let remembered = Value::Object(remembered).to_string();
+        let result = CallResult { status: call_status(status), shown, remembered, http_status, error };
+        retry_while_busy(async || turns::finish_approved_call(tenant.to_owned(), lease.clone(), result.clone()).await)
+            .await
+    }
+
+    pub(crate) async fn call_outside_turn(
+        self,
+        tenant: &str,
+        access: &ToolAccess,
+        arguments: impl FnOnce(&Declaration) -> Value,
+        context: &Value,
+        idempotency_key: &str,
+        at_most: Duration,
+    ) -> Outcome {
+        let declaration = match Declaration::read(&access.tool.declaration) {
+            Ok(declaration) => declaration,
+            Err(cause) => return Outcome::not_made(cause),
+        };
+        recado_outbound::tool::run(recado_outbound::tool::Call {
+            guard: &self.guard(),
+            tenant,
+            tool: &access.tool,
+            declaration: &declaration,
+            arguments: &arguments(&declaration),
+            context,
+            secrets: &access.secrets,
+            connections: &access.connections,
+            tool_token: &access.tool_token,
+            idempotency_key,
+            timeout: declaration.timeout().min(at_most).min(time_until(self.deadline)),
+        })
+        .await
+    }
+}
+
+/// As a tool's `context.now`.
+pub fn local_now(params: &Params) -> String {
+    jiff::Timestamp::now().to_zoned_datetime(params.zone()).strftime(recado_agent::CONTEXT_TIME).to_string()
 }
 
 pub enum Action {

@@ -1,12 +1,15 @@
-//! Drives turns, sends and event deliveries: the HTTP, storage and clock around the agent and the rules.
+//! Drives turns, sends, alerts and event deliveries: the HTTP, storage and clock around the agent and the rules.
 //!
 //! Nothing here is durable. Every job is recorded in the store before it starts, so a job that is dropped, by a crash
 //! or by a store error, comes due again and its timer takes it up.
 
 mod actions;
+mod alerts;
 mod clock;
 mod event_webhooks;
+mod files;
 mod media;
+mod push;
 mod sender;
 mod timers;
 mod turn;
@@ -15,6 +18,7 @@ mod voice;
 use std::time::Duration;
 
 pub use clock::keep_clock;
+pub use files::{LARGEST_FILE, Opened};
 use recado_config::mask::MASK;
 use recado_outbound::{Guard, Limits};
 use recado_types::common::{StoreError, Timestamp};

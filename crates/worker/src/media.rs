@@ -11,7 +11,7 @@ use recado_web::log;
 use recado_web::share::{Pool, Reserved};
 use serde_json::json;
 
-use crate::{Worker, without_token};
+use crate::{LARGEST_FILE, Worker, without_token};
 
 const LOOKUP: Limits = Limits { timeout: Duration::from_secs(5), max_bytes: 64 << 10 };
 const DOWNLOAD_TIME: Duration = Duration::from_secs(15);
@@ -28,7 +28,7 @@ pub struct Usable {
     is_of_use: fn(&str) -> bool,
 }
 
-pub const AUDIO: Usable = Usable { most_bytes: 16 << 20, is_of_use: |_| true };
+pub const ANY_FILE: Usable = Usable { most_bytes: LARGEST_FILE, is_of_use: |_| true };
 const PICTURES: Usable = Usable { most_bytes: MAX_IMAGE_BYTES, is_of_use: |mime| image_type(mime).is_some() };
 
 pub struct File {
@@ -57,8 +57,6 @@ impl Worker {
         usable: &Usable,
     ) -> (Vec<File>, Option<Reserved>) {
         let (mut files, mut room) = (Vec::new(), None);
-        let (pool, patience) =
-            if self.is_inline() { (FILES_INLINE, WAIT_FOR_ROOM_INLINE) } else { (FILES, WAIT_FOR_ROOM) };
         // A URL lasts only minutes, and a stated size may be wrong.
         for trusts_sizes in [true, false] {
             // Those who hold room while they wait for more could wait for each other.
@@ -67,7 +65,7 @@ impl Worker {
             let found: Vec<_> = found.into_iter().flatten().collect();
             let size =
                 |media: &Media| media.size.filter(|_| trusts_sizes).map_or(usable.most_bytes, |size| size as usize);
-            room = pool.reserve(tenant, found.iter().map(|(_, (media, _))| size(media)).sum(), patience).await;
+            room = self.room_for(tenant, found.iter().map(|(_, (media, _))| size(media)).sum()).await;
             if room.is_none() {
                 self.note_unavailable(access, "there was no memory to spare for it in time");
                 break;
@@ -80,6 +78,12 @@ impl Worker {
             }
         }
         (files, room)
+    }
+
+    pub(crate) async fn room_for(self, tenant: &str, bytes: usize) -> Option<Reserved> {
+        let (pool, patience) =
+            if self.is_inline() { (FILES_INLINE, WAIT_FOR_ROOM_INLINE) } else { (FILES, WAIT_FOR_ROOM) };
+        pool.reserve(tenant, bytes, patience).await
     }
 
     async fn locate(self, access: &ChannelAccess, id: &str, usable: &Usable) -> Option<(Media, Request)> {

@@ -66,7 +66,7 @@ impl Worker {
         }
     }
 
-    async fn send(self, outgoing: &Outgoing) -> SendOutcome {
+    pub(crate) async fn send(self, outgoing: &Outgoing) -> SendOutcome {
         let channel = Kind::named(&outgoing.access.kind).channel();
         let refused = |detail: String, remedy| SendOutcome::Refused(Refusal { code: None, detail, remedy });
         let request = match channel.send(outgoing) {

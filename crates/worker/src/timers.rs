@@ -40,6 +40,8 @@ impl Worker {
             Work::Turn => self.work(&tenant, &subject, 0).await,
             Work::Send => self.flush_now(&tenant, &subject).await,
             Work::Deliver => self.log_dropped("events", "", self.deliver_events(&tenant, &subject).await),
+            Work::Alert => self.log_dropped("alert", "", self.deliver_alert(&tenant, &subject).await),
+            Work::CopyFile => self.log_dropped("file", "", self.copy_file(&tenant, &subject).await),
             Work::InStore(kind) => self.log_dropped(&kind, "", timers::run_job(tenant, kind.clone(), subject).await),
         };
         join_all(due.into_iter().filter_map(|timer| Some((Serving::begin(&timer)?, timer))).map(serve)).await;

@@ -46,6 +46,7 @@ impl Worker {
                     // The words may have been urgent, and then the notice must not wait for the burst.
                     self.flush_now(tenant, thread_id).await;
                 }
+                Claim::Call(job) => holding(tenant, &job.lease.clone(), self.make_approved_call(tenant, job)).await?,
                 Claim::Turn(job) => {
                     let lease = job.lease.clone();
                     let finished = match holding(tenant, &lease, Box::pin(self.run_turn(tenant, job))).await? {

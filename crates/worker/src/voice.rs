@@ -11,7 +11,7 @@ use recado_types::leasing::{Reservation, Transcription};
 use recado_web::{log, now};
 use serde_json::json;
 
-use crate::media::AUDIO;
+use crate::media::ANY_FILE;
 use crate::{Result, Worker, retry_while_busy, screen};
 
 /// Long enough for a Whisper server with no GPU.
@@ -54,7 +54,7 @@ impl Worker {
     /// The money reserved covers one billed call, so only a call that cost nothing is made again.
     async fn listen(self, tenant: &str, job: &VoiceJob) -> std::result::Result<Transcript, Unheard> {
         let (provider, model) = (job.model.provider.as_ref().map_err(String::clone)?, &job.model.model);
-        let (mut files, _room) = self.download(tenant, &job.access, &[&job.media_id], &AUDIO).await;
+        let (mut files, _room) = self.download(tenant, &job.access, &[&job.media_id], &ANY_FILE).await;
         let audio = files.pop().ok_or_else(|| "the audio could not be fetched".to_owned())?;
         let (size, guard) = (audio.bytes.len(), self.model_guard(provider.platform_managed));
         self.reserve(tenant, job, transcription::worst_case(provider, model, size)).await?;

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use recado_config::slug::SANDBOX_PREFIX;
 use recado_config::version::ToolReference;
-use recado_types::plan::{Assignment, ChannelAccess, Connection, ModelChoice, PlannedTool, Secret, TurnPlan};
+use recado_types::common::StoreError;
+use recado_types::plan::{
+    Assignment, ChannelAccess, Connection, ModelChoice, PlannedTool, Secret, ToolAccess, TurnPlan,
+};
 
 use super::bindings::BINDINGS;
 use super::connections::{self, CONNECTIONS};
@@ -94,6 +97,46 @@ fn binding_secrets(tx: &Tx, tenant: &str, row: &mut Row) -> Result<(Vec<Secret>,
     Ok((secrets.into_list(), TOOL_TOKEN.open(tx, tenant, &row.get::<String>("sealed_tool_token")?)?))
 }
 
+/// The tool as the version has it, or else its latest revision. The inner error says why it cannot be called.
+pub fn tool_access(
+    tx: &Tx,
+    tenant: &str,
+    slug: &str,
+    binding_id: Option<&str>,
+    version_id: Option<&str>,
+) -> Result<std::result::Result<ToolAccess, String>> {
+    let sql = format!(
+        "{SELECT_TOOLS} FROM tools t LEFT JOIN version_tools l ON l.tool_id = t.id AND l.version_id = ?3
+         JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = COALESCE(l.pinned_revision, t.revision)
+         WHERE t.tenant_id = ?1 AND t.slug = ?2"
+    );
+    let open = || {
+        let mut connection_ids = BTreeSet::new();
+        let read = |row: &mut Row| read_tool(tx, tenant, row, &mut connection_ids);
+        let tool = tx.first(&sql, params![tenant, slug, version_id.unwrap_or_default()], read)?;
+        let binding = binding_id.map(|id| open_binding(tx, tenant, id)).transpose()?;
+        let (secrets, tool_token) = binding.map(|binding| (binding.secrets, binding.tool_token)).unwrap_or_default();
+        let (tool, connections) =
+            (tool.ok_or_else(|| TOOLS.missing())?, connections::open(tx, tenant, &connection_ids)?);
+        Ok(ToolAccess { tool, connections, secrets, tool_token })
+    };
+    match open() {
+        Err(StoreError::NotFound(kind)) => Ok(Err(format!("its {kind} has been deleted"))),
+        opened => opened.map(Ok),
+    }
+}
+
+fn open_binding(tx: &Tx, tenant: &str, id: &str) -> Result<BindingCredentials> {
+    let sql = "SELECT b.params, b.sealed_secrets, a.sealed_tool_token
+        FROM agent_bindings b JOIN agent_versions v ON v.id = b.version_id JOIN agents a ON a.id = v.agent_id
+        WHERE b.tenant_id = ?1 AND b.id = ?2";
+    tx.first(sql, params![tenant, id], |row| {
+        let (secrets, tool_token) = binding_secrets(tx, tenant, row)?;
+        Ok(BindingCredentials { params: row.get("params")?, secrets, tool_token })
+    })?
+    .ok_or_else(|| BINDINGS.missing())
+}
+
 impl Guest for Store {
     async fn open_model(tenant: String, provider: String, model: String) -> Result<ModelChoice> {
         db::read(|tx| model_choice(tx, &tenant, &provider, &model)).await
@@ -125,16 +168,6 @@ impl Guest for Store {
     }
 
     async fn open_binding(tenant: String, id: String) -> Result<BindingCredentials> {
-        let sql = "SELECT b.params, b.sealed_secrets, a.sealed_tool_token
-            FROM agent_bindings b JOIN agent_versions v ON v.id = b.version_id JOIN agents a ON a.id = v.agent_id
-            WHERE b.tenant_id = ?1 AND b.id = ?2";
-        db::read(|tx| {
-            tx.first(sql, params![tenant, id], |row| {
-                let (secrets, tool_token) = binding_secrets(tx, &tenant, row)?;
-                Ok(BindingCredentials { params: row.get("params")?, secrets, tool_token })
-            })?
-            .ok_or_else(|| BINDINGS.missing())
-        })
-        .await
+        db::read(|tx| open_binding(tx, &tenant, &id)).await
     }
 }

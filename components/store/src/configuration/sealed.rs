@@ -33,6 +33,8 @@ sealed_columns! {
     ENDPOINT_SECRET = webhook_endpoints.sealed_secret,
     NUMBER_CREDENTIALS = phone_numbers.sealed_credentials,
     PROVIDER_KEY = llm_providers.sealed_api_key,
+    PUSH_KEY = push_keys.sealed_key,
+    PUSH_TARGET = push_subscriptions.sealed_target,
     RESPONSE = idempotent_requests.sealed_response,
     TOOL_SECRETS = tool_revisions.sealed_secrets,
     TOOL_TOKEN = agents.sealed_tool_token,

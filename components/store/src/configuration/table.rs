@@ -47,6 +47,18 @@ impl<T> Table<T> {
         if tx.any(&sql, params![tenant, id])? { Ok(()) } else { Err(self.missing()) }
     }
 
+    pub fn require_room(&self, tx: &Tx, tenant: &str, most: usize) -> Result<()> {
+        let count =
+            tx.value::<u32>(&format!("SELECT COUNT(*) FROM {} WHERE tenant_id = ?1", self.name), params![tenant])?;
+        if count.unwrap_or(0) as usize >= most {
+            return Err(StoreError::conflict(
+                "full",
+                format!("A tenant can have {most} {}s. Delete one first.", self.kind),
+            ));
+        }
+        Ok(())
+    }
+
     /// One page, oldest first, and the next cursor. A filter is a column and the value that it must have, if any.
     pub fn page(
         &self,

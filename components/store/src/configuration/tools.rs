@@ -2,6 +2,7 @@ use recado_config::mask::Stored;
 use recado_config::{origin, slug};
 use recado_types::common::{Page, StoreError};
 
+use super::alerts::require_no_alert;
 use super::connections::CONNECTIONS;
 use super::sealed::TOOL_SECRETS;
 use super::secrets::Secrets;
@@ -104,6 +105,7 @@ impl Guest for Store {
     async fn delete(tenant: String, id: String) -> Result<()> {
         edit(&tenant, |tx| {
             require_unreferenced(tx, "The tool is still listed by", LISTING_VERSIONS, params![tenant, id])?;
+            require_no_alert(tx, &tenant, &TOOLS.get(tx, &tenant, &id)?.slug)?;
             TOOLS.delete(tx, &tenant, &id)
         })
         .await
@@ -149,6 +151,9 @@ fn save(tx: &Tx, tenant: &str, old: Option<&Tool>, draft: &ToolDraft) -> Result<
     }
     if let Some(old) = old {
         require_versions_keep_working(tx, tenant, old, draft)?;
+        if old.slug != draft.slug {
+            require_no_alert(tx, tenant, &old.slug)?;
+        }
     }
     let secrets = secrets(tx, tenant, old, draft)?;
     let sealed = secrets.seal(tx, tenant, TOOL_SECRETS)?;

@@ -1,6 +1,6 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use recado_types::common::{Page, StoreError};
+use recado_types::common::Page;
 
 use super::sealed::ENDPOINT_SECRET;
 use super::table::{Table, edit};
@@ -10,7 +10,7 @@ use crate::exports::webhook_endpoints::{CreatedEndpoint, Endpoint, EndpointDraft
 use crate::{Store, ids, params, record};
 
 /// An event is queued for each of them in the commit that records it.
-const MOST_ENDPOINTS: u32 = 20;
+const MOST_ENDPOINTS: usize = 20;
 
 const ENDPOINTS: Table<Endpoint> = Table {
     kind: "webhook endpoint",
@@ -23,11 +23,7 @@ const ENDPOINTS: Table<Endpoint> = Table {
 impl Guest for Store {
     async fn create(tenant: String, draft: EndpointDraft) -> Result<CreatedEndpoint> {
         edit(&tenant, |tx| {
-            let count = tx.value("SELECT COUNT(*) FROM webhook_endpoints WHERE tenant_id = ?1", params![tenant])?;
-            if count >= Some(MOST_ENDPOINTS) {
-                let detail = format!("A tenant can have {MOST_ENDPOINTS} webhook endpoints. Delete one first.");
-                return Err(StoreError::conflict("full", detail));
-            }
+            ENDPOINTS.require_room(tx, &tenant, MOST_ENDPOINTS)?;
             let id = ids::new("whk");
             let secret = format!("whsec_{}", BASE64_STANDARD.encode(tokens::random_bytes()?));
             let sealed = ENDPOINT_SECRET.seal(tx, &tenant, &secret)?;

@@ -9,16 +9,17 @@ use recado_types::common::{NanoUsd, StoreError};
 use recado_types::conversation::{Contact, Source, Utterance};
 use recado_types::incoming::{Arrival, Update, WakeUp};
 use recado_types::leasing::{Clearance, Finished, Lease, Reservation, Transcription};
-use recado_types::run::{Checkpoint, Ending, Intent, Rehearsal};
+use recado_types::run::{CallResult, Checkpoint, Ending, Intent, Rehearsal};
 use recado_types::sending::{Attempt, NextSend, SendOutcome};
 
+use super::alert_queue;
 use super::contacts::{self, on_contact};
 use super::execute::{on_existing, on_found, on_thread};
 use super::load::{Channel, Find, load};
 use crate::db::{self, Name, Result, Row, Tx};
 use crate::exports::inbox::{self, ChatMark, ChatOutcome, Queued, WebhookSecrets};
 use crate::exports::outbox;
-use crate::exports::turns::{self, TurnJob, VoiceJob};
+use crate::exports::turns::{self, ApprovedJob, TurnJob, VoiceJob};
 use crate::{Store, configuration, params};
 
 fn accept(tx: &Tx, tenant: &str, channel: Channel, updates: &[Update], debounce: bool) -> Result<Vec<WakeUp>> {
@@ -33,6 +34,9 @@ fn accept(tx: &Tx, tenant: &str, channel: Channel, updates: &[Update], debounce:
                     on_contact(tx, tenant, channel, &first.contact, &Receive { arrivals, debounce, rehearsal: None })?
                         .1,
                 )
+            }
+            Update::Status(report) if alert_queue::is_about_an_alert(report) => {
+                alert_queue::take_status(tx, tenant, report).map(|()| None)?
             }
             Update::Status(report) => on_found(tx, tenant, Find::Entry(channel), &Status { report })?,
             Update::ContactChanged(change) => contacts::change(tx, tenant, channel, change).map(|()| None)?,
@@ -98,10 +102,22 @@ impl inbox::Guest for Store {
         db::read(|tx| read_chat_outcome(tx, &tenant, &mark)).await
     }
 
-    async fn queue_human_reply(tenant: String, id: String, source: Source, parts: Vec<Utterance>) -> Result<Queued> {
-        let say = Say { source, parts: &parts, context: None, contact: None };
+    async fn queue_human_reply(
+        tenant: String,
+        id: String,
+        source: Source,
+        parts: Vec<Utterance>,
+        seen: Option<u64>,
+    ) -> Result<Queued> {
+        let say = Say { source, parts: &parts, context: None, contact: None, seen };
         let (thread_id, entries) = db::write(&tenant, |tx| on_existing(tx, &tenant, &id, &say)?).await?;
         Ok(Queued { thread_id, entries })
+    }
+
+    async fn queue_retry(tenant: String, thread_id: String, entry_id: String) -> Result<Queued> {
+        let entry =
+            db::write(&tenant, |tx| on_existing(tx, &tenant, &thread_id, &Retry { entry_id: &entry_id })?).await?;
+        Ok(Queued { thread_id, entries: vec![entry] })
     }
 
     async fn queue_business_message(
@@ -111,8 +127,13 @@ impl inbox::Guest for Store {
         parts: Vec<Utterance>,
         context: Option<String>,
     ) -> Result<Queued> {
-        let say =
-            Say { source: Source::BusinessApi, parts: &parts, context: context.as_deref(), contact: Some(&contact) };
+        let say = Say {
+            source: Source::BusinessApi,
+            parts: &parts,
+            context: context.as_deref(),
+            contact: Some(&contact),
+            seen: None,
+        };
         let (thread_id, entries) = db::write(&tenant, |tx| {
             let id = &configuration::number_to_write_from(tx, &tenant, &binding_id)?;
             on_contact(tx, &tenant, Channel { kind: Kind::WhatsApp, id }, &contact, &say)?
@@ -133,6 +154,11 @@ fn claim(tx: &Tx, tenant: &str, thread_id: &str) -> Result<turns::Claim> {
         Claimed::VoiceNote { lease, entry_id, media_id, access, model, language } => {
             let model = configuration::model_choice(tx, tenant, &model.provider, &model.model)?;
             turns::Claim::Transcribe(VoiceJob { lease, entry_id, media_id, access, model, language })
+        }
+        Claimed::Call { lease, call, binding_id, version_id } => {
+            let access =
+                configuration::tool_access(tx, tenant, &call.write.tool, Some(&binding_id), Some(&version_id))?;
+            turns::Claim::Call(ApprovedJob { lease, call: *call, access })
         }
         Claimed::NotBefore(at) => turns::Claim::NotBefore(at),
         Claimed::Nothing => turns::Claim::Nothing,
@@ -184,6 +210,13 @@ impl turns::Guest for Store {
             more: false,
             next_thread: None,
         }))
+    }
+
+    async fn finish_approved_call(tenant: String, Lease { thread_id, token }: Lease, result: CallResult) -> Result<()> {
+        let finish = move |tx: &Tx, tenant: &str| {
+            on_thread(tx, tenant, &thread_id, &FinishApprovedCall { token, result: &result })
+        };
+        db::report_in_group(tenant, finish).await.map(drop)
     }
 
     async fn reserve_transcription(tenant: String, lease: Lease, amount: NanoUsd) -> Result<Reservation> {

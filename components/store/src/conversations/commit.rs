@@ -6,7 +6,7 @@ use recado_conversation::timers::{SLOT, TURN};
 use recado_conversation::{Commit, Tally, Thread};
 use recado_types::run::Knowledge;
 
-use super::{entries, ledger, runs};
+use super::{alert_log, approvals, entries, files, ledger, runs, words};
 use crate::db::{Batch, Json, Name, Result, Script, Tx, Value};
 use crate::events::{self, Origin};
 use crate::{ids, params, timers};
@@ -34,7 +34,7 @@ const PAUSE_NUMBER: &str =
 const DEQUEUE: &str = "UPDATE timers SET kind = ?3 WHERE subject = ?1 AND kind = ?2";
 
 /// The writes of an ordinary turn. A thread comes before what refers to it, and an event before its deliveries.
-static WRITES: LazyLock<[&str; 15]> = LazyLock::new(|| {
+static WRITES: LazyLock<[&str; 16]> = LazyLock::new(|| {
     [
         SAVE_THREAD,
         SAVE_STATE,
@@ -42,6 +42,7 @@ static WRITES: LazyLock<[&str; 15]> = LazyLock::new(|| {
         ADD_ALIAS,
         SEE,
         entries::SAVE,
+        words::MARK,
         runs::SAVE_PROMPT,
         runs::SAVE,
         events::INSERT,
@@ -57,6 +58,12 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script { name: "thread_commit
 
 pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result<()> {
     let (mut batch, id, thread) = (Batch::new(&SCRIPT), commit.thread_id.as_str(), &commit.thread);
+    commit.reworded_after().into_iter().for_each(|seq| batch.add(words::MARK, params![id, tenant, seq]));
+    let has_lost_a_reason = commit
+        .before
+        .iter()
+        .flat_map(|before| &before.attention_reasons)
+        .any(|reason| !thread.attention_reasons.contains(reason));
     if commit.thread_changed {
         let mut values = params![id, Json(thread), thread.heard_seq, thread.lease.as_ref().map(|lease| lease.until)];
         if commit.before.is_some_and(|before| is_listed_alike(&before, thread)) {
@@ -74,6 +81,11 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     commit.dropped_aliases.iter().for_each(|alias| batch.add(DROP_ALIAS, params![id, alias]));
     commit.seen.iter().for_each(|what| batch.add(SEE, params![channel_id, ids::fingerprint(what), tx.now]));
     commit.entries.iter().for_each(|entry| batch.add(entries::SAVE, entries::values(tenant, id, entry)));
+    commit
+        .approvals
+        .iter()
+        .for_each(|approval| batch.add(approvals::SAVE, approvals::values(tenant, thread, id, approval)));
+    files::note(tx, &mut batch, tenant, &commit.files, &commit.entries);
 
     let assigned = thread.assigned.clone().unwrap_or_default();
     commit.runs.into_iter().for_each(|run| runs::save(tx, &mut batch, tenant, id, &assigned, run));
@@ -96,7 +108,14 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     }
     commit.pause_channel_until.iter().for_each(|until| batch.add(PAUSE_NUMBER, params![channel_id, until]));
     commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN]));
-    batch.run(tx)
+    batch.run(tx)?;
+    if thread.was_flagged && commit.acted || has_lost_a_reason {
+        alert_log::call_off(tx, id, if commit.acted { &[] } else { &thread.attention_reasons })?;
+    }
+    if origin == Origin::Rehearsal || commit.alerts.is_empty() {
+        return Ok(());
+    }
+    alert_log::queue(tx, tenant, id, thread, &commit.alerts)
 }
 
 fn is_listed_alike(one: &Thread, other: &Thread) -> bool {

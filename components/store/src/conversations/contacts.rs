@@ -12,7 +12,7 @@ use crate::db::{Result, Tx};
 use crate::params;
 
 /// Where a thread's id is kept, besides its entries: tables indexed by it, and tables indexed by their tenant.
-const BY_THREAD: [&str; 3] = ["thread_aliases", "runs", "events"];
+const BY_THREAD: [&str; 5] = ["thread_aliases", "runs", "events", "approvals", "alert_deliveries"];
 const BY_TENANT: [(&str, &str); 3] =
     [("idempotent_requests", "thread_id"), ("sandbox_entries", "customer"), ("sandbox_replays", "customer")];
 
@@ -114,6 +114,7 @@ fn merge(tx: &Tx, tenant: &str, mut ids: [&str; 2]) -> Result<String> {
         let sql = format!("UPDATE {table} SET {column} = ?1 WHERE {column} = ?2 AND tenant_id = ?3");
         tx.run(&sql, params![older, newer, tenant])?;
     }
+    super::words::forget(tx, older)?;
     tx.run("DELETE FROM timers WHERE subject = ?1", params![newer])?;
     tx.run("DELETE FROM threads WHERE id = ?1", params![newer])?;
     catch_up(tx, tenant, older).map(|()| older.to_owned())

@@ -8,15 +8,17 @@ use crate::{params, record};
 
 pub const COLUMNS: &str =
     "id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status, error, run_id,
-    written_at, created_at, for_model, rich, stage, wake_at, attempts";
+    written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id";
 
 pub const SAVE: &str = "INSERT INTO entries (id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status,
-        error, run_id, written_at, created_at, for_model, rich, stage, wake_at, attempts, tenant_id, thread_id)
-    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21 WHERE ?1 IS NOT NULL
+        error, run_id, written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id, tenant_id, thread_id)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23
+    WHERE ?1 IS NOT NULL
     ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, kind = excluded.kind, text = excluded.text, aside = excluded.aside,
         channel_message_id = excluded.channel_message_id, media_id = excluded.media_id, choice = excluded.choice,
         status = excluded.status, error = excluded.error, written_at = excluded.written_at, for_model = excluded.for_model,
-        stage = excluded.stage, wake_at = excluded.wake_at, attempts = excluded.attempts";
+        stage = excluded.stage, wake_at = excluded.wake_at, attempts = excluded.attempts, attachment = excluded.attachment,
+        retry_id = excluded.retry_id";
 
 pub fn read(row: &mut Row) -> Result<StoredEntry> {
     let entry = record!(
@@ -30,10 +32,12 @@ pub fn read(row: &mut Row) -> Result<StoredEntry> {
             aside,
             channel_message_id,
             media_id,
+            attachment: row.get::<Option<_>>("attachment")?.map(|Json(attachment)| attachment),
             choice,
             status: row.optional_name("status")?,
             error,
             run_id,
+            retry_id,
             written_at,
             created_at,
         }
@@ -66,6 +70,8 @@ pub fn values(tenant: &str, thread_id: &str, stored: &StoredEntry) -> Vec<Value>
         stage.map(Name),
         wake_at,
         stored.attempts,
+        entry.attachment.as_ref().map(Json),
+        entry.retry_id,
         tenant,
         thread_id,
     ]

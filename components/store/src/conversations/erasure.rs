@@ -9,12 +9,14 @@ use recado_types::conversation::Source;
 
 use super::execute::{on_loaded, on_thread};
 use super::load::load_with_history;
+use super::{files, words};
 use crate::db::{Name, Result, Row, Tx, Value};
 use crate::{configuration, params, sandbox};
 
 const STEP: usize = 100;
 
-/// Deletes a step's worth of the rows that `condition` selects. True once none is left.
+/// Deletes a step's worth of the rows that `condition` selects. True once none is left. A row's own timer ends when it
+/// next comes due.
 pub fn delete_some(tx: &Tx, table: &str, condition: &str, params: Vec<Value>) -> Result<bool> {
     let sql =
         format!("DELETE FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} LIMIT {STEP}) RETURNING 1");
@@ -41,7 +43,13 @@ pub fn erase_thread(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
     let ids = Vec::from_iter(twins.iter().map(String::as_str).chain([id]));
     for id in &ids {
         let delete = |table| delete_some(tx, table, "thread_id = ?1", params![id]);
-        if !(delete_some_runs(tx, tenant, "thread_id = ?1", params![id])? && delete("entries")? && delete("events")?) {
+        if files::drop_one_of(tx, "e.thread_id = ?1", params![id])? {
+            return Ok(false);
+        }
+        words::forget(tx, id)?;
+        let is_done =
+            delete_some_runs(tx, tenant, "thread_id = ?1", params![id])? && delete("entries")? && delete("events")?;
+        if !(is_done && delete("approvals")? && delete("alert_deliveries")?) {
             return Ok(false);
         }
     }
@@ -61,6 +69,8 @@ pub fn past_retention(tx: &Tx) -> Result<Vec<(String, Timestamp)>> {
         WHERE EXISTS (SELECT 1 FROM threads WHERE tenant_id = r.id AND active_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM entries WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM runs WHERE tenant_id = r.id AND started_at < r.cutoff)
+        OR EXISTS (SELECT 1 FROM approvals WHERE tenant_id = r.id AND created_at < r.cutoff AND is_open = 0)
+        OR EXISTS (SELECT 1 FROM alert_deliveries WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR (SELECT created_at FROM events WHERE tenant_id = r.id ORDER BY position LIMIT 1) < r.cutoff";
     tx.all(sql, params![tx.now, DAY], |row| Ok((row.get("id")?, row.get("cutoff")?)))
 }
@@ -70,11 +80,17 @@ pub fn apply_retention(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Result<bool>
     if let Some(id) = tx.value::<String>(idle, params![tenant, cutoff])? {
         return erase_thread(tx, tenant, &id).map(|_| false);
     }
+    let old = "tenant_id = ?1 AND created_at < ?2";
+    let next_thinned = format!("e.id IN (SELECT id FROM entries WHERE {old} LIMIT 20)");
+    if files::drop_one_of(tx, &next_thinned, params![tenant, cutoff])? {
+        return Ok(false);
+    }
     let thin =
         "DELETE FROM entries WHERE id IN (SELECT id FROM entries WHERE tenant_id = ?1 AND created_at < ?2 LIMIT 20)
         RETURNING thread_id";
     let thinned = BTreeSet::from_iter(tx.all(thin, params![tenant, cutoff], Row::only::<String>)?);
     for id in &thinned {
+        words::forget(tx, id)?;
         let Some(loaded) = load_with_history(tx, tenant, id)? else {
             continue;
         };
@@ -87,5 +103,7 @@ pub fn apply_retention(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Result<bool>
         format!("position IN (SELECT position FROM events WHERE tenant_id = ?1 ORDER BY position LIMIT {STEP})");
     Ok(thinned.is_empty()
         && delete_some_runs(tx, tenant, "tenant_id = ?1 AND started_at < ?2", params![tenant, cutoff])?
+        && delete_some(tx, "approvals", &format!("{old} AND is_open = 0"), params![tenant, cutoff])?
+        && delete_some(tx, "alert_deliveries", old, params![tenant, cutoff])?
         && delete_some(tx, "events", &format!("created_at < ?2 AND {oldest}"), params![tenant, cutoff])?)
 }

@@ -7,7 +7,7 @@ use recado_conversation::{History, State, Thread, Wants};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Contact, EntryKind};
 
-use super::{entries, ledger, runs};
+use super::{approvals, entries, ledger, runs};
 use crate::db::{Json, Name, Result, Row, Tx, Value, bind, bind_all};
 use crate::{configuration, ids, params, record};
 
@@ -179,6 +179,9 @@ fn read_history(tx: &Tx, state: &mut State, row: &mut Row) -> Result<()> {
         Some(stored.map(|(Json(messages), Json(knowledge))| History { messages, knowledge }).unwrap_or_default());
     if let Some(run) = state.thread.run.as_ref().filter(|run| run.saved) {
         state.progress = tx.first(&format!("{} WHERE id = ?1", runs::SELECT), params![run.id], runs::read_progress)?;
+    }
+    if !state.thread.approvals.is_empty() {
+        state.approvals = approvals::open_on(tx, &state.id)?;
     }
     if state.thread.untranscribed > 0 {
         let sql =

@@ -3,18 +3,18 @@
 use std::time::Duration;
 
 use recado_channels::Kind;
-use recado_conversation::commands::StaffAction;
+use recado_conversation::commands::{OnceSeen, StaffAction};
 use recado_conversation::history::messages_of;
-use recado_conversation::{History, Settlement};
+use recado_conversation::{History, Settlement, Wants};
 use recado_guardrails::writes;
 use recado_types::common::{Page, StoreError, Timestamp};
-use recado_types::conversation::Attention;
+use recado_types::conversation::{Attention, Source};
 
 use super::execute::on_existing;
-use super::load::{Loaded, load_with_history};
-use super::{entries, erasure, runs};
+use super::load::{Find, Loaded, load, load_with_history};
+use super::{alert_log, entries, erasure, runs, search};
 use crate::db::{self, Filter, Name, Result, Tx};
-use crate::exports::threads::{Actor, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
+use crate::exports::threads::{Actor, Counts, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
 use crate::{Store, params, record};
 
 fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
@@ -25,7 +25,10 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
     messages.extend(state.unread(state.thread.heard_seq, state.thread.last_seq).iter().flat_map(messages_of));
     let (is_sending, thread) = (state.is_sending(), state.thread);
     Ok(Thread {
+        alerts: if thread.was_flagged { alert_log::newest(tx, &state.id)? } else { Vec::new() },
         id: state.id,
+        approvals: state.approvals,
+        awaits_answer: thread.awaits_answer(),
         channel: thread.channel.name().to_owned(),
         unsettled_writes: writes::unsettled(&knowledge, thread.is_writing()).cloned().collect(),
         phone_number_id: (thread.channel == Kind::WhatsApp).then_some(channel_id),
@@ -38,6 +41,10 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
         knowledge,
         mute: thread.mute,
         attention: thread.attention_reasons,
+        questions: thread.questions,
+        revision: thread.revision,
+        unread_count: thread.unread_count,
+        urgent_at: thread.urgent_at,
         route: thread.conversation.route,
         preview: thread.preview,
         cost: thread.cost,
@@ -52,13 +59,14 @@ fn require(tx: &Tx, tenant: &str, id: &str) -> Result<String> {
         .ok_or_else(|| StoreError::not_found("thread"))
 }
 
-fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<ThreadPage> {
+/// On `threads t`, with the tenant as its first value. A search's own conditions are not in it.
+pub fn filter_of(tenant: &str, wanted: &ThreadFilter) -> Filter {
     let has_reason = match wanted.attention {
         // It is always the gravest, and that column has an index.
         Some(Attention::Urgency) => "t.attention = ?",
         _ => r#"t.attention IS NOT NULL AND t.attention_reasons LIKE '%"' || ? || '"%'"#,
     };
-    let mut filter = match &wanted.contact {
+    match &wanted.contact {
         // The `|| ''` keeps the planner off the indexes that would walk all of the tenant's threads.
         Some(typed) => Filter::new("t.tenant_id || '' = ?", tenant).and(
             "t.id IN (SELECT thread_id FROM thread_aliases WHERE tenant_id = ?1 AND alias = ?)",
@@ -70,7 +78,11 @@ fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<Thr
     .either(wanted.muted, "t.muted_reason IS NOT NULL", "t.muted_reason IS NULL")
     .either(wanted.needs_attention, "t.attention IS NOT NULL", "t.attention IS NULL")
     .and(has_reason, wanted.attention.map(Name))
-    .either(wanted.chat, "t.channel = 'chat'", "t.channel <> 'chat'");
+    .either(wanted.chat, "t.channel = 'chat'", "t.channel <> 'chat'")
+}
+
+fn newest(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<Vec<Place>> {
+    let mut filter = filter_of(tenant, wanted);
     if let Some(Place { active_at, id }) = db::cursor(page)? {
         filter = filter.and_pair("(t.active_at, t.id) <", active_at, id);
     }
@@ -79,15 +91,44 @@ fn list(tx: &Tx, tenant: &str, wanted: &ThreadFilter, page: &Page) -> Result<Thr
         filter.sql,
         page.limit + 1
     );
-    let rows = tx.all(&sql, filter.values, |row| Ok(record!(row, Place { id, active_at })))?;
-    let (rows, next_cursor) = db::cut_page(rows, page, |last| format!("{}.{}", last.active_at, last.id));
-    Ok(ThreadPage { threads: rows.iter().map(|row| show(tx, tenant, &row.id)).collect::<Result<_>>()?, next_cursor })
+    tx.all(&sql, filter.values, |row| Ok(record!(row, Place { id, active_at })))
+}
+
+fn show_page(tx: &Tx, tenant: &str, places: Vec<Place>, page: &Page) -> Result<ThreadPage> {
+    let (places, next_cursor) = db::cut_page(places, page, |last| format!("{}.{}", last.active_at, last.id));
+    // One that a search found may have been erased since.
+    let shown = places
+        .iter()
+        .map(|place| show(tx, tenant, &place.id))
+        .filter(|shown| !matches!(shown, Err(StoreError::NotFound(_))));
+    Ok(ThreadPage { threads: shown.collect::<Result<_>>()?, next_cursor })
+}
+
+fn count(tx: &Tx, tenant: &str, binding_id: Option<String>, chat: Option<bool>) -> Result<Counts> {
+    // The `|| ''` keeps the planner on the index of flagged threads.
+    let filter = Filter::new("t.tenant_id = ?", tenant).and("t.binding_id || '' = ?", binding_id).either(
+        chat,
+        "t.channel || '' = 'chat'",
+        "t.channel <> 'chat'",
+    );
+    let sql = format!(
+        "SELECT COUNT(*) AS flagged, COUNT(CASE WHEN t.attention = 'urgency' THEN 1 END) AS emergencies,
+            (SELECT COUNT(*) FROM approvals a WHERE a.tenant_id = ?1 AND a.status = 'pending'
+                AND EXISTS (SELECT 1 FROM threads t WHERE t.id = a.thread_id AND {0})) AS pending_approvals,
+            (SELECT COUNT(*) FROM alerts WHERE tenant_id = ?1 AND last_error IS NOT NULL) AS failing_alerts
+         FROM threads t WHERE {0} AND t.attention IS NOT NULL",
+        filter.sql
+    );
+    tx.first(&sql, filter.values, |row| {
+        Ok(record!(row, Counts { flagged, emergencies, pending_approvals, failing_alerts }))
+    })?
+    .ok_or_else(|| StoreError::Unavailable("a count gave no row".into()))
 }
 
 /// A cursor into the list of threads.
-struct Place {
-    active_at: Timestamp,
-    id: String,
+pub struct Place {
+    pub active_at: Timestamp,
+    pub id: String,
 }
 
 impl std::str::FromStr for Place {
@@ -99,13 +140,22 @@ impl std::str::FromStr for Place {
     }
 }
 
-async fn act(tenant: &str, id: &str, action: StaffAction<'_>) -> Result<Thread> {
+async fn act(tenant: &str, id: &str, seen: Option<u64>, action: StaffAction<'_>) -> Result<Thread> {
+    let action = OnceSeen { seen, action };
     db::write(tenant, |tx| on_existing(tx, tenant, id, &action)?.and_then(|()| show(tx, tenant, id))).await
 }
 
 impl Guest for Store {
     async fn list_threads(tenant: String, filter: ThreadFilter, page: Page) -> Result<ThreadPage> {
-        db::snapshot(|tx| list(tx, &tenant, &filter, &page)).await
+        if filter.search.is_none() && filter.said_from.is_none() && filter.said_before.is_none() {
+            return db::snapshot(|tx| show_page(tx, &tenant, newest(tx, &tenant, &filter, &page)?, &page)).await;
+        }
+        let places = search::find(&tenant, &filter, &page).await?;
+        db::snapshot(|tx| show_page(tx, &tenant, places, &page)).await
+    }
+
+    async fn count_threads(tenant: String, binding_id: Option<String>, chat: Option<bool>) -> Result<Counts> {
+        db::read(|tx| count(tx, &tenant, binding_id, chat)).await
     }
 
     async fn get_thread(tenant: String, id: String) -> Result<Thread> {
@@ -151,28 +201,51 @@ impl Guest for Store {
 
     async fn reactivate_thread(tenant: String, id: String, actor: Actor, answer_pending: bool) -> Result<Thread> {
         let (key_id, reason) = (&actor.key_id, actor.reason.as_deref());
-        act(&tenant, &id, StaffAction::Reactivate { key_id, reason, answer_pending }).await
+        act(&tenant, &id, actor.seen, StaffAction::Reactivate { key_id, reason, answer_pending }).await
     }
 
     async fn mute_thread(tenant: String, id: String, actor: Actor) -> Result<Thread> {
-        act(&tenant, &id, StaffAction::Mute { key_id: &actor.key_id, reason: actor.reason.as_deref() }).await
-    }
-
-    async fn reset_messages(tenant: String, id: String, actor: Actor) -> Result<Thread> {
-        act(&tenant, &id, StaffAction::Reset { key_id: &actor.key_id, reason: actor.reason.as_deref() }).await
-    }
-
-    async fn clear_attention(tenant: String, id: String) -> Result<Thread> {
-        act(&tenant, &id, StaffAction::ClearAttention).await
-    }
-
-    async fn settle_write(tenant: String, id: String, write_id: String, happened: bool, key: String) -> Result<Thread> {
-        act(&tenant, &id, StaffAction::SettleWrite { key_id: &key, settlement: Settlement { write_id, happened } })
+        act(&tenant, &id, actor.seen, StaffAction::Mute { key_id: &actor.key_id, reason: actor.reason.as_deref() })
             .await
     }
 
-    async fn erase_thread(tenant: String, id: String) -> Result<()> {
-        db::read(|tx| require(tx, &tenant, &id)).await?;
+    async fn reset_messages(tenant: String, id: String, actor: Actor) -> Result<Thread> {
+        act(&tenant, &id, actor.seen, StaffAction::Reset { key_id: &actor.key_id, reason: actor.reason.as_deref() })
+            .await
+    }
+
+    async fn mark_read(tenant: String, id: String, actor: Actor) -> Result<Thread> {
+        act(&tenant, &id, None, StaffAction::MarkRead { seen: actor.seen }).await
+    }
+
+    async fn answer_questions(
+        tenant: String,
+        id: String,
+        actor: Actor,
+        source: Source,
+        text: String,
+    ) -> Result<Thread> {
+        act(&tenant, &id, actor.seen, StaffAction::Answer { key_id: &actor.key_id, source, text: &text }).await
+    }
+
+    async fn clear_attention(tenant: String, id: String, actor: Actor, except: Vec<Attention>) -> Result<Thread> {
+        act(&tenant, &id, actor.seen, StaffAction::ClearAttention { key_id: &actor.key_id, except: &except }).await
+    }
+
+    async fn settle_write(tenant: String, id: String, write_id: String, happened: bool, key: String) -> Result<Thread> {
+        act(
+            &tenant,
+            &id,
+            None,
+            StaffAction::SettleWrite { key_id: &key, settlement: Settlement { write_id, happened } },
+        )
+        .await
+    }
+
+    async fn erase_thread(tenant: String, id: String, seen: Option<u64>) -> Result<()> {
+        let loaded = db::read(|tx| load(tx, &tenant, Find::Id(&id), &Wants::default())).await?.pop();
+        let thread = loaded.ok_or_else(|| StoreError::not_found("thread"))?.state.thread;
+        thread.require_seen(seen)?;
         db::in_slices(&tenant, Duration::MAX, |tx| erasure::erase_thread(tx, &tenant, &id)).await?;
         db::scrub().await
     }

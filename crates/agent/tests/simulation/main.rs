@@ -160,6 +160,7 @@ impl World {
             quotes: None,
             choice: None,
             media_id: None,
+            attachment: None,
             written_at: None,
         };
         self.store.run(thread, &Receive { arrivals: &[arrival], debounce: true, rehearsal: None });

@@ -20,6 +20,7 @@ pub fn check(params: &Value) -> Findings {
             "catchAllAction" => _ = findings.read::<CatchAll>(field, value),
             "capConversacion" => findings.whole_number(field, value, CAP_RANGE),
             "inactiveResetDays" => findings.whole_number(field, value, 0..=3650),
+            "handbackHours" => findings.whole_number(field, value, 0..=8760),
             "wizardEnabled" => _ = findings.read::<bool>(field, value),
             "debounceMs" => findings.whole_number(field, value, 0..=10_000),
             "turnsPerMinute" => findings.whole_number(field, value, 1..=600),
@@ -28,7 +29,10 @@ pub fn check(params: &Value) -> Findings {
             "timezone" => check_timezone(&mut findings, field, value),
             // In any other shape it is a value of the tenant's own, for its tools.
             "hours" if value.get("weekly").is_some() => {
-                findings.errors.extend(Hours::read(value).err().unwrap_or_default())
+                findings.errors.extend(Hours::read(value).err().unwrap_or_default());
+                if params["timezone"].is_null() {
+                    findings.warn("params.hours is read in UTC, since params.timezone is not set.".to_owned());
+                }
             }
             "hours" => findings.warn("params.hours has no `weekly`, so it is not read as opening hours.".to_owned()),
             "language" => _ = findings.read::<Language>(field, value),

@@ -27,9 +27,16 @@ impl Thread {
     pub fn receive(&mut self, now: Timestamp, message: &Incoming, params: &Params) -> u64 {
         self.lapse(now);
         self.reset_if_idle(now, params);
-        let seq = self.append(now, message.text);
         self.note_customer(message.written_at.min(now));
-        self.asked_seq = seq;
+        // `handbackHours` may have changed since staff wrote.
+        self.plan_hand_back(params);
+        self.lapse(now);
+        let seq = self.append(now, message.text);
+        self.was_asked(seq);
+        self.unread_count = self.unread_count.saturating_add(1);
+        if self.mute.is_some() {
+            self.flag(Attention::Waiting);
+        }
         self.untranscribed += u32::from(message.kind == EntryKind::Voice);
         if !self.conversation.counted {
             self.conversation.counted = true;
@@ -40,6 +47,22 @@ impl Thread {
         self.schedule(now, if message.debounce { params.debounce_ms.unwrap_or(DEFAULT_DEBOUNCE_MS) } else { 0 });
         self.keep_pace(now, opens_burst, params);
         seq
+    }
+
+    /// Staff have told the agent something that the customer must hear. Returns its place in the transcript.
+    pub fn receive_news(&mut self, now: Timestamp) -> u64 {
+        let seq = self.append(now, &self.preview.clone());
+        self.was_asked(seq);
+        if self.mute.is_some() {
+            self.flag(Attention::Unanswered);
+        }
+        self.schedule(now, 0);
+        seq
+    }
+
+    fn was_asked(&mut self, seq: u64) {
+        self.revise();
+        (self.asked_seq, self.asked_revision) = (seq, self.revision);
     }
 
     /// Holds back the turn of a contact who is over `turnsPerMinute`. Their later messages join that turn.
@@ -74,17 +97,33 @@ impl Thread {
         seq > self.heard_seq && self.run.is_none() && self.lease.is_none()
     }
 
-    /// A person on the business's side wrote. Returns the message's place in the transcript.
-    pub fn receive_human(&mut self, now: Timestamp, text: &str, written_at: Timestamp, params: &Params) -> u64 {
+    /// A person on the business's side wrote, having `seen` that revision. Returns the message's place in the transcript.
+    pub fn receive_human(
+        &mut self,
+        now: Timestamp,
+        text: &str,
+        written_at: Timestamp,
+        seen: Option<u64>,
+        params: &Params,
+    ) -> u64 {
         let seq = self.receive_business(now, text, params);
-        let written_at = written_at.min(now);
+        let (written_at, had_turn) = (written_at.min(now), self.due_at.is_some());
+        let has_seen_all = seen.is_none_or(|seen| seen == self.revision);
+        self.revise();
         // Channels' times are whole seconds.
         if self.reactivated_at.is_none_or(|at| written_at / SECOND >= at / SECOND) {
             self.human_at = self.human_at.max(Some(written_at));
             self.scan_for_human(now);
+            self.plan_hand_back(params);
         }
-        if self.mute.is_some() && self.customer_at.is_none_or(|at| written_at / SECOND >= at / SECOND) {
-            self.answered_seq = seq;
+        if self.mute.is_none() {
+            return seq;
+        }
+        if self.customer_at.is_none_or(|at| written_at / SECOND >= at / SECOND) && self.has_seen_last_question(seen) {
+            (self.answered_seq, self.unread_count) = (seq, 0);
+            self.was_answered_by_staff(has_seen_all);
+        } else if had_turn {
+            self.flag(Attention::Waiting);
         }
         seq
     }

@@ -5,27 +5,32 @@ use recado_types::conversation::Attention;
 use serde_json::json;
 
 use super::{Settlement, Thread};
+use crate::Effect;
 use crate::sending::DELAYED_MS;
 
 fn ends_with_an_answer(reason: Attention) -> bool {
-    matches!(reason, Attention::Unanswered | Attention::LimitReached | Attention::NoBinding)
+    matches!(reason, Attention::Unanswered | Attention::LimitReached | Attention::NoBinding | Attention::Waiting)
 }
 
 /// An unknown write outranks a hand-off, since whoever takes over could otherwise make it again.
-const GRAVEST_FIRST: [Attention; 13] = [
+const GRAVEST_FIRST: [Attention; 17] = [
     Attention::Urgency,
     Attention::WriteUnknown,
     Attention::Restored,
     Attention::SendFailed,
     Attention::SendUnknown,
     Attention::Handoff,
+    Attention::Approval,
+    Attention::Question,
     Attention::TurnFailed,
     Attention::WindowClosed,
     Attention::MessageWithheld,
     Attention::LimitReached,
     Attention::NoBinding,
     Attention::Unanswered,
+    Attention::Waiting,
     Attention::SendDelayed,
+    Attention::AlertFailed,
 ];
 
 impl Thread {
@@ -36,22 +41,66 @@ impl Thread {
     /// Asks for a person.
     pub fn flag(&mut self, reason: Attention) {
         if !self.attention_reasons.contains(&reason) {
-            self.emit("thread.needs_attention", json!({ "reason": reason }));
+            self.flag_anew(reason);
         }
+    }
+
+    /// As `flag`, for what is news even if the reason stands.
+    pub fn flag_anew(&mut self, reason: Attention) {
+        self.emit("thread.needs_attention", json!({ "reason": reason }));
+        self.effects.push(Effect::Alert(reason));
         self.raise(reason);
     }
 
     pub(super) fn raise(&mut self, reason: Attention) {
         let stands = |other: &Attention| *other == reason || self.attention_reasons.contains(other);
         self.attention_reasons = GRAVEST_FIRST.into_iter().filter(stands).collect();
+        self.was_flagged = true;
+        // Staff who are about to act need not first read that their own alert failed.
+        if reason != Attention::AlertFailed {
+            self.revise();
+        }
     }
 
-    pub(super) fn lower(&mut self, reason: Attention) {
+    pub(crate) fn lower(&mut self, reason: Attention) {
         self.attention_reasons.retain(|other| *other != reason);
     }
 
     pub(super) fn was_answered(&mut self) {
         self.attention_reasons.retain(|reason| !ends_with_an_answer(*reason));
+    }
+
+    /// What the agent had asked them is theirs to answer now, unless they may not have seen it.
+    pub(super) fn was_answered_by_staff(&mut self, has_seen_all: bool) {
+        [Attention::Waiting, Attention::Unanswered].into_iter().for_each(|reason| self.lower(reason));
+        if has_seen_all {
+            self.take_questions();
+            self.lower(Attention::AlertFailed);
+        }
+        self.staff_acted();
+    }
+
+    pub(super) fn staff_acted(&mut self) {
+        self.paged_at = None;
+        self.effects.push(Effect::Acted);
+    }
+
+    pub fn clear_attention(&mut self, key_id: &str, except: &[Attention]) {
+        let cleared = Vec::from_iter(self.attention_reasons.extract_if(.., |reason| !except.contains(reason)));
+        if cleared.contains(&Attention::Question) {
+            self.questions.clear();
+        }
+        if !cleared.is_empty() {
+            self.emit("thread.attention_cleared", json!({ "reasons": cleared, "cleared_by_user_id": key_id }));
+        }
+    }
+
+    /// A mute has taken back the agent's reply at `seq`. Unless a person has answered since, the question stands.
+    pub fn answer_was_withdrawn(&mut self, seq: u64) {
+        if self.answered_seq < seq && self.asked_seq > 0 && self.gravest_attention() != Some(Attention::Urgency) {
+            self.answered_seq = self.answered_seq.min(self.asked_seq - 1);
+            self.flag(Attention::Waiting);
+        }
     }
 
     pub fn send_must_wait(&mut self, queued_at: Timestamp, until: Timestamp) {

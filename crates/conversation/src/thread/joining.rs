@@ -1,6 +1,6 @@
 //! Two threads that turn out to be one contact's.
 
-use recado_types::conversation::MutedReason;
+use recado_types::conversation::{Attention, MutedReason};
 
 use super::Thread;
 
@@ -15,6 +15,13 @@ impl Thread {
         if newer.asked_seq > newer.answered_seq {
             self.asked_seq = offset + newer.asked_seq;
         }
+        self.questions.extend(newer.questions);
+        self.approvals.extend(newer.approvals);
+        self.revision += newer.revision + 1;
+        self.asked_revision = self.revision;
+        self.unread_count = self.unread_count.saturating_add(newer.unread_count);
+        self.was_flagged |= newer.was_flagged;
+        self.urgent_at = self.urgent_at.max(newer.urgent_at);
         self.untranscribed += newer.untranscribed;
         self.cost = self.cost.saturating_add(newer.cost);
         self.conversation.cost = self.conversation.cost.saturating_add(newer.conversation.cost);
@@ -27,6 +34,9 @@ impl Thread {
         if newer.mute.is_some() && !matches!(self.muted_reason(), Some(MutedReason::Handoff | MutedReason::Manual)) {
             (self.mute, self.muted_under_limit) = (newer.mute, newer.muted_under_limit);
         }
-        self.due_at = self.due_at.max(newer.due_at).filter(|_| self.mute.is_none());
+        self.due_at = self.due_at.max(newer.due_at);
+        if self.due_at.take_if(|_| self.mute.is_some()).is_some() {
+            self.flag(Attention::Waiting);
+        }
     }
 }

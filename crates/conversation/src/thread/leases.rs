@@ -58,6 +58,7 @@ pub struct OpenRun {
 pub enum Due {
     Turn,
     Transcription,
+    ApprovedCall,
     NotBefore(Timestamp),
     Nothing,
 }
@@ -102,6 +103,7 @@ impl Thread {
         match self.due_at {
             _ if self.lease.is_some() => Due::Nothing,
             _ if self.untranscribed > 0 => Due::Transcription,
+            _ if self.has_approved_call() => Due::ApprovedCall,
             None => Due::Nothing,
             Some(at) if now < at => Due::NotBefore(at),
             Some(_) if self.window_is_open(now) => Due::Turn,
@@ -243,13 +245,13 @@ impl Thread {
         }
     }
 
-    fn journal_write(&mut self, writing: bool) {
+    pub(crate) fn journal_write(&mut self, writing: bool) {
         if let Some(lease) = &mut self.lease {
             lease.writing = writing;
         }
     }
 
-    fn release(&mut self) {
+    pub(crate) fn release(&mut self) {
         self.lease = None;
     }
 
@@ -310,6 +312,9 @@ impl Thread {
             self.conversation.menu_offered |= utterance.kind == EntryKind::Menu;
             self.say(now, utterance.clone());
         }
+        if let Some(promise) = &ending.promise {
+            self.ask_staff(now, promise);
+        }
         if let Some(incident) = &ending.failure {
             self.emit("run.failed", serde_json::from_str(incident).unwrap_or_default());
             if ending.stop.is_none() {
@@ -328,7 +333,7 @@ impl Thread {
                 let category = progress.trace.verdicts.last().and_then(|verdict| verdict.detail.as_deref());
                 self.mute_for_urgency(now, category.unwrap_or_default(), params);
             }
-            Some(stop) => self.stop(now, stop, limits, params),
+            Some(stop) => self.stop(now, stop, ending.closed_notice.as_deref(), limits, params),
             None => {}
         }
         Finish::Done

@@ -3,17 +3,19 @@
 mod arrivals;
 mod attention;
 mod clock;
+mod desk;
 mod joining;
 mod leases;
 mod muting;
 mod resets;
 
 pub use arrivals::Incoming;
+pub use desk::{ApprovalStage, OpenApproval};
 pub use leases::{Due, Finish, Hold, LEASE_MS, Lease, MOST_TRIES, OpenRun, Settlement};
 use recado_channels::{Kind, Rules};
 use recado_config::params::{Notice, Params};
 use recado_types::common::{Language, NanoUsd, Timestamp};
-use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Utterance};
+use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Question, Utterance};
 use recado_types::plan::Assignment;
 use recado_types::run::Rehearsal;
 use serde::{Deserialize, Serialize};
@@ -51,6 +53,16 @@ pub struct Thread {
     pub muted_under_limit: Option<NanoUsd>,
     /// The gravest comes first.
     pub attention_reasons: Vec<Attention>,
+    /// Only then can it have alerts.
+    pub was_flagged: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<Question>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approvals: Vec<OpenApproval>,
+    pub revision: u64,
+    /// The revision that `asked_seq` came with.
+    pub asked_revision: u64,
+    pub unread_count: u32,
 
     pub last_seq: u64,
     /// Entries up to here are in the history, or were cleared with it.
@@ -68,6 +80,11 @@ pub struct Thread {
     /// When the customer was last told to call emergency services.
     pub warned_at: Option<Timestamp>,
     pub reactivated_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub urgent_at: Option<Timestamp>,
+    /// When staff were last alerted of an emergency, unless they have acted since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paged_at: Option<Timestamp>,
 
     pub conversation: Conversation,
     pub cost: NanoUsd,
@@ -138,9 +155,18 @@ impl Thread {
         self.rules().reply_window.is_none() || self.window_expires_at().is_some_and(|expiry| now < expiry)
     }
 
-    /// Whether a turn or a transcription is waiting or under way.
+    pub fn awaits_answer(&self) -> bool {
+        self.asked_seq > self.answered_seq
+    }
+
+    /// Whether it has work that comes before a turn, and needs no slot.
+    pub fn has_errand(&self) -> bool {
+        self.untranscribed > 0 || self.has_approved_call()
+    }
+
+    /// Whether a turn or an errand is waiting or under way.
     pub fn has_work(&self) -> bool {
-        self.due_at.is_some() || self.lease.is_some() || self.untranscribed > 0
+        self.due_at.is_some() || self.lease.is_some() || self.has_errand()
     }
 
     /// When a worker should next look at the thread.
@@ -148,8 +174,8 @@ impl Thread {
         if let Some(lease) = &self.lease {
             return Some(lease.until);
         }
-        let transcribe_at = (self.untranscribed > 0).then_some(self.active_at);
-        [self.due_at, transcribe_at, self.mute.and_then(|mute| mute.until)].into_iter().flatten().min()
+        let own = [self.due_at, self.has_errand().then_some(self.active_at), self.mute.and_then(|mute| mute.until)];
+        own.into_iter().chain(self.approvals.iter().map(OpenApproval::expires_at)).flatten().min()
     }
 
     /// Takes the next place in the transcript.
@@ -176,9 +202,8 @@ impl Thread {
         self.effects.push(Effect::Say { seq, utterance });
     }
 
-    fn notify(&mut self, now: Timestamp, notice: Notice, params: &Params) {
-        let language = language::of_notices(self.language, self.phone.as_deref(), params);
-        self.say(now, notices::utterance(notice, language, params));
+    fn notice(&self, notice: Notice, params: &Params) -> Utterance {
+        notices::utterance(notice, language::of_notices(self.language, self.phone.as_deref(), params), params)
     }
 
     pub fn emit(&mut self, kind: &'static str, properties: Value) {

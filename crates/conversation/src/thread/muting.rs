@@ -2,7 +2,7 @@
 
 use recado_config::params::{Notice, Params};
 use recado_types::common::Timestamp;
-use recado_types::conversation::{Attention, Mute, MutedCause, MutedReason};
+use recado_types::conversation::{Attention, Mute, MutedCause, MutedReason, Utterance};
 use recado_types::plan::Limits;
 use recado_types::run::Stop;
 use serde_json::{Value, json};
@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use super::{Conversation, Thread};
 use crate::Effect;
 use crate::budget::limit_behind;
-use crate::calendar::{DAY, MINUTE, next_day, next_month};
+use crate::calendar::{DAY, HOUR, MINUTE, SECOND, next_day, next_month};
 
 const WARN_AGAIN_AFTER: Timestamp = 30 * MINUTE;
+const HANDBACK_HOURS: u32 = 24;
 
 impl Thread {
     pub fn muted_reason(&self) -> Option<MutedReason> {
@@ -40,16 +41,23 @@ impl Thread {
             );
         }
         self.emit("thread.needs_attention", json!({ "reason": Attention::Urgency, "category": category }));
+        // Someone in distress writes many times, and one alert is enough while it is fresh and nobody has acted.
+        let is_news = self.gravest_attention() != Some(Attention::Urgency);
+        if is_news || self.paged_at.is_none_or(|at| now - at >= WARN_AGAIN_AFTER) {
+            self.paged_at = Some(now);
+            self.effects.push(Effect::Alert(Attention::Urgency));
+        }
+        self.urgent_at = Some(now);
         self.raise(Attention::Urgency);
-        // A handoff never ends by itself, so a later match on it may be a new emergency.
+        // This mute never ends by itself, so a later match on it may be a new emergency.
         if !manual && self.warned_at.is_none_or(|at| now - at >= WARN_AGAIN_AFTER) {
             self.warned_at = Some(now);
-            self.notify(now, Notice::Urgency, params);
+            self.say(now, self.notice(Notice::Urgency, params));
         }
     }
 
-    /// A turn decided that the agent must stop.
-    pub(super) fn stop(&mut self, now: Timestamp, stop: Stop, limits: &Limits, params: &Params) {
+    /// A turn decided that the agent must stop. `closed` says when staff are back.
+    pub(super) fn stop(&mut self, now: Timestamp, stop: Stop, closed: Option<&str>, limits: &Limits, params: &Params) {
         let (until, attention, notice) = match (stop.reason, stop.cause) {
             (MutedReason::Handoff, Some(MutedCause::Failure)) => (None, Attention::Handoff, Notice::Failure),
             (MutedReason::Handoff, _) => (None, Attention::Handoff, Notice::Handoff),
@@ -62,13 +70,21 @@ impl Thread {
         self.silence(Mute { reason: stop.reason, cause: stop.cause, at: now, until }, json!({}));
         self.muted_under_limit = limit_behind(stop.reason, limits);
         self.flag(attention);
-        if stop.with_notice {
-            self.notify(now, notice, params);
+        let notice = self.notice(notice, params);
+        let mut texts =
+            Vec::from_iter(stop.with_notice.then(|| notice.text.clone()).into_iter().chain(closed.map(str::to_owned)));
+        if texts.join(" ").len() <= self.rules().longest_text && !texts.is_empty() {
+            texts = vec![texts.join(" ")];
         }
+        texts.into_iter().for_each(|text| self.say(now, Utterance { text, ..notice.clone() }));
     }
 
     pub fn mute_by_hand(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>) {
+        self.staff_acted();
         if self.muted_reason() != Some(MutedReason::Manual) {
+            if self.due_at.is_some() && self.awaits_answer() {
+                self.flag(Attention::Waiting);
+            }
             let mute = Mute { reason: MutedReason::Manual, cause: None, at: now, until: None };
             self.effects.push(Effect::WithdrawReplies);
             self.silence(mute, json!({ "muted_by_user_id": key_id, "reason": reason }));
@@ -91,12 +107,23 @@ impl Thread {
         }
     }
 
+    /// A hand-off that staff have answered ends some hours after their last message. An emergency's does not.
+    pub(super) fn plan_hand_back(&mut self, params: &Params) {
+        let is_hand_off =
+            |mute: &&mut Mute| mute.reason == MutedReason::Handoff && mute.cause != Some(MutedCause::Urgency);
+        let Some(mute) = self.mute.as_mut().filter(is_hand_off) else { return };
+        let hours = Timestamp::from(params.handback_hours.unwrap_or(HANDBACK_HOURS));
+        let answered_at = self.human_at.filter(|at| hours > 0 && at / SECOND >= mute.at / SECOND);
+        mute.until = answered_at.map(|at| at + hours * HOUR);
+    }
+
     fn silence(&mut self, mute: Mute, mut properties: Value) {
         properties["muted_reason"] = json!(mute.reason);
         properties["muted_cause"] = json!(mute.cause);
         properties["binding_id"] = json!(self.assigned.as_ref().map(|assigned| &assigned.binding_id));
         self.emit("thread.muted", properties);
         self.mute = Some(mute);
+        self.revise();
         self.muted_under_limit = None;
         self.abandon_turn();
     }
@@ -104,8 +131,12 @@ impl Thread {
     /// Ends a mute whose time has come.
     pub fn lapse(&mut self, now: Timestamp) {
         if self.mute.and_then(|mute| mute.until).is_some_and(|until| until <= now) {
-            let human = self.muted_reason() == Some(MutedReason::HumanDetected);
-            self.unmute(now, if human { "human_inactive" } else { "period_ended" });
+            let cause = match self.muted_reason() {
+                Some(MutedReason::HumanDetected) => "human_inactive",
+                Some(MutedReason::Handoff) => "handed_back",
+                _ => "period_ended",
+            };
+            self.unmute(now, cause);
         }
     }
 
@@ -120,13 +151,37 @@ impl Thread {
         let previous = self.mute.take().map(|mute| mute.reason);
         self.muted_under_limit = None;
         self.emit("thread.auto_unmuted", json!({ "previous_muted_reason": previous, "cause": cause }));
-        if self.asked_seq <= self.answered_seq {
+        self.revise();
+        if !self.awaits_answer() {
             self.lower(Attention::LimitReached);
         }
-        self.scan_for_human(now);
-        if self.mute.is_none() && self.attention_reasons.is_empty() && self.asked_seq > self.answered_seq {
-            self.flag(Attention::Unanswered);
+        if previous == Some(MutedReason::Handoff) {
+            self.lower(Attention::Handoff);
+            self.begin_anew(now);
+            self.resumed_seq = Some(self.answered_seq.max(self.heard_seq));
         }
+        self.scan_for_human(now);
+        if self.mute.is_none() && self.awaits_answer() {
+            // The turn that met the limit has taken the question into the history.
+            if self.heard_seq > self.answered_seq {
+                self.resumed_seq = Some(self.heard_seq);
+            }
+            self.answer_pending(now);
+        }
+    }
+
+    fn begin_anew(&mut self, now: Timestamp) {
+        self.human_at = None;
+        self.reactivated_at = Some(now);
+        self.conversation = Conversation::default();
+    }
+
+    fn answer_pending(&mut self, now: Timestamp) {
+        if self.cleared_seq >= self.asked_seq {
+            // The question went with the history, so it is read from the transcript again.
+            self.heard_seq = self.answered_seq;
+        }
+        self.schedule(now, 0);
     }
 
     /// Gives the thread back to the agent, in a new conversation.
@@ -136,18 +191,15 @@ impl Thread {
             json!({ "previous_muted_reason": previous.reason, "reactivated_by_user_id": key_id, "reason": reason });
         self.emit("thread.reactivated", properties);
         self.muted_under_limit = None;
-        self.attention_reasons.clear();
-        self.human_at = None;
-        self.reactivated_at = Some(now);
+        // The agent cannot go on with these by itself.
+        self.attention_reasons.retain(|reason| matches!(reason, Attention::Question | Attention::Approval));
+        self.staff_acted();
+        self.revise();
+        self.begin_anew(now);
         self.active_at = now.max(self.active_at);
-        self.conversation = Conversation::default();
         self.resumed_seq = Some(self.last_seq);
-        if answer_pending && self.asked_seq > self.answered_seq {
-            if self.cleared_seq >= self.asked_seq {
-                // The question went with the history, so it is read from the transcript again.
-                self.heard_seq = self.answered_seq;
-            }
-            self.schedule(now, 0);
+        if answer_pending && self.awaits_answer() {
+            self.answer_pending(now);
         } else {
             self.answered_seq = self.last_seq;
         }

@@ -8,6 +8,7 @@ use recado_config::connection::is_transport_header;
 use serde_json::Value;
 
 use super::{Findings, is_credential};
+use crate::approval::{Approval, Threshold};
 use crate::declaration::{Encoding, MAX_TIMEOUT_MS, Source, SuccessWhen};
 use crate::request::url;
 use crate::template::{self, Piece, Reference, text_of};
@@ -261,6 +262,14 @@ fn check_behavior(declaration: &Declaration, findings: &mut Findings) {
     }
     if behavior.announce.as_ref().is_some_and(|text| text.chars().count() > MAX_TEXT_CHARS) {
         findings.error("behavior.announce", format!("is longer than {MAX_TEXT_CHARS} characters"));
+    }
+    if let Some(Approval::Over(Threshold { argument, over })) = &behavior.approval {
+        if schema::property(&declaration.input, argument).is_none() {
+            findings.error("behavior.approval.argument", "is not a declared argument");
+        }
+        if over.as_f64().is_none_or(|over| over < 0.0) {
+            findings.error("behavior.approval.over", "must be a number that is not negative");
+        }
     }
     for (argument, list) in &behavior.restrict {
         if schema::property(&declaration.input, argument).is_none() {

@@ -1,5 +1,6 @@
-//! Stored threads, runs and events as the API shows them.
+//! Stored threads, runs, alerts and events as the API shows them.
 
+mod alert;
 mod run;
 mod thread;
 
@@ -10,8 +11,9 @@ use recado_store_client::threads::Actor;
 use recado_types::common::StoreError;
 use serde_json::Value;
 
+pub use alert::destination;
 pub use run::run;
-pub use thread::{entry, thread};
+pub use thread::{approval, entry, thread};
 
 const LONGEST_REASON: usize = 1000;
 
@@ -36,9 +38,9 @@ fn json_or_text(text: String) -> Value {
 }
 
 /// Who acted on a thread and why, as its event will record.
-pub fn actor(key_id: String, reason: Option<String>) -> Result<Actor, StoreError> {
+pub fn actor(key_id: String, reason: Option<String>, seen: Option<u64>) -> Result<Actor, StoreError> {
     if reason.as_ref().is_some_and(|reason| reason.chars().count() > LONGEST_REASON) {
         return Err(StoreError::invalid("reason", format!("must be at most {LONGEST_REASON} characters")));
     }
-    Ok(Actor { key_id, reason })
+    Ok(Actor { key_id, reason, seen })
 }

@@ -1,21 +1,27 @@
+use recado_api::approvals::Approval;
 use recado_api::threads::{
-    Contact, HistoryCall, HistoryMessage, Receipt, Speaker, Thread, TranscriptEntry, UnsettledWrite,
+    Contact, HistoryCall, HistoryMessage, Media, Question, Receipt, Speaker, Thread, TranscriptEntry, UnsettledWrite,
 };
 use recado_api::{Time, Usd};
+use recado_store_client::approvals::ThreadApproval;
 use recado_store_client::threads;
-use recado_types::conversation::Entry;
+use recado_types::conversation::{self, Attachment, Entry, EntryKind};
 use recado_types::history::{self, Message};
 use recado_types::run::MadeWrite;
 
-use super::json_or_text;
+use super::{alert, json_or_text};
 
 pub fn thread(thread: threads::Thread) -> Thread {
+    let own = |open| {
+        approval(ThreadApproval { thread_id: thread.id.clone(), contact: thread.contact.clone(), approval: open })
+    };
     Thread {
+        approvals: thread.approvals.into_iter().map(own).collect(),
         id: thread.id,
         phone_number_id: thread.phone_number_id,
         binding_id: thread.binding_id,
         agent_version_id: thread.version_id,
-        contact: Contact { phone: thread.contact.phone, id: thread.contact.user_id, name: thread.contact.name },
+        contact: contact(thread.contact),
         messages: thread.messages.into_iter().map(message).collect(),
         memory: serde_json::from_str(&thread.knowledge.memory).unwrap_or_default(),
         receipts: thread.knowledge.receipts.into_iter().map(receipt).collect(),
@@ -27,6 +33,16 @@ pub fn thread(thread: threads::Thread) -> Thread {
         needs_attention: !thread.attention.is_empty(),
         attention_reason: thread.attention.first().copied(),
         attention_reasons: thread.attention,
+        questions: thread
+            .questions
+            .into_iter()
+            .map(|asked| Question { text: asked.text, created_at: Time(asked.at) })
+            .collect(),
+        alerts: thread.alerts.into_iter().map(alert::delivery).collect(),
+        revision: thread.revision,
+        unread_count: thread.unread_count,
+        awaits_answer: thread.awaits_answer,
+        last_emergency_at: thread.urgent_at.map(Time),
         busy: thread.busy,
         route: thread.route,
         preview: thread.preview,
@@ -37,8 +53,40 @@ pub fn thread(thread: threads::Thread) -> Thread {
     }
 }
 
+fn contact(conversation::Contact { phone, user_id, name }: conversation::Contact) -> Contact {
+    Contact { phone, id: user_id, name }
+}
+
+pub fn approval(ThreadApproval { thread_id, contact: whose, approval }: ThreadApproval) -> Approval {
+    let (write, (outcome, result)) = (approval.call.write, approval.outcome.unzip());
+    Approval {
+        id: approval.id,
+        thread_id,
+        binding_id: approval.binding_id,
+        run_id: write.run_id,
+        contact: contact(whose),
+        tool: write.tool,
+        arguments: json_or_text(write.arguments),
+        status: approval.status,
+        outcome,
+        result: result.map(json_or_text),
+        reason: approval.reason,
+        decided_by_user_id: approval.decided_by,
+        decided_at: approval.decided_at.map(Time),
+        expires_at: Time(approval.expires_at),
+        created_at: Time(approval.created_at),
+    }
+}
+
 pub fn entry(thread_id: &str, entry: Entry) -> TranscriptEntry {
+    let media = |Attachment { kind, filename }| Media {
+        kind,
+        filename,
+        url: format!("/v1/agent-threads/{thread_id}/messages/{}/media", entry.id),
+    };
     TranscriptEntry {
+        media: entry.attachment.filter(|_| entry.kind != EntryKind::Revoked).map(media),
+        retry_id: entry.retry_id,
         id: entry.id,
         thread_id: thread_id.to_owned(),
         source: entry.source,

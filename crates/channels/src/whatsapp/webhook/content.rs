@@ -1,6 +1,7 @@
 //! What each type of message becomes for the model and the transcript.
 
 use recado_types::conversation::EntryKind::{Image, Silent, Text, Unreadable, Voice};
+use recado_types::conversation::{Attachment, FileKind};
 use recado_types::incoming::ArrivalKind::{self, Edit, New, Revoke, Withheld};
 use serde_json::Value;
 
@@ -14,6 +15,7 @@ const UNTRANSCRIBED: &str = "[voice note, not transcribed]";
 /// Only the WhatsApp Business app can show the message.
 const WITHHELD_CODE: i64 = 131060;
 const MAX_AD_TEXT: usize = 300;
+const MAX_FILENAME: usize = 240;
 
 pub struct Content {
     pub kind: ArrivalKind,
@@ -23,17 +25,31 @@ pub struct Content {
     pub quotes: Option<String>,
     pub choice: Option<String>,
     pub media_id: Option<String>,
+    pub attachment: Option<Attachment>,
 }
 
 impl Content {
     /// Our description of something, followed by any words that came with it.
     fn new(kind: ArrivalKind, description: &str, words: Option<&str>) -> Self {
         let text = join([Some(description), words], " ");
-        Self { kind, text, typed: words.unwrap_or_default().to_owned(), quotes: None, choice: None, media_id: None }
+        Self {
+            kind,
+            text,
+            typed: words.unwrap_or_default().to_owned(),
+            quotes: None,
+            choice: None,
+            media_id: None,
+            attachment: None,
+        }
     }
 
     fn words(words: &str) -> Self {
         Self::new(New(Text), "", Some(words))
+    }
+
+    fn with_file(self, kind: FileKind, file: &Value) -> Self {
+        let (media_id, filename) = (id(&file["id"]), text(&file["filename"]).map(|name| clip(name, MAX_FILENAME)));
+        Self { attachment: media_id.is_some().then_some(Attachment { kind, filename }), media_id, ..self }
     }
 }
 
@@ -60,13 +76,16 @@ fn by_type(message: &Value) -> Option<Content> {
     let kind = text(&message["type"])?;
     let body = &message[kind];
     let caption = text(&body["caption"]);
+    let described = || Content::new(New(Text), &tag(kind, [text(&body["filename"])]), caption);
     Some(match kind {
         "text" => Content::words(text(&body["body"]).or(text(body))?),
         "button" => tapped(text(&body["text"]), text(&body["payload"]))?,
         "interactive" => interactive(body)?,
-        "audio" => Content { media_id: id(&body["id"]), ..Content::new(New(Voice), UNTRANSCRIBED, None) },
-        "image" => Content { media_id: id(&body["id"]), ..Content::new(New(Image), "[image]", caption) },
-        "video" | "document" | "sticker" => Content::new(New(Text), &tag(kind, [text(&body["filename"])]), caption),
+        "audio" => Content::new(New(Voice), UNTRANSCRIBED, None).with_file(FileKind::Audio, body),
+        "image" => Content::new(New(Image), "[image]", caption).with_file(FileKind::Image, body),
+        "video" => described().with_file(FileKind::Video, body),
+        "document" => described().with_file(FileKind::Document, body),
+        "sticker" => described().with_file(FileKind::Image, body),
         "media_placeholder" => Content::new(New(Text), "[media]", None),
         "location" => location(body)?,
         "contacts" => contact_cards(items(body))?,
@@ -76,7 +95,7 @@ fn by_type(message: &Value) -> Option<Content> {
         "system" => Content::new(New(Silent), &tag("system", [text(&body["body"])]), None),
         "edit" => {
             let kind = Edit(id(&body["original_message_id"])?);
-            Content { kind, media_id: None, ..read(&body["message"]) }
+            Content { kind, media_id: None, attachment: None, ..read(&body["message"]) }
         }
         "revoke" => Content::new(Revoke(id(&body["original_message_id"])?), "[deleted a message]", None),
         _ => return None,

@@ -37,7 +37,7 @@ fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
     if text(&item["group_id"]).is_some() {
         return None;
     }
-    let content::Content { kind, text, typed, quotes, choice, media_id } = content::read(item);
+    let content::Content { kind, text, typed, quotes, choice, media_id, attachment } = content::read(item);
     let (kind, words) = match (kind, source) {
         (kind, Source::Customer) => (kind, typed),
         (ArrivalKind::Withheld, _) => (ArrivalKind::New(EntryKind::Unreadable), String::new()),
@@ -45,7 +45,19 @@ fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
     };
     let (channel_message_id, written_at) = (Some(id(&item["id"])?), time(item));
     let screening = Screening { words, urgency: None, language: None };
-    Some(Arrival { channel_message_id, contact, source, kind, text, screening, quotes, choice, media_id, written_at })
+    Some(Arrival {
+        channel_message_id,
+        contact,
+        source,
+        kind,
+        text,
+        screening,
+        quotes,
+        choice,
+        media_id,
+        attachment,
+        written_at,
+    })
 }
 
 /// A change of number comes first, so that its notice lands in the thread under the new one.
@@ -116,7 +128,13 @@ fn past_thread(thread: &Value, directory: &Directory) -> Vec<Arrival> {
 /// It must not start a turn, mute a thread or open the window.
 fn archived(mut message: Arrival) -> Update {
     message.screening.words.clear();
-    Update::Message(Arrival { kind: ArrivalKind::New(EntryKind::Archive), choice: None, media_id: None, ..message })
+    Update::Message(Arrival {
+        kind: ArrivalKind::New(EntryKind::Archive),
+        choice: None,
+        media_id: None,
+        attachment: None,
+        ..message
+    })
 }
 
 fn status(item: &Value) -> Option<Update> {

@@ -1,0 +1,42 @@
+use recado_api::push::*;
+use recado_api::{List, Operation, Time};
+use recado_store_client::access::Role;
+use recado_store_client::alerts as store;
+use recado_types::alerting::PushTarget;
+use recado_web::{Call, Checks, Result, Router};
+
+use crate::{trimmed, url};
+
+pub fn routes(router: Router) -> Router {
+    router.serve(create).serve(list).serve(delete)
+}
+
+async fn create(call: Call<CreatePushSubscription>) -> Result<PushSubscription> {
+    let NewPushSubscription { endpoint, keys, language, .. } = call.body;
+    let target =
+        PushTarget { endpoint: trimmed(endpoint), p256dh: trimmed(keys.p256dh), auth: trimmed(keys.auth), language };
+    let mut checks = Checks::default();
+    url::check(&mut checks, "endpoint", Some(&target.endpoint)).await?;
+    checks.extend(recado_alerts::push::check(&target));
+    checks.finish()?;
+    let service = recado_alerts::push::service(&target);
+    Ok(show(store::subscribe(call.tenant, call.key_id, service, target).await?))
+}
+
+async fn list(call: Call<ListPushSubscriptions>) -> Result<List<PushSubscription>> {
+    let page = store::list_subscriptions(call.tenant.clone(), own_key(&call), call.page).await?;
+    Ok(List::of(page.items, page.next_cursor, show))
+}
+
+async fn delete(call: Call<DeletePushSubscription>) -> Result<()> {
+    Ok(store::unsubscribe(call.tenant.clone(), own_key(&call), call.id).await?)
+}
+
+/// One receptionist cannot silence another's phone.
+fn own_key(call: &Call<impl Operation>) -> Option<String> {
+    (call.role != Some(Role::Full)).then(|| call.key_id.clone())
+}
+
+fn show(store::Subscription { id, key_id, service, language, created_at }: store::Subscription) -> PushSubscription {
+    PushSubscription { id, key_id, service, language, created_at: Time(created_at) }
+}

@@ -1,0 +1,67 @@
+//! A tenant's VAPID key, and the browsers that take its pushes.
+
+use recado_types::alerting::{PushAudience, PushTarget};
+
+use super::sealed::{PUSH_KEY, PUSH_TARGET};
+use super::table::Table;
+use super::tokens;
+use crate::db::{Name, Result, Tx};
+use crate::exports::alerts::Subscription;
+use crate::{ids, params, record};
+
+/// An alert goes to all of them at once.
+const MOST_SUBSCRIPTIONS: usize = 100;
+
+pub const SUBSCRIPTIONS: Table<Subscription> = Table {
+    kind: "push subscription",
+    name: "push_subscriptions",
+    select: "SELECT id, key_id, service, language, created_at FROM push_subscriptions r",
+    read: |row| {
+        Ok(record!(row, Subscription { id, key_id, service, language: row.optional_name("language")?, created_at }))
+    },
+    id: |subscription| &subscription.id,
+};
+
+pub fn stored_key(tx: &Tx, tenant: &str) -> Result<Option<Vec<u8>>> {
+    PUSH_KEY.load(tx, tenant, tenant)?.map(|sealed| PUSH_KEY.open_json(tx, tenant, &sealed)).transpose()
+}
+
+pub fn key(tx: &Tx, tenant: &str) -> Result<Vec<u8>> {
+    if let Some(key) = stored_key(tx, tenant)? {
+        return Ok(key);
+    }
+    let mut key = tokens::random_bytes()?;
+    // Below the order of P-256, whatever the rest.
+    key[0] = key[0].min(0xfe);
+    let sealed = PUSH_KEY.seal_json(tx, tenant, &key)?;
+    tx.run("INSERT INTO push_keys (id, tenant_id, sealed_key) VALUES (?1, ?1, ?2)", params![tenant, sealed])?;
+    Ok(key.into())
+}
+
+pub fn subscribe(tx: &Tx, tenant: &str, key_id: &str, service: &str, target: &PushTarget) -> Result<Subscription> {
+    let fingerprint = ids::fingerprint(&target.endpoint);
+    let id = match SUBSCRIPTIONS.find(tx, tenant, "r.fingerprint", &fingerprint)? {
+        Some(earlier) => earlier.id,
+        None => SUBSCRIPTIONS.require_room(tx, tenant, MOST_SUBSCRIPTIONS).map(|()| ids::new("psh"))?,
+    };
+    let sealed = PUSH_TARGET.seal_json(tx, tenant, target)?;
+    tx.run(
+        "INSERT INTO push_subscriptions (id, tenant_id, key_id, fingerprint, service, language, sealed_target, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET key_id = ?3, language = ?6, sealed_target = ?7",
+        params![id, tenant, key_id, fingerprint, service, target.language.map(Name), sealed, tx.now],
+    )?;
+    SUBSCRIPTIONS.get(tx, tenant, &id)
+}
+
+pub fn forget_subscription(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+    tx.run("DELETE FROM push_subscriptions WHERE tenant_id = ?1 AND id = ?2", params![tenant, id])
+}
+
+pub fn audience(tx: &Tx, tenant: &str, except: &[String]) -> Result<PushAudience> {
+    let sql = "SELECT id, sealed_target FROM push_subscriptions WHERE tenant_id = ?1 ORDER BY id";
+    let mut targets: Vec<(String, _)> = tx.all(sql, params![tenant], |row| {
+        Ok((row.get("id")?, PUSH_TARGET.open_json(tx, tenant, &row.get::<String>("sealed_target")?)?))
+    })?;
+    targets.retain(|(id, _)| !except.contains(id));
+    Ok(PushAudience { key: key(tx, tenant)?, targets, has_reached_some: !except.is_empty() })
+}
