@@ -4,6 +4,7 @@
 mod output;
 mod apply;
 mod commands;
+mod doctor;
 mod history;
 mod json;
 mod project;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::commands::{chat, doctor, events, export, init, release, tenants, threads};
+use crate::commands::{chat, events, export, init, release, tenants, threads};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -63,7 +64,7 @@ pub enum Command {
     /// List, create and delete tenants, as the operator
     #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
     Tenants(tenants::Options),
-    /// Check model keys, WhatsApp tokens, secrets and the tick, and say how to mend each
+    /// Check model keys, WhatsApp tokens, secrets, alerts and the tick, and say how to mend each
     #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]
     Doctor(doctor::Options),
     /// Print a shell's completion script

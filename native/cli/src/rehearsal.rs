@@ -148,17 +148,34 @@ async fn told_to_stop() -> std::io::Result<()> {
 #[cfg(not(unix))]
 use tokio::signal::ctrl_c as told_to_stop;
 
-/// The calls that reached an endpoint, or something standing in for one.
+/// The calls that reached an endpoint or something standing in for one, or that wait for approval to.
 pub fn calls_made(run: &Run) -> impl Iterator<Item = &ToolCall> {
     let is_made = |call: &&ToolCall| !matches!(call.status, CallStatus::Refused | CallStatus::Repeated);
-    run.tool_calls.iter().filter(is_made).filter(|call| call.tool != ESCALATE)
+    run.tool_calls.iter().filter(is_made).filter(|call| !is_built_in(call))
 }
 
-/// The built-in tool, which needs no mock.
-pub const ESCALATE: &str = "escalate_to_human";
+const ASK_STAFF: &str = "ask_staff";
+/// Every agent has these, and they need no mock.
+pub const BUILT_INS: [&str; 2] = ["escalate_to_human", ASK_STAFF];
 
+/// A tenant's own tool may be named `ask_staff` too, and that one has a revision.
+pub fn is_built_in(call: &ToolCall) -> bool {
+    BUILT_INS.contains(&call.tool.as_str()) && call.revision.is_none() && call.status != CallStatus::Refused
+}
+
+pub fn questions_to_staff(run: &Run) -> impl Iterator<Item = &ToolCall> {
+    run.tool_calls.iter().filter(|call| call.tool == ASK_STAFF && is_built_in(call))
+}
+
+/// Whether it waits for staff's approval. A call that its endpoint took and has not finished is pending too.
+pub fn is_held(call: &ToolCall) -> bool {
+    let says_so = call.result["message"].as_str().is_some_and(|message| message.contains("it needs approval"));
+    call.status == CallStatus::Pending && call.http_status.is_none() && says_so
+}
+
+/// A held call has none: it would hide that another version makes the call without asking.
 pub fn recordings(run: &Run) -> impl Iterator<Item = ToolRecording> {
-    calls_made(run).map(|call| ToolRecording {
+    calls_made(run).filter(|call| !is_held(call)).map(|call| ToolRecording {
         tool: call.tool.clone(),
         arguments: Some(call.arguments.clone()),
         status: Some(if call.status == CallStatus::Running { CallStatus::Unknown } else { call.status }),

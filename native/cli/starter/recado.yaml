@@ -24,6 +24,11 @@ bindings:
     # secrets:
     #   erp_key: ${ERP_KEY}
 
+# Who is told when a thread needs a person. Have one before you add a number: `recado doctor` checks.
+# alerts:
+#   - name: staff
+#     to: { push: true }
+
 # numbers:
 #   - number: "+1 202 555 0199"
 #     config:

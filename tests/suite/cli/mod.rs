@@ -1,5 +1,7 @@
 //! The `recado` commands, run as a user would run them.
 
+mod alert_tools;
+mod alerts;
 mod apply;
 mod backups;
 mod checking;
@@ -8,6 +10,7 @@ mod files;
 mod operating;
 mod rehearsing;
 mod releasing;
+mod staff;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -142,7 +145,7 @@ async fn new_tenant(server: &Server) -> String {
 /// Every record of a tenant's configuration, with its ids and times.
 async fn configuration(api: &Api) -> Value {
     let mut all = json!({});
-    for kind in ["agents", "agent-tools", "agent-bindings", "llm-providers", "connections", "phone-numbers"] {
+    for kind in ["agents", "agent-tools", "agent-bindings", "llm-providers", "connections", "phone-numbers", "alerts"] {
         all[kind] = api.list(&format!("/v1/{kind}")).await.into();
     }
     all

@@ -11,6 +11,8 @@ use super::*;
 #[tokio::test]
 async fn doctor_finds_each_fault_at_no_cost_and_says_how_to_mend_it() {
     let clinic = Clinic::with().server(Launch::default().without_tick().start().await).open().await;
+    let on_call = json!({"name": "on call", "to": {"whatsapp": "+34600000002", "template": "staff_alert"}});
+    clinic.api.create("/v1/alerts", on_call).await;
     let desk = Desk::of(&clinic);
     desk.run("doctor").await.exits(1).says("FAIL  tick: it has never run").says("POST /v1/admin/tick");
     clinic.server.tick().await;

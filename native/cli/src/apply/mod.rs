@@ -2,6 +2,7 @@
 //! interrupted run. Nothing is ever deleted.
 
 pub mod agents;
+mod alerts;
 mod bindings;
 mod resource;
 mod sent_secrets;
@@ -107,6 +108,7 @@ impl<'a> Pass<'a> {
             if self.reach != Reach::Nobody {
                 let numbers = self.numbers(&tenant.numbers).await?;
                 self.bindings(&tenant.bindings, &numbers, live).await?;
+                self.alerts(tenant).await?;
             }
             Ok(())
         };

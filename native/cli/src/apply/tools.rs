@@ -64,6 +64,13 @@ impl Pass<'_> {
             if diff.is_empty() {
                 return if self.writes { self.sent.note(&record, &secrets).map(|()| None) } else { Ok(None) };
             }
+            // An alert calls its tool's latest revision, so no edit of that can be staged.
+            if self.reach == Reach::Nobody && self.is_called_by_alert(&item.name).await? {
+                let (place, slug) = (&item.place, &item.name);
+                self.warnings
+                    .push(format!("{place}: tool {slug} is used as the server has it, since an alert calls it"));
+                return Ok(None);
+            }
             self.require_pinned(item, bindings).await?;
             require_secrets_if_moved(&stored, &body, &item.place)?;
             link(item, &mut stored, connections)?;

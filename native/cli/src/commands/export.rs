@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use recado_api::agents::ListAgents;
+use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::Binding;
 use recado_api::connections::{Connection, ListConnections};
 use recado_api::llm_providers::ListProviders;
@@ -12,6 +13,7 @@ use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::tools::{GetTool, ListTools, ToolRevision};
 use recado_api::versions::ListVersions;
 use recado_client::Client;
+use recado_types::alerting::AlertWhen;
 use serde_json::{Value, json};
 
 use super::init::write_project;
@@ -43,6 +45,8 @@ pub async fn run(options: Options) -> Result<()> {
     let connections = client.call::<ListConnections>().all().await?;
     let numbers = client.call::<ListPhoneNumbers>().all().await?;
     let providers = client.call::<ListProviders>().all().await?;
+    let alerts = client.call::<ListAlerts>().all().await?;
+    let alerts = alerts.iter().map(|alert| alert_fields(alert, &bindings)).collect();
     let agents = export.agents(&client, &bindings).await?;
     ensure!(!agents.is_empty(), "the tenant has no agent with a version, so there is nothing to export");
     export.tools(&client, &connections).await?;
@@ -58,12 +62,13 @@ pub async fn run(options: Options) -> Result<()> {
     });
     let agent_fields = [&["name", "description", "client", "prompt"][..], &VERSION_FIELDS].concat();
     let binding_fields = ["name", "agent", "number", "contact", "active", "params", "reglas", "secrets"];
-    let sections: [(&str, Value, &[&str]); 5] = [
+    let sections: [(&str, Value, &[&str]); 6] = [
         ("agents", agents.iter().map(|(_, agent)| agent.clone()).collect(), &agent_fields),
         ("bindings", bindings.collect(), &binding_fields),
         ("numbers", json!(numbers), &["number", "config"]),
         ("providers", json!(providers), &["name", "kind", "base_url", "api_key", "prices"]),
         ("connections", json!(connections), &["name", "base_url", "auth", "headers"]),
+        ("alerts", alerts, &["name", "binding", "reasons", "after_minutes", "when", "to"]),
     ];
     let mut manifest = Vec::new();
     for (section, records, fields) in sections {
@@ -168,6 +173,19 @@ impl Export {
         self.files.push((path.clone(), text));
         path
     }
+}
+
+/// Null where it has the default.
+fn alert_fields(alert: &Alert, bindings: &[Binding]) -> Value {
+    let name_of = |id: &String| bindings.iter().find(|binding| binding.id == *id).map_or(id, |it| &it.name).clone();
+    json!({
+        "name": alert.name,
+        "binding": alert.binding_id.as_ref().map(name_of),
+        "reasons": (!alert.reasons.is_empty()).then_some(&alert.reasons),
+        "after_minutes": (alert.after_minutes > 0).then_some(alert.after_minutes),
+        "when": (alert.when != AlertWhen::Always).then_some(alert.when),
+        "to": alert.to,
+    })
 }
 
 fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {

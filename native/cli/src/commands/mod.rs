@@ -1,7 +1,6 @@
 //! The commands that fit in one file each.
 
 pub mod chat;
-pub mod doctor;
 pub mod events;
 pub mod export;
 pub mod init;

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::style;
-use recado_api::threads::{GetThread, ListThreads, ListTranscript, Thread, ThreadFilter};
+use recado_api::threads::{GetThread, ListThreads, ListTranscript, Thread, ThreadFilter, TranscriptEntry};
 use recado_client::Client;
 use recado_types::Named;
 use serde_json::json;
 
 use crate::remote::{self, Remote};
-use crate::{output, scenario, yaml};
+use crate::{history, output, scenario, yaml};
 
 const PREVIEW_CHARS: usize = 50;
 
@@ -58,12 +58,34 @@ pub async fn run(options: Options) -> Result<()> {
         return output::json(&json!({"thread": thread, "transcript": transcript}));
     }
     say!("{}: {}, {}", style(output::one_line(contact(&thread))).bold(), state(&thread), output::usd(thread.cost_usd));
-    for entry in transcript {
-        let status = entry.status.map(|status| format!(" ({})", status.name())).unwrap_or_default();
-        say!("\n{}", style(format!("{} {}{status}", output::time(entry.created_at), entry.source.name())).dim());
+    for_staff(&thread).for_each(|line| say!("  {}", output::one_line(line)));
+    transcript.iter().for_each(show_entry);
+    Ok(())
+}
+
+/// What waits for staff, and who has been told.
+fn for_staff(thread: &Thread) -> impl Iterator<Item = String> {
+    let questions = thread.questions.iter().map(|question| format!("question: {}", question.text));
+    let approvals = thread.approvals.iter().map(|approval| {
+        format!("approval {} ({}): {} {}", approval.id, approval.status.name(), approval.tool, approval.arguments)
+    });
+    let alerts = thread.alerts.iter().map(|alert| {
+        let error = alert.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
+        format!("alert {} for {} ({}){error}", alert.name, alert.reason.name(), alert.status.name())
+    });
+    questions.chain(approvals).chain(alerts)
+}
+
+fn show_entry(entry: &TranscriptEntry) {
+    let origin = match entry.status {
+        _ if history::is_news(entry.kind) => format!("{} (told only to the agent)", entry.kind.name()),
+        Some(status) => format!("{} ({})", entry.source.name(), status.name()),
+        None => entry.source.name().to_owned(),
+    };
+    say!("\n{}", style(format!("{} {origin}", output::time(entry.created_at))).dim());
+    if !entry.text.is_empty() {
         say!("  {}", output::plain(&entry.text).replace('\n', "\n  "));
     }
-    Ok(())
 }
 
 async fn list(client: &Client, options: Options) -> Result<()> {
@@ -95,6 +117,7 @@ fn contact(thread: &Thread) -> String {
 
 fn state(thread: &Thread) -> String {
     let muted = thread.muted_cause.map(Named::name).or(thread.muted_reason.map(Named::name));
-    let attention = if thread.needs_attention { ", needs attention" } else { "" };
+    let reasons = thread.attention_reasons.iter().map(|reason| reason.name()).collect::<Vec<_>>().join(", ");
+    let attention = if thread.needs_attention { format!(", needs attention ({reasons})") } else { String::new() };
     format!("{}{attention}", muted.map_or("active".to_owned(), |why| format!("muted ({why})")))
 }

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use recado_api::Document;
 use recado_api::versions::Fallback;
+use recado_types::alerting::AlertWhen;
+use recado_types::conversation::Attention;
 use recado_types::plan::ProviderKind;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::yaml::Text;
 
@@ -22,6 +25,7 @@ pub struct Manifest {
     connections: Entries,
     numbers: Entries,
     bindings: Entries,
+    alerts: Entries,
     pub tenants: Entries,
 }
 
@@ -35,6 +39,7 @@ pub struct Tenant {
     connections: Entries,
     numbers: Entries,
     bindings: Entries,
+    alerts: Entries,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -64,6 +69,26 @@ pub struct Binding {
     pub params: Option<Document>,
     pub reglas: Option<Document>,
     pub secrets: Option<BTreeMap<String, Text>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Alert {
+    pub name: Text,
+    pub reasons: Option<Vec<Attention>>,
+    pub after_minutes: Option<u32>,
+    pub when: Option<AlertWhen>,
+    pub to: Destination,
+    pub binding: Option<Text>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "`tool: SLUG`, `whatsapp: NUMBER` with `template`, or `push: true`")]
+pub struct Destination {
+    pub tool: Option<Text>,
+    whatsapp: Option<Text>,
+    template: Option<Value>,
+    push: Option<bool>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub use self::format::{Agent, Binding};
+pub use self::format::{Agent, Alert, Binding};
 use crate::yaml::{self, Place, Text};
 
 pub const MANIFEST: &str = "recado.yaml";
@@ -51,6 +51,7 @@ pub struct Tenant {
     pub connections: Vec<Item>,
     pub numbers: Vec<Item>,
     pub bindings: Vec<Item<Binding>>,
+    pub alerts: Vec<Item<Alert>>,
 }
 
 impl Project {
@@ -118,6 +119,7 @@ impl Tenant {
         overlay(&mut self.connections, connections.into_iter().map(untyped));
         overlay(&mut self.numbers, numbers.into_iter().map(untyped));
         overlay(&mut self.bindings, items(value, place, "bindings", |binding: &Binding| &binding.name)?);
+        overlay(&mut self.alerts, items(value, place, "alerts", |alert: &Alert| &alert.name)?);
         Ok(self)
     }
 }

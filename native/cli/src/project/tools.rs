@@ -37,6 +37,16 @@ pub fn link(tool: &mut Value, id_of: &mut impl FnMut(&str) -> String) {
     swap(tool, "connection", "connection_id", id_of);
 }
 
+/// The arguments that a call must have, in any of the formats.
+pub fn required_arguments(tool: &Value) -> Vec<&str> {
+    let schemas = [&tool["declaration"]["input"], &tool["schema"]];
+    let listed = schemas.into_iter().filter_map(|schema| schema["required"].as_array()).flatten();
+    let sources = tool["recipe"]["sources"].as_object().into_iter().flat_map(|sources| sources.values());
+    let parameters = sources.filter_map(|source| source["params"].as_array()).flatten();
+    let asked = parameters.filter(|parameter| parameter["from"] == "llm" && parameter["required"] == true);
+    listed.chain(asked.map(|parameter| &parameter["name"])).filter_map(Value::as_str).collect()
+}
+
 fn tidy(mut tool: Value) -> Value {
     let is_flat = tool.get("url").is_some() && tool.get("name").is_some();
     if let Some(fields) = tool.as_object_mut() {

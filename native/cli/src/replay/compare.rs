@@ -2,7 +2,7 @@
 
 use console::style;
 use recado_api::Usd;
-use recado_api::runs::Run;
+use recado_api::runs::{Run, ToolCall};
 use recado_api::threads::Thread;
 use recado_types::Named;
 use recado_types::conversation::MutedReason;
@@ -28,6 +28,11 @@ pub struct Side {
 struct Call {
     tool: String,
     arguments: Value,
+    /// It waits for staff's approval.
+    held: bool,
+    /// A question to staff, whose wording is no difference.
+    #[serde(skip)]
+    is_question: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -62,6 +67,8 @@ pub struct Replayed {
     pub replay_thread_id: Option<String>,
     /// Messages from staff or the business, which the candidate did not see.
     messages_left_out: usize,
+    /// Those after staff answered a question or decided an approval.
+    turns_left_out: usize,
     turns: Vec<Turn>,
     stopped: Option<Stop>,
 }
@@ -80,16 +87,32 @@ pub struct Summary {
     cost_after_usd: Usd,
 }
 
+impl Call {
+    fn of(call: &ToolCall) -> Self {
+        let (held, is_question) = (rehearsal::is_held(call), rehearsal::is_built_in(call));
+        Self { tool: call.tool.clone(), arguments: call.arguments.clone(), held, is_question }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let asks_the_same = self.is_question && other.is_question || json::same(&self.arguments, &other.arguments);
+        self.tool == other.tool && self.held == other.held && asks_the_same
+    }
+
+    fn line(&self) -> String {
+        format!("call {} {}{}", self.tool, self.arguments, if self.held { ", held for approval" } else { "" })
+    }
+}
+
 impl Side {
     pub fn of(run: Option<&Run>, muted_reason: Option<MutedReason>) -> Self {
         let Some(run) = run else { return Self { muted_reason, ..Self::default() } };
         let unrecorded = rehearsal::unrecorded(run);
-        let calls = rehearsal::calls_made(run).chain(unrecorded);
+        let calls = rehearsal::calls_made(run).chain(rehearsal::questions_to_staff(run)).chain(unrecorded);
         let blocked = rehearsal::blocked(run);
         let last_words = run.model_calls.last().map(|call| call.text.trim().to_owned());
         let was_sent = |text: &String| !text.is_empty() && run.error.is_none();
         Self {
-            tool_calls: calls.map(|call| Call { tool: call.tool.clone(), arguments: call.arguments.clone() }).collect(),
+            tool_calls: calls.map(Call::of).collect(),
             reply: last_words.filter(was_sent),
             blocked,
             muted_reason,
@@ -100,21 +123,14 @@ impl Side {
 
     /// In any order: parallel reads have none.
     fn calls_like(&self, other: &Self) -> bool {
-        let alike = |side: &Self, call: &Call| {
-            side.tool_calls
-                .iter()
-                .filter(|own| own.tool == call.tool && json::same(&own.arguments, &call.arguments))
-                .count()
-        };
+        let alike = |side: &Self, call: &Call| side.tool_calls.iter().filter(|own| own.is_like(call)).count();
         self.tool_calls.iter().chain(&other.tool_calls).all(|call| alike(self, call) == alike(other, call))
     }
 
     fn lines(&self, changed: &[Aspect]) -> Vec<String> {
         let lines = changed.iter().flat_map(|aspect| -> Vec<String> {
             match aspect {
-                Aspect::ToolCalls => {
-                    self.tool_calls.iter().map(|call| format!("call {} {}", call.tool, call.arguments)).collect()
-                }
+                Aspect::ToolCalls => self.tool_calls.iter().map(Call::line).collect(),
                 Aspect::Reply => self.reply.iter().map(|reply| format!("reply: {reply}")).collect(),
                 Aspect::Blocks => self.blocked.iter().map(|draft| format!("blocked: {draft}")).collect(),
                 Aspect::Handoff => {
@@ -129,8 +145,17 @@ impl Side {
 
 impl Replayed {
     pub fn new(tenant: Option<String>, thread: &Thread, past: &Past) -> Self {
-        let (thread_id, messages_left_out) = (thread.id.clone(), past.unplayable);
-        Self { tenant, thread_id, replay_thread_id: None, messages_left_out, turns: Vec::new(), stopped: None }
+        let (thread_id, messages_left_out, turns_left_out) =
+            (thread.id.clone(), past.unplayable, past.turns_after_staff);
+        Self {
+            tenant,
+            thread_id,
+            replay_thread_id: None,
+            messages_left_out,
+            turns_left_out,
+            turns: Vec::new(),
+            stopped: None,
+        }
     }
 
     pub fn add(&mut self, customer: &str, before: Side, after: Side) {
@@ -150,7 +175,7 @@ impl Replayed {
     }
 
     pub fn show(&self) {
-        if self.stopped.is_none() && self.turns.iter().all(|turn| turn.changed.is_empty()) {
+        if self.stopped.is_none() && self.turns_left_out == 0 && self.turns.iter().all(|turn| turn.changed.is_empty()) {
             return;
         }
         let kept = self.replay_thread_id.as_ref().map(|id| format!(", replayed as {id}")).unwrap_or_default();
@@ -158,6 +183,9 @@ impl Replayed {
         say!("\n{}{tenant}{kept}", style(&self.thread_id).bold());
         if self.messages_left_out > 0 {
             say!("  The candidate did not see {} from the business.", output::count(self.messages_left_out, "message"));
+        }
+        if self.turns_left_out > 0 {
+            say!("  Left out: {} after staff answered or decided.", output::count(self.turns_left_out, "turn"));
         }
         for (at, turn) in self.turns.iter().enumerate().filter(|(_, turn)| !turn.changed.is_empty()) {
             say!("  {}. {}", at + 1, output::one_line(&turn.customer));

@@ -53,6 +53,7 @@ pub struct Expect {
     pub reply_contains: Texts,
     pub reply_lacks: Texts,
     pub muted: Option<Mute>,
+    pub held: Option<bool>,
     pub blocked: Option<bool>,
     pub cost_under: Option<Usd>,
 }

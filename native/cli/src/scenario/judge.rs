@@ -6,7 +6,7 @@ use recado_types::conversation::MutedCause;
 use serde_json::{Value, json};
 
 use super::format::{Expect, Mute};
-use crate::rehearsal::{self, ESCALATE, calls_made, describe};
+use crate::rehearsal::{self, calls_made, describe};
 use crate::{json, output, yaml};
 
 /// Each fault, with the field of `expect` that it concerns.
@@ -22,8 +22,8 @@ pub fn faults(expect: &Expect, reply: &ChatReply, cause: Option<MutedCause>) -> 
 
     let mut faults = Vec::new();
     let mut fault = |field: &str, message: String| faults.push((field.to_owned(), message));
-    let escalations = run.into_iter().flat_map(|run| &run.tool_calls).filter(|call| call.tool == ESCALATE);
-    let calls: Vec<_> = run.into_iter().flat_map(calls_made).chain(escalations).collect();
+    let built_in = run.into_iter().flat_map(|run| &run.tool_calls).filter(|call| rehearsal::is_built_in(call));
+    let calls: Vec<_> = run.into_iter().flat_map(calls_made).chain(built_in).collect();
     let all_calls = match calls.as_slice() {
         [] => "none".to_owned(),
         calls => calls.iter().copied().map(describe).collect::<Vec<_>>().join("; "),
@@ -36,6 +36,11 @@ pub fn faults(expect: &Expect, reply: &ChatReply, cause: Option<MutedCause>) -> 
     }
     for call in calls.iter().filter(|call| expect.not_called.0.contains(&call.tool)) {
         fault("not_called", format!("the agent called {}", describe(call)));
+    }
+    match (expect.held, calls.iter().find(|call| rehearsal::is_held(call))) {
+        (Some(true), None) => fault("held", format!("no call was held for approval. Calls made: {all_calls}")),
+        (Some(false), Some(call)) => fault("held", format!("this call was held for approval: {}", describe(call))),
+        _ => {}
     }
 
     let said = reply.replies.join("\n");

@@ -21,7 +21,7 @@ use self::format::{Expect, Recording, Scenario};
 use self::report::{Attempt, Outcome};
 use crate::apply::{self, Pass, Reach};
 use crate::project::{self, Binding, Item, Project, Tenant};
-use crate::rehearsal::{self, Conversation, ESCALATE, Pace, Setting, Stage};
+use crate::rehearsal::{self, BUILT_INS, Conversation, Pace, Setting, Stage};
 use crate::remote::{Account, Remote};
 use crate::{output, yaml};
 
@@ -160,8 +160,9 @@ fn binding_for<'a>(scenario: &Scenario, tenant: &'a Tenant) -> Option<&'a Item<B
 /// A misspelt slug under `not_called` would make a check that cannot fail.
 fn check_slugs(scenario: &Item<Scenario>, version: &Version) -> Result<()> {
     for (at, turn) in scenario.fields.turns.iter().enumerate() {
-        let is_listed =
-            |slug: &&String| *slug == ESCALATE || version.tools.iter().any(|tool| tool.split('@').next() == Some(slug));
+        let is_listed = |slug: &&String| {
+            BUILT_INS.contains(&slug.as_str()) || version.tools.iter().any(|tool| tool.split('@').next() == Some(slug))
+        };
         if let Some(slug) = turn.expect.iter().flat_map(|expect| &expect.not_called.0).find(|slug| !is_listed(slug)) {
             let place = scenario.place.item("turns", at).field("expect.not_called");
             return Err(place.error(format!("the agent has no tool `{slug}`")));

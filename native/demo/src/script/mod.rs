@@ -1,15 +1,18 @@
 //! The stand-in for a model: a script that reads a Chat Completions request by keywords. It keeps no state.
 
 mod agenda;
+mod staff;
 mod tables;
 mod wish;
 
 use jiff::civil::Date;
 use serde_json::{Value, json};
 
+use self::staff::News;
 use self::wish::Wish;
 
 const NOTE: &str = "<recado_note>";
+const BUILT_INS: [&str; 2] = ["escalate_to_human", staff::ASK];
 
 #[derive(Debug, PartialEq)]
 pub enum Move {
@@ -18,17 +21,25 @@ pub enum Move {
     Call(String, Value),
 }
 
+#[derive(Default)]
 struct Talk {
+    /// The customer's last message.
+    written: String,
     wish: Wish,
     is_spanish: bool,
     /// This turn's tool results, by the name of the tool.
     results: Vec<(String, Value)>,
     /// The free slots that were last looked up, in any turn.
     offer: Option<Value>,
+    /// What staff have said since the last reply.
+    news: Vec<News>,
 }
 
 pub fn next(request: &Value) -> Move {
     let talk = Talk::read(list(&request["messages"]));
+    if let Some(next) = staff::next(&talk) {
+        return next;
+    }
     let mut tools = list(&request["tools"]).iter().map(|tool| &tool["function"]);
     if tools.clone().any(|tool| text(&tool["name"]).starts_with(agenda::PREFIX)) {
         return agenda::next(&talk);
@@ -36,7 +47,7 @@ pub fn next(request: &Value) -> Move {
     if tools.clone().any(|tool| tool["name"] == tables::BOOK) {
         return tables::next(&talk);
     }
-    match tools.find(|tool| tool["name"] != "escalate_to_human") {
+    match tools.find(|tool| !BUILT_INS.contains(&text(&tool["name"]))) {
         Some(tool) => try_tool(&talk, tool),
         None => talk.say("I am a scripted stand-in, and I have no tools.", "Soy un guion de prueba, sin herramientas."),
     }
@@ -51,31 +62,40 @@ fn try_tool(talk: &Talk, tool: &Value) -> Move {
             required.map(|name| (text(name), json!(talk.wish.words.last()))).collect(),
         );
     };
+    let found = read_out(result);
+    talk.say(format!("Here is what I found. {found}"), format!("Esto es lo que encontré. {found}"))
+}
+
+fn read_out(result: &Value) -> String {
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let found = match result.as_object() {
+    match result.as_object() {
         Some(_) if result["error"].is_string() => plain(&result["error"]),
         Some(fields) => {
             fields.iter().map(|(name, value)| format!("{name}: {}", plain(value))).collect::<Vec<_>>().join(", ")
         }
         None => plain(result),
-    };
-    talk.say(format!("Here is what I found. {found}"), format!("Esto es lo que encontré. {found}"))
+    }
 }
 
 impl Talk {
     fn read(messages: &[Value]) -> Self {
-        let mut talk = Self { wish: Wish::default(), is_spanish: false, results: Vec::new(), offer: None };
+        let mut talk = Self::default();
         let today = messages.iter().rev().find_map(|message| today(text(&message["content"])));
         let mut called = "";
         for message in messages {
             let content = text(&message["content"]);
             match text(&message["role"]) {
                 "user" if !content.starts_with(NOTE) => {
+                    content.clone_into(&mut talk.written);
                     talk.wish = Wish::read(content, today);
                     talk.is_spanish = talk.wish.is_spanish().unwrap_or(talk.is_spanish);
                     talk.results.clear();
                 }
-                "assistant" => called = text(&message["tool_calls"][0]["function"]["name"]),
+                "user" => content.split(NOTE).for_each(|note| News::read(note, &mut talk.news)),
+                "assistant" => {
+                    called = text(&message["tool_calls"][0]["function"]["name"]);
+                    talk.news.clear();
+                }
                 "tool" => {
                     let result: Value = content.parse().unwrap_or_else(|_| content.into());
                     talk.offer = Some(&result).filter(|result| result["slots"].is_array()).cloned().or(talk.offer);

@@ -1,16 +1,19 @@
 //! `recado doctor`: what would leave a customer unanswered, and how to mend it.
 
+mod alerts;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use console::style;
 use recado_api::Time;
+use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::{Binding, Scope};
 use recado_api::channel::GetBacklog;
 use recado_api::checks::{CheckOutcome, CheckPhoneNumber, CheckProvider, CredentialCheck, ProviderName};
 use recado_api::keys::Role;
-use recado_api::phone_numbers::ListPhoneNumbers;
+use recado_api::phone_numbers::{ListPhoneNumbers, PhoneNumber};
 use recado_api::service::CheckHealth;
 use recado_api::tenants::GetMe;
 use recado_api::tools::{GetTool, ListTools, ToolRevision};
@@ -124,6 +127,7 @@ impl Examination<'_> {
         if bindings.is_empty() {
             self.add("bindings", Status::Warning, "there is none", "`recado init` and `recado apply` make one.");
         }
+        let alerts = self.client.call::<ListAlerts>().all().await?;
         // Each with whether an active binding uses it.
         let mut providers = BTreeMap::new();
         for binding in &bindings {
@@ -138,12 +142,18 @@ impl Examination<'_> {
             for name in used.chain(binding.params.0["transcription"]["provider"].as_str()) {
                 *providers.entry(name.to_owned()).or_default() |= binding.active;
             }
-            self.secrets(binding, &versions).await?;
+            self.secrets(binding, &versions, &alerts).await?;
         }
         for (provider, is_live) in providers {
             self.provider(provider, is_live).await?;
         }
-        self.numbers(&bindings).await
+        let numbers = self.client.call::<ListPhoneNumbers>().all().await?;
+        self.numbers(&numbers, &bindings).await?;
+        for binding in bindings.iter().filter(|binding| binding.active) {
+            self.emergencies(binding, &alerts, numbers.iter().any(|number| answers(binding, number)));
+        }
+        self.failing_alerts(&alerts);
+        Ok(())
     }
 
     async fn replicas_disagree(&self) -> Result<bool> {
@@ -199,9 +209,11 @@ impl Examination<'_> {
         Ok(())
     }
 
-    async fn secrets(&mut self, binding: &Binding, versions: &[Version]) -> Result<()> {
+    async fn secrets(&mut self, binding: &Binding, versions: &[Version], alerts: &[Alert]) -> Result<()> {
         let (tools, mut missing) = (self.client.call::<ListTools>().all().await?, BTreeSet::new());
-        for listed in versions.iter().flat_map(|version| &version.tools) {
+        let own_alerts = alerts.iter().filter(|alert| binding.active && alerts::applies_to(alert, binding));
+        let alert_tools = own_alerts.filter_map(|alert| alert.to.tool.as_ref());
+        for listed in versions.iter().flat_map(|version| &version.tools).chain(alert_tools) {
             let (slug, pin) = listed.split_once('@').unwrap_or((listed, ""));
             let Some(mut tool) = tools.iter().find(|tool| tool.slug == slug).cloned() else { continue };
             if let Some(pinned) = pin.parse().ok().filter(|pinned| *pinned != tool.revision) {
@@ -237,8 +249,7 @@ impl Examination<'_> {
         Ok(())
     }
 
-    async fn numbers(&mut self, bindings: &[Binding]) -> Result<()> {
-        let numbers = self.client.call::<ListPhoneNumbers>().all().await?;
+    async fn numbers(&mut self, numbers: &[PhoneNumber], bindings: &[Binding]) -> Result<()> {
         if numbers.is_empty() {
             let remedy = "Add one under `numbers` in recado.yaml. Until then the agent answers only in chat.";
             self.add("numbers", Status::Warning, "there is none", remedy);
@@ -249,10 +260,7 @@ impl Examination<'_> {
                 that does not expire and has whatsapp_business_messaging.";
             let found = self.client.call::<CheckPhoneNumber>().at([&number.id]).send().await?;
             self.credential(&check, found, true, remedy);
-            let covers = |binding: &&Binding| {
-                binding.scope == Scope::Tenant || binding.phone_number_id.as_ref() == Some(&number.id)
-            };
-            if !bindings.iter().filter(covers).any(|binding| binding.active) {
+            if !bindings.iter().any(|binding| binding.active && answers(binding, number)) {
                 self.add(&check, Status::Warning, "no active binding answers it", "Add one under `bindings`.");
             }
         }
@@ -276,6 +284,10 @@ impl Examination<'_> {
         let remedy = (status != Status::Ok).then(|| remedy.into());
         self.findings.push(Finding { check: self.account.label(check), status, detail: detail.into(), remedy });
     }
+}
+
+fn answers(binding: &Binding, number: &PhoneNumber) -> bool {
+    binding.scope == Scope::Tenant || binding.phone_number_id.as_ref() == Some(&number.id)
 }
 
 /// The names in a tool's `{{secrets.name}}` placeholders, and in a recipe's `from: secret` parameters.

@@ -1,0 +1,76 @@
+//! Whether a person is told when a thread needs one.
+
+use recado_api::alerts::{Alert, cover_emergencies};
+use recado_api::bindings::Binding;
+use recado_types::alerting::AlertWhen;
+use recado_types::conversation::Attention;
+
+use super::{Examination, Status};
+
+const ADD_ONE: &str = "Add one under `alerts` in recado.yaml, with `urgency` among its `reasons` or with none, and run \
+    `recado apply`.";
+const SUBSCRIBE: &str = "Turn on notifications in the portal, on a phone or computer that staff keep near.";
+const WIDEN: &str = "Give it `when: always`, or add an alert for the other hours.";
+
+pub fn applies_to(alert: &Alert, binding: &Binding) -> bool {
+    alert.binding_id.as_ref().is_none_or(|id| *id == binding.id)
+}
+
+impl Examination<'_> {
+    /// A binding that only chat can reach is still being tried out, so its gap is only a warning.
+    pub(super) fn emergencies(&mut self, binding: &Binding, alerts: &[Alert], answers_a_number: bool) {
+        let (check, has_hours) =
+            (format!("emergencies of {}", binding.name), binding.params.0["hours"].get("weekly").is_some());
+        if cover_emergencies(alerts, &binding.id, has_hours) {
+            return self.add(&check, Status::Ok, "an alert covers them at any hour", "");
+        }
+        let is_for_emergencies = |alert: &&Alert| {
+            applies_to(alert, binding) && (alert.reasons.is_empty() || alert.reasons.contains(&Attention::Urgency))
+        };
+        let (mut causes, mut remedies) = (Vec::new(), Vec::new());
+        for alert in alerts.iter().filter(is_for_emergencies) {
+            for (cause, remedy) in shortfalls(alert, has_hours) {
+                causes.push(format!("the alert {} {cause}", alert.name));
+                remedies.extend((!remedies.contains(&remedy)).then_some(remedy));
+            }
+        }
+        let status = if answers_a_number { Status::Failed } else { Status::Warning };
+        match causes.is_empty() {
+            true => self.add(&check, status, "no alert tells anybody of one", ADD_ONE),
+            false => self.add(&check, status, causes.join("; "), remedies.join(" ")),
+        }
+    }
+
+    pub(super) fn failing_alerts(&mut self, alerts: &[Alert]) {
+        for alert in alerts {
+            let Some(error) = &alert.last_error else { continue };
+            let mend = match (&alert.to.tool, &alert.to.whatsapp) {
+                (Some(slug), _) => format!("Check the tool {slug}, and the binding's secrets that it reads."),
+                (None, Some(_)) => "Check the number, and that Meta has approved the template in that language.".into(),
+                (None, None) => SUBSCRIBE.into(),
+            };
+            let remedy =
+                format!("{mend} Then POST /v1/alerts/{}/test, which clears this if it is delivered.", alert.id);
+            self.add(
+                &format!("alert {}", alert.name),
+                Status::Failed,
+                format!("its last attempt failed: {error}"),
+                remedy,
+            );
+        }
+    }
+}
+
+/// Why an alert for emergencies leaves some untold, and the remedy for each cause.
+fn shortfalls(alert: &Alert, has_hours: bool) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let unheard = (alert.subscribers == Some(0)).then_some(("is a push that no browser has subscribed to", SUBSCRIBE));
+    let hours = match (alert.when, has_hours) {
+        (AlertWhen::Always, _) | (AlertWhen::Open, false) => None,
+        (AlertWhen::Open, true) => Some("holds only while open"),
+        (AlertWhen::Closed, true) => Some("holds only while closed"),
+        (AlertWhen::Closed, false) => {
+            Some("holds only while closed, and a binding with no params.hours is always open")
+        }
+    };
+    unheard.into_iter().chain(hours.map(|cause| (cause, WIDEN)))
+}
