@@ -7,6 +7,7 @@ mod growth;
 mod isolation;
 mod load;
 mod mocks;
+mod search;
 mod seed;
 mod server;
 mod turns;
@@ -45,6 +46,11 @@ enum Job {
     },
     /// What a turn, a list page and an idle tick cost with 10,000 threads and with 100,000
     Growth,
+    /// How long searches take for a tenant with 100,000 threads
+    Search {
+        #[arg(long, default_value = "sqlite")]
+        database: database::Storage,
+    },
     /// Memory under a steady load
     Soak {
         #[arg(long, default_value_t = 30)]
@@ -72,6 +78,7 @@ async fn main() -> Result<()> {
                 endurance::soak(&options, host, minutes, turns_per_second).await?
             }
             Job::Growth => growth::measure(&options, host).await?,
+            Job::Search { database } => search::measure(&options, host, database).await?,
             Job::Isolation(ref plan) => isolation::measure(&options, host, plan).await?,
             Job::Turns(_) => {}
         }

@@ -30,6 +30,18 @@ pub fn copy_first_thread(database: &Database, copies: Range<u64>, own_every: u64
     database.count("entries")
 }
 
+/// Adds eight words of its own to every message, and `word` to one thread's. As after an upgrade, none is indexed yet.
+pub fn vary_words(database: &Database, phone: &str, word: &str) -> Result<()> {
+    let words = format!(" || ' ' || substr({}, 1, 7)", database.random_hex()).repeat(8);
+    database.change(&format!(
+        "UPDATE entries SET text = text{words};
+         UPDATE entries SET text = text || ' {word}'
+            WHERE thread_id IN (SELECT thread_id FROM thread_aliases WHERE alias LIKE '%{phone}');
+         DELETE FROM thread_words;
+         INSERT INTO thread_words (thread_id, tenant_id, is_stale, seq) SELECT id, tenant_id, 1, 0 FROM threads"
+    ))
+}
+
 /// Copies one of the tenant's events so many times, each overdue at every endpoint of the tenant's.
 pub fn overdue_events(database: &Database, tenant: &str, count: u64) -> Result<()> {
     database.change(&format!(

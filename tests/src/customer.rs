@@ -19,7 +19,9 @@ impl<'a> Customer<'a> {
     /// A webhook body for a new message, written now unless the fields say otherwise.
     pub fn message(&self, fields: Value) -> Value {
         let now = self.clinic.server.now().to_string();
-        let message = merged(json!({"from": self.phone, "id": unique("wamid.in"), "timestamp": now}), fields);
+        // Unlike those in the stored databases, which an earlier process wrote.
+        let id = unique(&format!("wamid.in{}.", std::process::id()));
+        let message = merged(json!({"from": self.phone, "id": id, "timestamp": now}), fields);
         let contact = json!({"wa_id": self.phone, "profile": {"name": "Ana Prueba"}});
         envelope("messages", json!({"contacts": [contact], "messages": [message]}))
     }

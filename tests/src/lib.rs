@@ -27,7 +27,7 @@ pub use mocks::model::{Model, Prompt, Reply, Said, calls, fails, says};
 pub use mocks::{Answer, Gate, Request};
 pub use postgres::{Cluster, Postgres};
 pub use process::{Folder, Process};
-pub use python::PythonServer;
+pub use python::{PythonServer, python};
 pub use serde_json::{Value, json};
 pub use server::{ADMIN_KEY, Launch, Server, Storage, TICK_TOKEN};
 pub use setup::{ERP_KEY, MODEL, SYSTEM_PROMPT, Setup, notice};

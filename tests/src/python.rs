@@ -5,6 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use crate::{Launch, Process, Server, eventually, has_program, mocks, repo_root};
 
+/// `None` skips the test.
+pub fn python() -> Option<Command> {
+    let python = std::env::var_os("RECADO_SDK_PYTHON");
+    let python = python.map_or(repo_root().join("tests/sdk-types/.venv/bin/python"), Into::into);
+    has_program(python.to_str().unwrap()).then(|| Command::new(python))
+}
+
 pub struct PythonServer {
     pub address: String,
     /// One that may call it.
@@ -15,12 +22,7 @@ pub struct PythonServer {
 impl PythonServer {
     /// It must take a free loopback port and print "listening on" before it. `None` skips the test.
     pub async fn start(arguments: &[&str]) -> Option<Self> {
-        let python = std::env::var_os("RECADO_SDK_PYTHON");
-        let python = python.map_or(repo_root().join("tests/sdk-types/.venv/bin/python"), Into::into);
-        if !has_program(python.to_str().unwrap()) {
-            return None;
-        }
-        let (mut command, log) = (Command::new(python), Arc::new(Mutex::new(Vec::<String>::new())));
+        let (mut command, log) = (python()?, Arc::new(Mutex::new(Vec::<String>::new())));
         command.args(arguments);
         let mut process = Process::spawn(command, log.clone());
         let address = eventually("the server's address", async || {

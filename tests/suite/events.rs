@@ -98,7 +98,7 @@ async fn an_emergency_or_a_handoff_asks_for_attention_once() {
         customer.asks(text).await;
 
         assert_eq!(customer.thread().await["attention_reason"], alert[0], "{text}");
-        assert_eq!(alerts(customer).await, json!([alert]), "{text}");
+        assert_eq!(alerts(customer).await, json!([alert, ["waiting", null]]), "{text}");
     }
 }
 
@@ -110,7 +110,7 @@ async fn a_limit_asks_for_attention_once() {
         for _ in 0..2 {
             clinic.ana().asks("Hola").await;
         }
-        assert_eq!(alerts(&clinic.ana()).await, json!([["limit_reached", null]]));
+        assert_eq!(alerts(&clinic.ana()).await, json!([["limit_reached", null], ["waiting", null]]));
     }
 }
 
@@ -127,9 +127,10 @@ async fn a_mute_by_staff_asks_for_no_attention_and_an_emergency_after_any_mute_a
     customers[2].asks("Quiero hablar con una persona").await;
 
     let (emergency, handoff) = (json!(["urgency", "respiratory"]), json!(["handoff", null]));
-    for (customer, expected) in
-        customers.iter().zip([json!([emergency]), json!([emergency]), json!([handoff, emergency])])
-    {
+    let waiting = json!(["waiting", null]);
+    let expected = [json!([waiting, emergency]), json!([waiting, emergency]), json!([handoff, waiting, emergency])];
+    assert_eq!(clinic.events("thread.needs_attention").await.len(), 1);
+    for (customer, expected) in customers.iter().zip(expected) {
         customer.asks("No puedo respirar").await;
         assert_eq!(alerts(customer).await, expected);
     }

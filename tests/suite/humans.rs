@@ -26,8 +26,9 @@ async fn a_message_from_any_human_source_silences_the_agent() {
             assert_eq!(customer.replies_once_idle().await, [GREETING, "Soy Marta"]);
         }
 
-        assert_eq!(customer.asks("Gracias Marta").await, NOTHING, "{source}");
         assert_muted(customer, "human_detected", None, false).await;
+        assert_eq!(customer.asks("Gracias Marta").await, NOTHING, "{source}");
+        assert_muted(customer, "human_detected", None, true).await;
         assert_eq!(column(&customer.entries(source).await, "text"), ["Soy Marta"]);
 
         reactivate(customer).await;
@@ -100,9 +101,9 @@ async fn the_agent_returns_24_hours_after_the_last_human_message() {
 }
 
 #[tokio::test]
-async fn handoff_and_manual_mutes_are_not_replaced_and_never_end_by_themselves() {
+async fn with_no_handback_handoff_and_manual_mutes_are_not_replaced_and_never_end_by_themselves() {
     let Some(server) = Server::at(MONDAY_NOON).await else { return };
-    let clinic = handed_off(Clinic::with().server(server)).await;
+    let clinic = handed_off(Clinic::with().server(server).params(json!({"handbackHours": 0}))).await;
     let (ana, bruno) = (clinic.ana(), clinic.customer("+34 600 000 001"));
     bruno.asks("Hola").await;
     mute(&bruno).await;

@@ -13,6 +13,7 @@ mod clocks;
 mod contacts;
 mod crashes;
 mod demo;
+mod desk;
 mod dialogues;
 mod escalation;
 mod events;

@@ -32,7 +32,7 @@ static BUILT_INS: [BuiltIn; 2] = [
     BuiltIn {
         slug: ASK_STAFF,
         description: "Asks staff something that the customer needs and that you cannot find out. You keep the conversation, \
-        and are told the answer later.",
+        and are told the answer later. Never promise to check something without calling it.",
         parameters: LazyLock::new(staff::parameters),
         is_offered: Turn::has_room_to_ask,
         handle: Turn::ask_staff,

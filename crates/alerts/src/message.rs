@@ -42,12 +42,12 @@ impl Message<'_> {
     }
 
     /// For a tool with this input schema. It gets `title` only by declaring it, and nothing that the schema forbids.
-    pub fn arguments(&self, schema: &Value) -> Value {
+    pub fn arguments(&self, schema: &Value) -> Map<String, Value> {
         let takes = |name: &str| {
             schema["properties"].get(name).is_some() || name != "title" && schema["additionalProperties"] != false
         };
         let given = ARGUMENTS.into_iter().zip(self.values()).filter(|(name, _)| takes(name));
-        Value::Object(Map::from_iter(given.map(|(name, value)| (name.to_owned(), value.into()))))
+        given.map(|(name, value)| (name.to_owned(), value.into())).collect()
     }
 
     /// What the portal's service worker shows.

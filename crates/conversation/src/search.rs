@@ -27,9 +27,19 @@ impl Search {
             // A dialling prefix is no part of the number, but the zeros of a number's end are.
             let national = digits.trim_start_matches('0');
             numbers.extend((national.len() > 5).then(|| national.to_owned()));
-            numbers.extend([(Kind::WhatsApp.rules().contact_key)(&folded), Some(digits)].into_iter().flatten());
+            numbers.extend([(Kind::WhatsApp.rules().contact_key)(&folded), Some(digits.clone())].into_iter().flatten());
+            numbers.extend(without_mobile_prefix(national));
         }
         Self { numbers, words: split(&folded).map(str::to_owned).collect() }
+    }
+}
+
+/// Argentines dial 15 before a mobile's own six to eight digits, which with the area code make ten.
+fn without_mobile_prefix(national: &str) -> Vec<String> {
+    match national.strip_prefix("15") {
+        Some(own) if (6..=8).contains(&own.len()) => vec![own.to_owned()],
+        _ if national.len() == 12 => Vec::from_iter((Kind::WhatsApp.rules().contact_key)(&format!("54{national}"))),
+        _ => Vec::new(),
     }
 }
 

@@ -42,15 +42,15 @@ fn every_urgent_message_alerts_staff_and_a_later_one_warns_the_customer_again() 
 }
 
 #[test]
-fn a_question_left_over_from_a_persons_mute_is_flagged_when_it_lapses() {
-    for (asks_meanwhile, expected) in [(true, Some(Attention::Unanswered)), (false, None)] {
+fn a_question_left_over_from_a_persons_mute_is_answered_when_it_lapses() {
+    for (asks_meanwhile, due, expected) in [(true, Due::Turn, Some(Attention::Waiting)), (false, Due::Nothing, None)] {
         let mut thread = Thread::default();
         write(&mut thread, NOW, None);
         thread.receive_human(NOW + MINUTE, "…", NOW + MINUTE, None, &Params::default());
         if asks_meanwhile {
             write(&mut thread, NOW + 23 * HOUR, None);
         }
-        assert_eq!(thread.due(NOW + DAY + MINUTE), Due::Nothing);
+        assert_eq!(thread.due(NOW + DAY + MINUTE), due);
         assert_eq!((thread.muted_reason(), thread.gravest_attention()), (None, expected));
     }
 }

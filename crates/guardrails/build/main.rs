@@ -29,7 +29,9 @@ const LANGUAGES: [(Language, &str); 4] =
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=vocabulary");
     let mut source = String::new();
-    for (detector, spelling) in [("urgency", Spelling::ByEar), ("claims", Spelling::Careful)] {
+    for (detector, spelling) in
+        [("urgency", Spelling::ByEar), ("claims", Spelling::Careful), ("promises", Spelling::Careful)]
+    {
         let mut languages = Vec::new();
         for (language, code) in LANGUAGES {
             let path = format!("vocabulary/{detector}/{code}.txt");

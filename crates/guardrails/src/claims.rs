@@ -151,6 +151,9 @@ impl Reading {
                 if Action::from_name(name).is_some() && (words.iter().any(is_future) || is_of_none(words)) {
                     continue;
                 }
+                if name == "rescheduled" && reading.passes_on_a_question(span, &found) {
+                    continue;
+                }
                 let free = owners.get_mut(span.clone()).filter(|words| words.iter().all(Option::is_none));
                 let Some(words) = free else { continue };
                 words.fill(Some(name));
@@ -166,6 +169,15 @@ impl Reading {
         }
         let clauses = reading.clauses(&owners, &supposed);
         (reading, clauses)
+    }
+
+    /// A "consulta" is a question too. One that goes to a person, and to no day or time, was not moved.
+    fn passes_on_a_question(&self, span: &Range<usize>, found: &[Found]) -> bool {
+        let is_passed_on =
+            |it: &Found| it.section == PASSES_ON && it.tokens.start < span.end && span.start < it.tokens.end;
+        let sentence = sentences(&self.tokens).find(|sentence| sentence.contains(&span.start)).unwrap_or_default();
+        let words = self.tokens.get(sentence).unwrap_or_default();
+        found.iter().any(is_passed_on) && Cue("consulta").among(words) && Details::read(words, None).is_empty()
     }
 
     fn clauses(&self, owners: &[Option<&'static str>], supposed: &[bool]) -> Vec<Clause> {
@@ -325,6 +337,9 @@ mod tests {
         let passed_on = [
             "Ya derivé tu consulta al equipo.",
             "Avisé a la doctora.",
+            "Le pasé tu consulta al equipo.",
+            "Tu consulta fue trasladada a la doctora.",
+            "Passei sua consulta para a equipe.",
             "Le voy a pasar tu reclamo al encargado.",
             "Le paso tu consulta a la doctora.",
             "I've passed this to a colleague for approval. Anything else I can help with?",

@@ -17,7 +17,7 @@ mod names;
 pub mod parting;
 mod passage;
 pub mod phrases;
-mod promises;
+pub mod promises;
 mod proofs;
 mod question;
 pub mod receipts;

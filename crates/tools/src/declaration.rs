@@ -147,6 +147,13 @@ impl Declaration {
         &self.input
     }
 
+    /// For a caller other than the model, whose arguments `{{args}}` must carry though the tool does not declare them.
+    pub fn declare(&mut self, name: &str) {
+        if let Some(Value::Object(properties)) = self.input.get_mut("properties") {
+            properties.entry(name).or_insert(Map::new().into());
+        }
+    }
+
     /// Whether there are several sources, so that each result sits under its key.
     pub fn is_keyed(&self) -> bool {
         self.sources.len() > 1

@@ -86,7 +86,7 @@ impl Worker {
         context["now"] = local_now(&Params::read(&context["params"].to_string())).into();
         let outcome = match &access {
             Ok(access) => {
-                let arguments = |_: &Declaration| parse(&call.write.arguments);
+                let arguments = |_: &mut Declaration| parse(&call.write.arguments);
                 self.call_outside_turn(tenant, access, arguments, &context, &call.write.idempotency_key, Duration::MAX)
                     .await
             }
@@ -103,21 +103,22 @@ impl Worker {
         self,
         tenant: &str,
         access: &ToolAccess,
-        arguments: impl FnOnce(&Declaration) -> Value,
+        arguments: impl FnOnce(&mut Declaration) -> Value,
         context: &Value,
         idempotency_key: &str,
         at_most: Duration,
     ) -> Outcome {
-        let declaration = match Declaration::read(&access.tool.declaration) {
+        let mut declaration = match Declaration::read(&access.tool.declaration) {
             Ok(declaration) => declaration,
             Err(cause) => return Outcome::not_made(cause),
         };
+        let arguments = arguments(&mut declaration);
         recado_outbound::tool::run(recado_outbound::tool::Call {
             guard: &self.guard(),
             tenant,
             tool: &access.tool,
             declaration: &declaration,
-            arguments: &arguments(&declaration),
+            arguments: &arguments,
             context,
             secrets: &access.secrets,
             connections: &access.connections,

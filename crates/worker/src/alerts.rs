@@ -77,10 +77,24 @@ impl Worker {
             "params": serde_json::from_str::<Value>(&job.params).unwrap_or_default(),
             "memory": {},
         });
-        let arguments = |declaration: &Declaration| message.arguments(declaration.parameters());
+        let arguments = |declaration: &mut Declaration| {
+            let arguments = message.arguments(declaration.parameters());
+            arguments.keys().for_each(|name| declaration.declare(name));
+            Value::Object(arguments)
+        };
         let outcome = self.call_outside_turn(tenant, access, arguments, &context, &job.id, LONGEST_ATTEMPT).await;
         let has_failed = matches!(outcome.status, Status::Failed | Status::Unknown);
-        has_failed.then(|| outcome.error.unwrap_or(outcome.shown))
+        // What a model would be shown has the endpoint's own reason, masked and cut short.
+        let shown = serde_json::from_str::<Value>(&outcome.shown).unwrap_or_default();
+        let is_new = |reason: &&str| {
+            outcome.status == Status::Failed && outcome.error.as_ref().is_none_or(|own| !reason.contains(own))
+        };
+        let reason = ["description", "message", "error"]
+            .iter()
+            .filter_map(|key| shown[key].as_str())
+            .find(is_new)
+            .map(str::to_owned);
+        has_failed.then(|| Vec::from_iter(outcome.error.into_iter().chain(reason)).join(": "))
     }
 
     async fn alert_by_template(

@@ -44,7 +44,7 @@ impl Route {
             }
             "/v1/agent-threads/{id}" if self.method == "PATCH" => json!({"needs_attention": false}),
             "/v1/llm-providers/check" => json!({"provider": "mock"}),
-            "/v1/agent-threads/{id}/messages" => json!({"text": "Hola"}),
+            "/v1/agent-threads/{id}/messages" | "/v1/agent-threads/{id}/answer" => json!({"text": "Hola"}),
             "/v1/agent-threads/{id}/writes/{write_id}/settle" => json!({"happened": true}),
             "/v1/agent-tools/import" => json!({"openapi": include_str!("../import/clinic.yaml"), "dry_run": true}),
             "/api/v1/spaces/{space}/connections" => json!({"name": "Other", "base_url": "https://erp.example"}),
@@ -79,6 +79,13 @@ impl Records {
         clinic.model.will([calls("book_visit", json!({"start": "2027-03-09 10:00"})), says("Hola")]);
         let thread = clinic.chat("ana", "Hola").await["thread_id"].take();
         let write = clinic.threads().await[0]["unsettled_writes"][0]["id"].clone();
+        let ana = clinic.ana();
+        clinic.set_behavior("book_visit", json!({"approval": true})).await;
+        clinic.model.will([calls("book_visit", json!({"start": "2027-03-09 10:00"})), says("Hola")]);
+        ana.sends(json!({"type": "document", "document": {"id": clinic.cloud.add_media("application/pdf", "%PDF")}}))
+            .await;
+        ana.idle().await;
+        let subscription = api.create("/v1/push-subscriptions", crate::desk::subscription(&clinic)).await;
         let connection = api.create("/v1/connections", json!({"name": "ERP", "base_url": clinic.erp.url})).await;
         let endpoint = json!({"url": clinic.erp.url, "event_types": ["run.failed"]});
         let first = async |list: &str| api.list(list).await[0]["id"].clone();
@@ -91,6 +98,9 @@ impl Records {
             "agent-threads": thread, "runs": run, "writes": write, "agent-events": first("/v1/agent-events").await,
             "llm-providers": clinic.provider_id, "phone-numbers": clinic.number_id, "connections": connection["id"],
             "webhook-endpoints": api.create("/v1/webhook-endpoints", endpoint).await["id"],
+            "alerts": api.create("/v1/alerts", json!({"name": "Phones", "to": {"push": true}})).await["id"],
+            "push-subscriptions": subscription["id"], "approvals": first("/v1/approvals").await,
+            "messages": ana.transcript().await[0]["id"], "thread-with-messages": ana.thread().await["id"],
         });
         Self { clinic, ids }
     }
@@ -101,7 +111,9 @@ impl Records {
             if !pair[1].starts_with('{') {
                 return pair[1];
             }
-            let id = self.ids[pair[0]].as_str().unwrap_or_else(|| panic!("no sample record for {route}"));
+            let is_of_a_message = pair[0] == "agent-threads" && route.template.contains("{message_id}");
+            let kind = if is_of_a_message { "thread-with-messages" } else { pair[0] };
+            let id = self.ids[kind].as_str().unwrap_or_else(|| panic!("no sample record for {route}"));
             let is_bare = route.template.starts_with("/api/") && pair[1] != "{space}";
             if is_bare { id.split_once('_').unwrap().1 } else { id }
         });
@@ -143,7 +155,9 @@ async fn an_inbox_key_reaches_only_threads_and_its_own_identity() {
     for route in Route::all(&clinic.server).await.iter().filter(|route| route.is_for_tenants()) {
         let response = route.call(&inbox, &route.template.replace(['{', '}'], "")).await;
         assert_eq!(response.status == 403, route.access == "full", "{route}: {response:?}");
-        let is_about_threads = route.template.starts_with("/v1/agent-threads") || route.template == "/v1/me";
+        let is_about_threads =
+            ["/v1/agent-threads", "/v1/approvals", "/v1/push-"].iter().any(|start| route.template.starts_with(start))
+                || route.template == "/v1/me";
         assert!(route.access == "full" || is_about_threads, "{route} is open to inbox keys");
     }
 }

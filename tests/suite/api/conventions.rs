@@ -119,8 +119,10 @@ async fn what_get_returns_can_be_sent_back() {
     let auth = json!({"type": "bearer", "token": ERP_KEY});
     clinic.api.create("/v1/connections", json!({"name": "ERP", "base_url": clinic.erp.url, "auth": auth})).await;
     clinic.api.create("/v1/webhook-endpoints", json!({"url": clinic.erp.url})).await;
+    clinic.api.create("/v1/alerts", json!({"name": "Desk", "to": {"push": true}})).await;
 
-    for list in LISTS.iter().filter(|list| !matches!(**list, "/v1/keys" | "/v1/agent-tools")) {
+    for list in LISTS.iter().filter(|list| !matches!(**list, "/v1/keys" | "/v1/agent-tools" | "/v1/push-subscriptions"))
+    {
         let record = clinic.api.list(list).await.remove(0);
         let patched = clinic.api.patch(&path_of(list, &record), record.clone()).await.expect(200);
         assert_eq!(merged(patched, json!({"updated_at": record["updated_at"]})), record);

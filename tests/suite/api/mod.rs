@@ -9,7 +9,7 @@ mod storage;
 use recado_tests::*;
 
 const MASK: &str = "********";
-const LISTS: [&str; 8] = [
+const LISTS: [&str; 10] = [
     "/v1/agents",
     "/v1/agent-tools",
     "/v1/agent-bindings",
@@ -17,6 +17,8 @@ const LISTS: [&str; 8] = [
     "/v1/phone-numbers",
     "/v1/connections",
     "/v1/webhook-endpoints",
+    "/v1/alerts",
+    "/v1/push-subscriptions",
     "/v1/keys",
 ];
 

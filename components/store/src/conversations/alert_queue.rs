@@ -167,8 +167,9 @@ fn conclude(
         Some(_) if delivery.status == AlertStatus::Cancelled || delivery.error.is_some() && retry_at.is_some() => {
             return Ok(());
         }
-        Some(error) => {
-            (properties["error"], properties["will_retry"]) = (error.into(), retry_at.is_some().into());
+        // The error stays out of the event, since an endpoint may quote the customer's words.
+        Some(_) => {
+            properties["will_retry"] = retry_at.is_some().into();
             AlertEnded::Failed { properties }
         }
     };

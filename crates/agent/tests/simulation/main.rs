@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod desk;
 mod outside;
 mod store;
 mod worker;
@@ -156,7 +157,11 @@ impl World {
             source: Source::Customer,
             kind: ArrivalKind::New(EntryKind::Text),
             text: text.into(),
-            screening: Screening { words: text.into(), urgency: None, language: None },
+            screening: Screening {
+                words: text.into(),
+                urgency: text.contains("help").then(|| "explicit".into()),
+                language: None,
+            },
             quotes: None,
             choice: None,
             media_id: None,

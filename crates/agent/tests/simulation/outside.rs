@@ -6,13 +6,15 @@ use serde_json::{Value, json};
 pub struct Outside {
     random: fastrand::Rng,
     pub bookings: Vec<String>,
+    /// The arguments of each, which needed approval.
+    pub refunds: Vec<String>,
     /// Each message that reached a customer, as its thread, its entry and its text.
     pub sent: Vec<(usize, String, String)>,
 }
 
 impl Outside {
     pub fn new(seed: u64) -> Self {
-        Self { random: fastrand::Rng::with_seed(!seed), bookings: Vec::new(), sent: Vec::new() }
+        Self { random: fastrand::Rng::with_seed(!seed), bookings: Vec::new(), refunds: Vec::new(), sent: Vec::new() }
     }
 
     pub fn has_hiccup(&mut self) -> bool {
@@ -41,19 +43,43 @@ impl Outside {
         let last = messages.last().unwrap();
         let most_tries = if last["role"] == "tool" && !last["content"].to_string().contains("granted") { 2 } else { 1 };
         let message = match asked.iter().find(|wish| wish.starts_with("book") && tries(wish) < most_tries) {
-            Some(wish) => {
-                let function = json!({"name": "book", "arguments": json!({"wish": wish}).to_string()});
-                json!({"role": "assistant", "tool_calls": [{"id": "call", "type": "function", "function": function}]})
-            }
-            None => {
-                json!({"role": "assistant", "content": format!("Sorry for the wait. You wrote {}", asked.join(" "))})
-            }
+            Some(wish) => call("book", json!({"wish": wish})),
+            None => at_the_desk(messages, turn)
+                .unwrap_or_else(|| says(&format!("Sorry for the wait. You wrote {}", asked.join(" ")))),
         };
         let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
         http::Response::new(
             json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}).to_string().into(),
         )
     }
+}
+
+fn call(name: &str, arguments: Value) -> Value {
+    let function = json!({"name": name, "arguments": arguments.to_string()});
+    json!({"role": "assistant", "tool_calls": [{"id": "call", "type": "function", "function": function}]})
+}
+
+fn says(text: &str) -> Value {
+    json!({"role": "assistant", "content": text})
+}
+
+/// Does what the customer's last `desk:…` word asks for. Its reply repeats that word, and says if it had news.
+fn at_the_desk(messages: &[Value], turn: &[Value]) -> Option<Value> {
+    fn wish(message: &Value) -> Option<&str> {
+        message["content"].as_str().filter(|text| message["role"] == "user" && text.starts_with("desk:"))
+    }
+    let has_news = turn.iter().any(|message| message["content"].to_string().contains("Tell the customer now"));
+    let last = messages.iter().rev().find_map(wish).or(has_news.then_some(""))?;
+    let is_new =
+        turn.iter().rev().take_while(|message| message["role"] != "tool").any(|message| wish(message).is_some());
+    let reply = format!("You wrote {last}{}", if has_news { " and I have news." } else { "" });
+    Some(match last.split(':').nth(1).filter(|_| is_new) {
+        Some("refund") => call("refund", json!({"wish": last})),
+        Some("question") => call("ask_staff", json!({"question": last})),
+        Some("person") => call("escalate_to_human", json!({})),
+        Some("promise") => says(&format!("{reply}\nI will check and get back to you.")),
+        _ => says(&reply),
+    })
 }
 
 fn assert_calls_have_results(messages: &[Value]) {
@@ -88,7 +114,12 @@ pub fn plan() -> TurnPlan {
         "input": {"type": "object", "properties": {"wish": {"type": "string", "description": "What to book"}}},
         "request": {"method": "POST", "url": "https://erp.example/bookings", "body": {"wish": "{{args.wish}}"}},
     });
-    let (slug, description) = ("book".into(), "Books.".into());
+    let tool = |slug: &str, needs_approval: bool| {
+        let mut declaration = declaration.clone();
+        declaration["behavior"] = json!({"approval": needs_approval});
+        let (slug, description, declaration) = (slug.into(), "A write.".into(), declaration.to_string());
+        PlannedTool { slug, revision: 1, description, declaration, secrets: Vec::new() }
+    };
     TurnPlan {
         assignment: Assignment {
             binding_id: "bnd".into(),
@@ -103,13 +134,7 @@ pub fn plan() -> TurnPlan {
         routing: "{}".into(),
         model: ModelChoice { provider: Ok(provider), model: "small".into(), settings: "{}".into() },
         fallback: None,
-        tools: vec![PlannedTool {
-            slug,
-            revision: 1,
-            description,
-            declaration: declaration.to_string(),
-            secrets: Vec::new(),
-        }],
+        tools: vec![tool("book", false), tool("refund", true)],
         connections: Vec::new(),
         secrets: Vec::new(),
         tool_token: "token".into(),

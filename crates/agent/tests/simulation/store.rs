@@ -7,7 +7,7 @@ use recado_conversation::budget::Ledger;
 use recado_conversation::timers::{RESTORED, SLOT, TURN, Timer};
 use recado_conversation::{Command, Commit, History, State, StoredEntry, Thread, Wants, apply};
 use recado_types::plan::Limits;
-use recado_types::run::Progress;
+use recado_types::run::{Approval, Progress};
 
 use crate::outside;
 
@@ -31,6 +31,7 @@ pub struct Record {
     /// By place.
     pub entries: BTreeMap<u64, StoredEntry>,
     pub timers: BTreeMap<&'static str, Timer>,
+    pub approvals: BTreeMap<String, Approval>,
     history: History,
     runs: BTreeMap<String, Progress>,
     seen: Vec<String>,
@@ -69,6 +70,7 @@ impl Store {
         state.assignment = wants.assignment.then(|| outside::plan().assignment);
         state.access = wants.access.then(outside::access);
         if wants.history {
+            state.approvals = record.state.approvals.iter().map(|open| record.approvals[&open.id].clone()).collect();
             state.history = Some(record.history.clone());
             state.progress = record.state.run.as_ref().and_then(|run| record.runs.get(&run.id)).cloned();
         }
@@ -88,6 +90,7 @@ impl Store {
         let stored = |entry: StoredEntry| (entry.entry.seq, StoredEntry { changed: false, ..entry });
         record.entries.extend(commit.entries.into_iter().map(stored));
         record.runs.extend(commit.runs.into_iter().filter_map(|run| Some((run.id, run.progress?))));
+        record.approvals.extend(commit.approvals.into_iter().map(|approval| (approval.id.clone(), approval)));
         record.seen.extend(commit.seen);
         commit.messages.into_iter().for_each(|messages| record.history.messages = messages);
         commit.knowledge.into_iter().for_each(|knowledge| record.history.knowledge = knowledge);

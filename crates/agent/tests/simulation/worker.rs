@@ -2,10 +2,10 @@
 
 use recado_agent::{Event, Step, Turn};
 use recado_conversation::Claimed;
-use recado_conversation::commands::{Claim, FinishTurn, NextToSend, SaveCheckpoint};
+use recado_conversation::commands::{Claim, FinishApprovedCall, FinishTurn, NextToSend, SaveCheckpoint};
 use recado_types::conversation::{Refusal, Remedy};
 use recado_types::leasing::Clearance;
-use recado_types::run::Intent;
+use recado_types::run::{CallResult, CallStatus, HeldCall, Intent};
 use recado_types::sending::{Accepted, Attempt, NextSend, Outgoing, SendOutcome};
 use serde_json::json;
 
@@ -21,6 +21,8 @@ enum Next {
     Claim,
     Save(Box<Turn>, u64, Event),
     Act(Box<Turn>, u64, Box<Step>),
+    MakeApproved(Box<HeldCall>, u64),
+    ReportApproved(u64),
     ClaimSend(Option<(Attempt, SendOutcome)>),
     Send(Box<Outgoing>),
 }
@@ -42,15 +44,26 @@ impl Worker {
                 Claimed::Turn { lease, input, .. } => {
                     Next::Save(Box::new(Turn::open(*input, plan(), Vec::new(), None)), lease.token, Event::Started)
                 }
+                Claimed::Call { lease, call, .. } => Next::MakeApproved(call, lease.token),
                 _ => Next::ClaimSend(None),
             },
+            Next::MakeApproved(call, token) => {
+                outside.refunds.push(call.write.arguments);
+                Next::ReportApproved(token)
+            }
+            Next::ReportApproved(token) => {
+                let (status, shown, remembered) = (CallStatus::Succeeded, r#"{"granted":true}"#.into(), "{}".into());
+                let result = &CallResult { status, shown, remembered, http_status: Some(200), error: None };
+                store.run(thread, &FinishApprovedCall { token, result });
+                Next::Claim
+            }
             Next::Save(mut turn, token, event) => {
                 let step = turn.advance(store.now, event);
                 let (checkpoint, intent) = match &step {
                     Step::CallModel { checkpoint, call } => (checkpoint, Intent::Spend(call.worst_case)),
                     Step::Write { checkpoint, .. } => (checkpoint, Intent::Write),
                     Step::Pause { checkpoint, until } => (checkpoint, Intent::Pause(*until)),
-                    Step::Read { .. } => panic!("the only tool is a write"),
+                    Step::Read { .. } => panic!("every tool is a write"),
                     Step::Finish(ending) => {
                         let send = store.run(thread, &FinishTurn { token, ending }).send;
                         return Some(Self {

@@ -120,8 +120,10 @@ fn describe(update: &Update) -> String {
     match update {
         Update::Message(message) => {
             assert!(message.written_at.is_some());
-            let has_file = matches!(message.kind, ArrivalKind::New(EntryKind::Voice | EntryKind::Image));
-            assert_eq!(message.media_id.is_some(), has_file);
+            let has_file = matches!(message.kind, ArrivalKind::New(EntryKind::Voice | EntryKind::Image))
+                || message.kind == ArrivalKind::New(EntryKind::Text)
+                    && ["[video", "[document", "[sticker"].iter().any(|tag| message.text.contains(tag));
+            assert_eq!((message.media_id.is_some(), message.attachment.is_some()), (has_file, has_file), "{message:?}");
             let kind = if let ArrivalKind::New(kind) = &message.kind { variant(kind) } else { variant(&message.kind) };
             match message.source {
                 Source::Customer => format!("{kind} {}", message.text),

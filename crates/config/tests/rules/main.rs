@@ -1,5 +1,6 @@
 mod amounts;
 mod documents;
+mod hours;
 mod reading;
 mod rollouts;
 mod secrets;

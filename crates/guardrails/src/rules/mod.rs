@@ -12,7 +12,7 @@ mod tables;
 
 use recado_types::common::Language;
 
-pub use compiled::{CLAIMS, URGENCY};
+pub use compiled::{CLAIMS, PROMISES, URGENCY};
 pub use scan::{Found, find};
 
 mod compiled {

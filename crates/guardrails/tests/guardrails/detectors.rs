@@ -20,6 +20,7 @@ fn the_development_sets_are_judged_as_labelled() {
             assert_no_errors(&std::fs::read_to_string(folder.join(format!("{detector}{set}.jsonl"))).expect("a set"));
         }
     }
+    assert_no_errors(include_str!("../data/promises.jsonl"));
 }
 
 #[test]

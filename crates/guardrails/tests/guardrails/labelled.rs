@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use recado_guardrails::{claims, urgency};
+use recado_guardrails::{claims, promises, urgency};
 use recado_types::Named;
 use serde_json::Value;
 
@@ -32,6 +32,14 @@ impl Report {
             Some(kind) => format!("false alarms, {kind}"),
             None => "false alarms".to_owned(),
         };
+        if let Some(promise) = example["promise"].as_bool() {
+            let found = promises::detect(text);
+            self.count(&format!("promise {}", if promise { "recall" } else { &false_alarms }), language, found);
+            if found != promise {
+                self.errors.push(format!("{}: {text:?}", if found { "promise" } else { "missed" }));
+            }
+            return Ok(());
+        }
         match (example["urgent"].as_bool(), example["claims"].as_array()) {
             (Some(urgent), _) => {
                 let found = urgency::screen(text).map(urgency::Category::name);
@@ -56,7 +64,7 @@ impl Report {
                     self.errors.push(format!("{found:?} for {}: {text:?}", example["claims"]));
                 }
             }
-            _ => return Err("needs `urgent` (true or false) or `claims` (a list)".to_owned()),
+            _ => return Err("needs `urgent` or `promise` (true or false) or `claims` (a list)".to_owned()),
         }
         Ok(())
     }
