@@ -1,15 +1,19 @@
+/** Whether a disclosure is open is the reader's choice, and only the script knows of a post under way. */
+const OWN_ATTRIBUTES = ["open", "aria-busy"];
+
 /**
  * Makes an element look like another while keeping its nodes, and so its focus, scroll and typed text.
  * @param {Element} shown
  * @param {Element} wanted
  */
 export function morph(shown, wanted) {
-  // Whether a disclosure is open is the reader's choice.
+  // It never changes on the server, and may be playing.
+  if (shown.hasAttribute("data-keep")) return;
   for (const name of shown.getAttributeNames()) {
-    if (name !== "open" && !wanted.hasAttribute(name)) shown.removeAttribute(name);
+    if (!OWN_ATTRIBUTES.includes(name) && !wanted.hasAttribute(name)) shown.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
-    if (name !== "open" && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
+    if (!OWN_ATTRIBUTES.includes(name) && shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   }
 
   const ids = new Set([...wanted.children].map((child) => child.id));
@@ -20,6 +24,12 @@ export function morph(shown, wanted) {
   for (const child of [...wanted.childNodes]) {
     const alike = next && !idOf(next) && next.nodeName === child.nodeName ? next : undefined;
     const kept = idOf(child) ? byId.get(idOf(child)) : alike;
+    // Moving a node would take its focus and scroll, so what stands in its way goes instead.
+    while (kept && next && !idOf(next) && next !== kept) {
+      const spare = next;
+      next = next.nextSibling;
+      spare.remove();
+    }
     if (kept && kept === next) next = kept.nextSibling;
     else shown.insertBefore(kept ?? child, next);
 

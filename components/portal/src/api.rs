@@ -3,6 +3,8 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
+use http::header::{HeaderValue, RANGE};
+use http::request::Builder;
 use http_body_util::{BodyExt, Full};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route};
@@ -10,7 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::Result;
+use crate::{Response, Result};
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -20,17 +22,24 @@ pub type Query<'a> = &'a [(&'a str, &'a str)];
 #[derive(Debug, Deserialize)]
 pub struct Problem {
     pub status: u16,
+    /// Empty if the portal made it, in the reader's language.
+    pub code: String,
     pub detail: String,
     pub errors: Vec<FieldProblem>,
 }
 
 impl Problem {
     pub fn new(status: u16, detail: impl Display) -> Self {
-        Self { status, detail: detail.to_string(), errors: Vec::new() }
+        Self { status, code: String::new(), detail: detail.to_string(), errors: Vec::new() }
+    }
+
+    /// One that `words::problem` has words for.
+    pub fn coded(status: u16, code: &str) -> Self {
+        Self { code: code.into(), ..Self::new(status, "") }
     }
 
     pub fn invalid(errors: Vec<FieldProblem>) -> Self {
-        Self { status: 422, detail: String::new(), errors }
+        Self { errors, ..Self::new(422, "") }
     }
 
     /// One to show beside what was typed. A revoked key is passed on instead, to end the sign-in.
@@ -41,7 +50,7 @@ impl Problem {
 
 impl From<askama::Error> for Problem {
     fn from(error: askama::Error) -> Self {
-        Self::new(500, error)
+        Self { detail: error.to_string(), ..Self::coded(500, "internal") }
     }
 }
 
@@ -84,30 +93,42 @@ impl Api {
         query: Query<'_>,
         body: &Value,
     ) -> Result<T> {
-        let answer = self.exchange(route, ids, query, body).await?;
+        let answer =
+            exchange(self.request(route, ids, query), if route.has_body { body.to_string() } else { String::new() })
+                .await?
+                .into_body();
         serde_json::from_slice(if answer.is_empty() { b"null" } else { &answer }).map_err(unavailable)
     }
 
-    async fn exchange(&self, route: &Route, ids: &[&str], query: Query<'_>, body: &Value) -> Result<Bytes> {
+    pub async fn download(&self, route: &Route, ids: &[&str], range: Option<&HeaderValue>) -> Result {
+        let request = self.request(route, ids, &[]);
+        exchange(range.into_iter().fold(request, |request, range| request.header(RANGE, range)), String::new()).await
+    }
+
+    fn request(&self, route: &Route, ids: &[&str], query: Query<'_>) -> Builder {
         let url = link(&format!("http://{}.spin.internal{}", component(route), fill(route.path, ids)), query);
         let mut request = http::Request::builder().method(route.method).uri(url).header("x-api-key", &self.key);
         if route.takes_idempotency_key() && !self.idempotency_key.is_empty() {
             request = request.header("idempotency-key", &self.idempotency_key);
         }
-        let body = if route.has_body { body.to_string() } else { String::new() };
-        let request = request.header("content-type", "application/json").body(Full::new(Bytes::from(body)));
-        let request = request.map_err(|error| Problem::new(400, error))?;
-        let (head, body) = spin_sdk::http::send(request).await.map_err(unavailable)?.into_parts();
-        let body = body.collect().await.map_err(unavailable)?.to_bytes();
-        if head.status.is_success() {
-            return Ok(body);
-        }
-        Err(serde_json::from_slice(&body).unwrap_or_else(|_| unavailable(head.status)))
+        request
     }
 }
 
+async fn exchange(request: Builder, body: String) -> Result {
+    let request = request.header("content-type", "application/json").body(Full::new(Bytes::from(body)));
+    let request =
+        request.map_err(|error| Problem { detail: error.to_string(), ..Problem::coded(400, "unreadable") })?;
+    let (head, body) = spin_sdk::http::send(request).await.map_err(unavailable)?.into_parts();
+    let body = body.collect().await.map_err(unavailable)?.to_bytes();
+    if head.status.is_success() {
+        return Ok(Response::from_parts(head, body));
+    }
+    Err(serde_json::from_slice(&body).unwrap_or_else(|_| unavailable(head.status)))
+}
+
 fn unavailable(cause: impl Display) -> Problem {
-    Problem::new(502, format_args!("The API did not answer properly: {cause}"))
+    Problem { detail: format!("The API did not answer properly: {cause}"), ..Problem::coded(502, "unavailable") }
 }
 
 /// Chaining names a component: that of the longest route in spin.toml that fits.

@@ -1,41 +1,66 @@
-//! The style sheets and scripts, which are part of the component.
+//! The style sheets, scripts and icons, which are part of the component.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use http::HeaderValue;
 use http::header::CACHE_CONTROL;
+use serde_json::json;
 
 use crate::Response;
 use crate::view::respond;
 
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
+const PNG: &str = "image/png";
 
-const OWN: [(&str, &str, &str); 6] = [
-    (
-        "portal.css",
-        CSS,
-        concat!(
-            include_str!("../assets/base.css"),
-            include_str!("../assets/pages.css"),
-            include_str!("../assets/inbox.css")
-        ),
-    ),
-    ("portal.js", SCRIPT, include_str!("../assets/portal.js")),
-    ("morph.js", SCRIPT, include_str!("../assets/morph.js")),
-    ("docs.css", CSS, include_str!("../assets/docs.css")),
-    ("docs.js", SCRIPT, include_str!("../assets/docs.js")),
-    ("icons.svg", "image/svg+xml", include_str!("../assets/icons.svg")),
+macro_rules! asset {
+    ($name:literal, $media_type:expr) => {
+        ($name, $media_type, include_bytes!(concat!("../assets/", $name)))
+    };
+}
+
+/// Its name, its media type and its content.
+type Asset = (&'static str, &'static str, &'static [u8]);
+
+const STYLE: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/pages.css"),
+    include_str!("../assets/inbox.css"),
+    include_str!("../assets/desk.css")
+);
+
+const OWN: &[Asset] = &[
+    ("portal.css", CSS, STYLE.as_bytes()),
+    asset!("docs.css", CSS),
+    asset!("composer.js", SCRIPT),
+    asset!("docs.js", SCRIPT),
+    asset!("drafts.js", SCRIPT),
+    asset!("files.js", SCRIPT),
+    asset!("live.js", SCRIPT),
+    asset!("morph.js", SCRIPT),
+    asset!("notices.js", SCRIPT),
+    asset!("notifications.js", SCRIPT),
+    asset!("portal.js", SCRIPT),
+    asset!("posts.js", SCRIPT),
+    asset!("ring.js", SCRIPT),
+    asset!("search.js", SCRIPT),
+    asset!("seen.js", SCRIPT),
+    asset!("storage.js", SCRIPT),
+    asset!("times.js", SCRIPT),
+    asset!("icons.svg", "image/svg+xml"),
+    asset!("icon-180.png", PNG),
+    asset!("icon-192.png", PNG),
+    asset!("icon-512.png", PNG),
 ];
 
-const VENDORED: [(&str, &str, &str); 3] = [
-    ("swagger-ui-5.36.0.js", SCRIPT, include_str!("../assets/vendor/swagger-ui-bundle.js")),
-    ("swagger-ui-5.36.0.css", CSS, include_str!("../assets/vendor/swagger-ui.css")),
+const VENDORED: &[Asset] = &[
+    ("swagger-ui-5.36.0.js", SCRIPT, include_bytes!("../assets/vendor/swagger-ui-bundle.js")),
+    ("swagger-ui-5.36.0.css", CSS, include_bytes!("../assets/vendor/swagger-ui.css")),
     (
         "swagger-ui-bundle.js.LICENSE.txt",
         "text/plain",
-        include_str!("../assets/vendor/swagger-ui-bundle.js.LICENSE.txt"),
+        include_bytes!("../assets/vendor/swagger-ui-bundle.js.LICENSE.txt"),
     ),
 ];
 
@@ -50,8 +75,32 @@ pub fn folder() -> &'static str {
 }
 
 pub fn serve(name: &str) -> Option<Response> {
-    let (_, media_type, text) = OWN.into_iter().chain(VENDORED).find(|asset| asset.0 == name)?;
-    let mut response = respond(200, media_type, text);
+    let (_, media_type, content) = OWN.iter().chain(VENDORED).find(|asset| asset.0 == name)?;
+    let mut response = respond(200, media_type, *content);
     response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("public, max-age=31536000, immutable"));
     Some(response)
+}
+
+/// A browser knows a service worker by its address, so this one is not in the folder.
+pub fn service_worker() -> Response {
+    respond(200, SCRIPT, include_str!("../assets/service-worker.js"))
+}
+
+/// Lets a phone install the portal.
+pub fn manifest() -> Response {
+    let icons = [192, 512].map(|side| {
+        let (src, sizes) = (format!("{}/icon-{side}.png", folder()), format!("{side}x{side}"));
+        json!({"src": src, "sizes": sizes, "type": PNG, "purpose": "any maskable"})
+    });
+    let manifest = json!({
+        "name": "Recado",
+        "id": "/portal/",
+        "scope": "/portal/",
+        "start_url": "/portal/inbox",
+        "display": "standalone",
+        "theme_color": "#0b7a5f",
+        "background_color": "#f6f7f8",
+        "icons": icons,
+    });
+    respond(200, "application/manifest+json", manifest.to_string())
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use crate::api::Problem;
 use crate::input::Input;
 use crate::lang::Lang;
-use crate::{Result, view};
+use crate::{Result, view, words};
 
 #[derive(Clone, Copy, PartialEq, Default)]
 pub enum Kind {
@@ -15,6 +15,8 @@ pub enum Kind {
     Text,
     Secret,
     Number,
+    /// Texts with commas between them.
+    List,
     Prose,
     /// Prose that can be loaded from a file.
     File,
@@ -106,6 +108,7 @@ impl Field {
             _ if text.is_empty() && !self.required => Value::Null,
             Kind::Json => serde_json::from_str(text)?,
             Kind::Number => text.parse().map_or_else(|_| json!(text), Value::Number),
+            Kind::List => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
             Kind::Prose | Kind::File => json!(self.value()),
             Kind::Text | Kind::Secret | Kind::Select => json!(text),
         })
@@ -148,6 +151,7 @@ impl Form {
                 (_, None | Some(Value::Null)) => Vec::new(),
                 (Kind::Json, Some(Value::Object(rest))) if rest.is_empty() => Vec::new(),
                 (Kind::Json, Some(value)) => vec![view::pretty(&value)],
+                (Kind::List, Some(Value::Array(items))) => vec![items.iter().map(text).collect::<Vec<_>>().join(", ")],
                 (_, Some(Value::Array(items))) => items.iter().map(text).collect(),
                 (_, Some(value)) => vec![text(&value)],
             });
@@ -180,11 +184,12 @@ impl Form {
 
     /// Puts each error beside its nearest field, and gives the status to answer with.
     pub fn refuse(&mut self, problem: Problem) -> Result<u16> {
-        let Problem { status, detail, errors } = problem.in_place()?;
+        let problem = problem.in_place()?;
         self.refused = true;
-        if errors.is_empty() {
-            self.errors.push(detail);
+        if problem.errors.is_empty() {
+            self.errors.push(words::problem(&self.l, &problem).into());
         }
+        let Problem { status, errors, .. } = problem;
         for FieldProblem { field: path, message } in errors {
             let holds = |field: &&mut Field| {
                 field.when.is_none() && path.strip_prefix(field.path).is_some_and(|rest| rest.starts_with(['.', '[']))

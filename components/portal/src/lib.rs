@@ -2,10 +2,12 @@
 
 mod api;
 mod assets;
+mod facts;
 mod form;
 mod input;
 mod lang;
 mod pages;
+mod push;
 mod resources;
 mod routes;
 mod session;
@@ -23,7 +25,8 @@ type Response = http::Response<Bytes>;
 type Result<T = Response> = std::result::Result<T, api::Problem>;
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
-                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+                      media-src 'self'; manifest-src 'self'; connect-src 'self'; form-action 'self'; \
+                      base-uri 'none'; frame-ancestors 'none'";
 
 const DEFAULT_HEADERS: [(HeaderName, &str); 4] = [
     (header::CONTENT_SECURITY_POLICY, POLICY),

@@ -10,20 +10,23 @@ use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::pages::{
-    agent, events, gallery, import, inbox, playground, start, tool, tool_editor, trace, usage, version,
+    agent, desk, events, gallery, import, inbox, playground, start, tool, tool_editor, trace, usage, version,
 };
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
-use crate::{Response, Result, assets, resources};
+use crate::{Response, Result, assets, push, resources};
 
 /// The API's largest body, an OpenAPI document, once percent-encoded.
 const FORM_LIMIT: usize = 24 << 20;
 
 pub async fn answer(request: Request) -> Response {
     let l = session::language(request.headers());
+    // After sign-in comes a GET, which of all the addresses that take a post suits only a conversation's.
+    let can_return = request.method() == Method::GET || request.uri().path().starts_with("/portal/inbox/");
+    let wanted = request.uri().path_and_query().filter(|_| can_return).map(ToString::to_string).unwrap_or_default();
     match admit(l, request).await {
         Ok(response) => response,
-        Err(problem) if problem.status == 401 => session::sign_out().await,
+        Err(problem) if problem.status == 401 => session::sign_out(&wanted).await,
         Err(problem) => view::failure(l, &problem),
     }
 }
@@ -51,13 +54,19 @@ async fn admit(l: Lang, request: Request) -> Result {
     match (posted, segments.as_slice()) {
         (false, ["v1", "docs"]) => view::api_reference(),
         (false, ["portal", "assets", _, name]) => assets::serve(name).ok_or_else(|| no_such_page(l)),
-        (false, ["portal", "sign-in"]) => session::sign_in_page(l),
+        (false, ["portal", "service-worker.js"]) => Ok(assets::service_worker()),
+        (false, ["portal", "manifest.webmanifest"]) => Ok(assets::manifest()),
+        (false, ["portal", "sign-in"]) => session::sign_in_page(l, &query(&head)),
         (true, ["portal", "sign-in"]) => session::sign_in(l, &form).await,
-        (true, ["portal", "sign-out"]) => Ok(session::sign_out().await),
+        (true, ["portal", "sign-out"]) => Ok(session::sign_out("").await),
         (true, ["portal", "language"]) => Ok(session::set_language(&form).await),
         (_, ["portal", rest @ ..]) => page(&identify(l, &head, form).await?, rest).await,
         _ => Err(no_such_page(l)),
     }
+}
+
+fn query(head: &Parts) -> Input {
+    Input::parse(head.uri.query().unwrap_or_default().as_bytes())
 }
 
 async fn identify(l: Lang, head: &Parts, form: Input) -> Result<Visit> {
@@ -69,7 +78,8 @@ async fn identify(l: Lang, head: &Parts, form: Input) -> Result<Visit> {
         l,
         path: head.uri.path().into(),
         address: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
-        query: Input::parse(head.uri.query().unwrap_or_default().as_bytes()),
+        query: query(head),
+        range: head.headers.get(http::header::RANGE).cloned(),
         form,
         posted: head.method == Method::POST,
     })
@@ -78,9 +88,15 @@ async fn identify(l: Lang, head: &Parts, form: Input) -> Result<Visit> {
 async fn page(v: &Visit, path: &[&str]) -> Result {
     match (v.posted, path) {
         (false, ["inbox"]) => inbox::show(v, None).await,
+        (false, ["inbox", "approvals"]) => inbox::approvals::list(v).await,
         (false, ["inbox", id]) => inbox::show(v, Some(id)).await,
-        (true, ["inbox", id]) => inbox::act(v, id).await,
+        (true, ["inbox", id]) => inbox::actions::act(v, id).await,
+        (false, ["inbox", id, "files", message]) => inbox::media::serve(v, id, message).await,
         (false, ["inbox", id, "runs", run]) => trace::show(v, id, run).await,
+        (false, ["desk"]) => desk::show(v).await,
+        (false, ["push"]) => push::key(v).await,
+        (true, ["push"]) => push::subscribe(v).await,
+        (true, ["push", id, "delete"]) => push::unsubscribe(v, id).await,
         _ if !v.is_builder() => Ok(redirect("/portal/inbox")),
         (false, []) => start::home(v).await,
         (false, ["start"]) => start::show(v).await,

@@ -7,7 +7,7 @@ use http::request::Parts;
 use recado_api::keys::Role;
 use recado_api::tenants::{GetMe, Me};
 
-use crate::api::Api;
+use crate::api::{Api, link};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::view::{html, redirect};
@@ -26,6 +26,7 @@ pub struct Visit {
     /// The path with its query.
     pub address: String,
     pub query: Input,
+    pub range: Option<HeaderValue>,
     /// Empty for a GET.
     pub form: Input,
     pub posted: bool,
@@ -84,39 +85,61 @@ async fn with_cookie(mut response: Response, name: &str, value: &str) -> Respons
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
-struct SignIn {
+struct SignIn<'a> {
     l: Lang,
+    /// The page that was asked for.
+    next: &'a str,
     refused: bool,
 }
 
-pub fn sign_in_page(l: Lang) -> Result {
-    html(200, &SignIn { l, refused: false })
+/// An address from a link or a form is followed only if it is a page of the portal.
+fn own_page(address: &str) -> Option<&str> {
+    let path = address.split(['?', '#']).next()?.strip_prefix("/portal/")?;
+    let is_plain = path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/-_.".contains(&byte));
+    (is_plain && !path.contains("..") && address.bytes().all(|byte| byte.is_ascii_graphic())).then_some(address)
+}
+
+fn sign_in_address(next: &str) -> String {
+    link("/portal/sign-in", &[("next", own_page(next).unwrap_or_default())])
+}
+
+pub fn sign_in_page(l: Lang, query: &Input) -> Result {
+    html(200, &SignIn { l, next: query.get("next"), refused: false })
 }
 
 pub async fn sign_in(l: Lang, form: &Input) -> Result {
     let api = Api { key: form.get("key").trim().into(), idempotency_key: String::new() };
+    let next = own_page(form.get("next")).unwrap_or("/portal");
     if fits_a_cookie(&api.key) {
         match api.get::<GetMe>(&[], &[]).await {
-            Ok(_) => return Ok(with_cookie(redirect("/portal"), KEY, &api.key).await),
+            Ok(_) => return Ok(with_cookie(redirect(next), KEY, &api.key).await),
             Err(problem) if problem.status != 401 => return Err(problem),
             Err(_) => {}
         }
     }
-    html(401, &SignIn { l, refused: true })
+    html(401, &SignIn { l, next, refused: true })
 }
 
-pub async fn sign_out() -> Response {
-    with_cookie(redirect("/portal/sign-in"), KEY, "").await
+pub async fn sign_out(next: &str) -> Response {
+    with_cookie(redirect(&sign_in_address(next)), KEY, "").await
 }
 
 pub async fn set_language(form: &Input) -> Response {
-    let back = Some(form.get("back")).filter(|back| back.starts_with("/portal/")).unwrap_or("/portal");
+    let back = own_page(form.get("back")).unwrap_or("/portal");
     with_cookie(redirect(back), LANGUAGE, Lang::preferred(form.get("language")).unwrap_or(Lang::En).code()).await
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_link_is_followed_only_within_the_portal() {
+        assert!(own_page("/portal/inbox/thr_1?q=a%20b").is_some());
+        for address in ["//a.example", "https://a.example/portal/", "/portal/../v1", "/portal/%2e%2e/", "/portal/\\a"] {
+            assert_eq!(own_page(address), None);
+        }
+    }
 
     #[test]
     fn only_the_portal_s_own_pages_may_post() {

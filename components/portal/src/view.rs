@@ -12,7 +12,9 @@ use serde::Serialize;
 use crate::api::Problem;
 use crate::lang::Lang;
 use crate::session::Visit;
-use crate::{Response, Result, assets};
+use crate::{Response, Result, assets, words};
+
+const HTML: &str = "text/html; charset=utf-8";
 
 /// Markup. Only a template makes it, so all text in it has been escaped.
 pub struct Html(String);
@@ -39,7 +41,12 @@ pub fn respond(status: u16, media_type: &'static str, body: impl Into<Bytes>) ->
 }
 
 pub fn html(status: u16, template: &impl Template) -> Result {
-    Ok(respond(status, "text/html; charset=utf-8", template.render()?))
+    Ok(respond(status, HTML, template.render()?))
+}
+
+/// Parts of a page, for its script to bring up to date.
+pub fn fragments(parts: &[Html]) -> Response {
+    respond(200, HTML, parts.iter().map(|part| part.0.as_str()).collect::<String>())
 }
 
 pub fn redirect(to: &str) -> Response {
@@ -78,13 +85,15 @@ pub struct Page<'a> {
     /// Where a reload should go, if not to the address that was posted to.
     pub address: Option<String>,
     pub status: u16,
-    parts: Vec<Html>,
+    /// The strip of emergencies, if the page keeps it up to date. Otherwise the script fetches it.
+    pub desk: Option<Html>,
+    pub parts: Vec<Html>,
 }
 
 impl<'a> Page<'a> {
     pub fn new(v: &'a Visit, title: impl Into<String>) -> Self {
         let (title, intro, actions, parts) = (title.into(), String::new(), Vec::new(), Vec::new());
-        Self { v, title, intro, parent: None, actions, full: false, address: None, status: 200, parts }
+        Self { v, title, intro, parent: None, actions, full: false, address: None, status: 200, desk: None, parts }
     }
 
     pub fn under(self, label: &str, href: &str) -> Self {
@@ -124,6 +133,7 @@ impl<'a> Page<'a> {
             ("bindings", l.t("Bindings", "Asignaciones")),
         ];
         let settings = vec![
+            ("alerts", l.t("Alerts", "Alertas")),
             ("numbers", l.t("Numbers", "Números")),
             ("providers", l.t("Providers", "Proveedores")),
             ("connections", l.t("Connections", "Conexiones")),
@@ -191,6 +201,8 @@ pub enum Cell {
     Folded(String, String),
     /// With a tone of the style sheet: `good`, `warn`, `bad`, `info` or none.
     Badge(String, &'static str),
+    /// A bad badge that opens on its cause, which is in English.
+    Fault(&'static str, String),
     When(Time),
     Copy(String, Lang),
     Buttons(Vec<Button>),

@@ -1,4 +1,5 @@
 pub mod agent;
+pub mod desk;
 pub mod events;
 pub mod gallery;
 pub mod import;

@@ -9,6 +9,7 @@ use recado_api::threads::ListThreads;
 
 use crate::Result;
 use crate::lang::Lang;
+use crate::resources::alerts;
 use crate::session::Visit;
 use crate::view::{Button, Page, redirect};
 
@@ -36,6 +37,8 @@ pub async fn show(v: &Visit) -> Result {
     let l = v.l;
     let agents = v.api.get::<ListAgents>(&[], &[]).await?.data;
     let written = agents.iter().find(|agent| agent.last_version > 0);
+    let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
+    let (is_live, complaint) = (bindings.iter().any(|binding| binding.active), alerts::complaint(v, &bindings).await?);
     let step = |done, label, text, href: &str| Step { done, text, button: Button::link(label, href) };
     let mut steps = vec![
         step(
@@ -83,7 +86,7 @@ pub async fn show(v: &Visit) -> Result {
             "/portal/numbers/new",
         ),
         step(
-            v.api.all::<ListBindings, _>(&[], &[]).await?.iter().any(|binding| binding.active),
+            is_live,
             l.t("Go live", "Ponerlo en marcha"),
             l.t(
                 "Bind the version to the number. Conversations then arrive in the inbox.",
@@ -91,15 +94,23 @@ pub async fn show(v: &Visit) -> Result {
             ),
             "/portal/bindings/new",
         ),
+        step(
+            is_live && complaint.is_none(),
+            l.t("Add an alert", "Añadir una alerta"),
+            l.t(
+                "Choose who is told of an emergency, by day and by night, and test it.",
+                "Elige a quién se avisa de una urgencia, de día y de noche, y pruébalo.",
+            ),
+            "/portal/alerts",
+        ),
     ];
     if let Some(next) = steps.iter_mut().find(|step| !step.done) {
         next.button = std::mem::take(&mut next.button).primary();
     }
-    Page::new(v, l.t("Get started", "Primeros pasos"))
-        .intro(l.t(
-            "Six steps to an agent that answers on WhatsApp.",
-            "Seis pasos hasta un agente que responde en WhatsApp.",
-        ))
-        .with(&Checklist { l, steps })?
-        .respond()
+    let mut page = Page::new(v, l.t("Get started", "Primeros pasos")).intro(l.t(
+        "Seven steps to an agent that answers on WhatsApp.",
+        "Siete pasos hasta un agente que responde en WhatsApp.",
+    ));
+    page.parts.extend(complaint);
+    page.with(&Checklist { l, steps })?.respond()
 }

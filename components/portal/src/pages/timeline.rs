@@ -5,7 +5,7 @@ use recado_api::Time;
 use recado_api::runs::{ListRuns, ToolCall};
 use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
 use recado_types::Named;
-use recado_types::conversation::Source;
+use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
 
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -19,6 +19,8 @@ pub struct Timeline {
     busy: bool,
     /// A chat's replies go nowhere, so they have no delivery marks.
     is_chat: bool,
+    /// Where a failed message is posted, to be sent again.
+    retry_at: Option<String>,
     pub older: Option<String>,
 }
 
@@ -49,8 +51,13 @@ impl Timeline {
             items,
             busy: thread.busy,
             is_chat: thread.phone_number_id.is_none(),
+            retry_at: None,
             older: page.next_cursor,
         })
+    }
+
+    pub fn with_retries(self, address: &str) -> Self {
+        Self { retry_at: Some(address.into()), ..self }
     }
 
     pub async fn with_tool_calls(mut self, v: &Visit, thread: &Thread) -> Result<Self> {
@@ -59,6 +66,15 @@ impl Timeline {
         self.items.sort_by_key(Item::place);
         Ok(self)
     }
+}
+
+fn is_for_agent_only(entry: &TranscriptEntry) -> bool {
+    use EntryKind::{ApprovalExpired, ApprovalGranted, ApprovalRejected, StaffAnswer};
+    matches!(entry.kind, StaffAnswer | ApprovalGranted | ApprovalRejected | ApprovalExpired)
+}
+
+fn can_be_retried(entry: &TranscriptEntry) -> bool {
+    entry.status == Some(DeliveryStatus::Failed) && entry.retry_id.is_none() && entry.source != Source::HumanCoexistence
 }
 
 fn side(source: &Source) -> &'static str {

@@ -194,8 +194,8 @@ fn request(l: Lang, [method, url, headers, body, schema, response, errors, behav
         Json.field(behavior, l.t("Behavior", "Comportamiento"))
             .example(r#"{"confirms": ["booked"], "timeout_ms": 10000}"#)
             .hint(l.t(
-                r#"An equal write is not made twice, unless you add "repeatable": true."#,
-                r#"Una escritura igual no se hace dos veces, salvo que agregues "repeatable": true."#,
+                r#"An equal write is not made twice, unless you add "repeatable": true. To hold each call until staff approve it, add "approval": true, or "approval": {"argument": "amount", "over": 100}."#,
+                r#"Una escritura igual no se hace dos veces, salvo que agregues "repeatable": true. Para que cada llamada espere la aprobación del equipo, agrega "approval": true, o "approval": {"argument": "amount", "over": 100}."#,
             )),
     ]
 }

@@ -3,7 +3,7 @@ use recado_api::agents::{CreateAgent, DeleteAgent, GetAgent, ListAgents, UpdateA
 use recado_api::llm_providers::{ListProviders, OPERATORS_PROVIDERS};
 use serde_json::json;
 
-use super::{Column, Resource};
+use super::{Column, Resource, Shape};
 use crate::Result;
 use crate::form::Kind::{Json, Select, Text};
 use crate::form::{Field, text};
@@ -62,5 +62,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             ),
         )),
         subpage: Some(("", l.t("Versions", "Versiones"))),
+        notices: Vec::new(),
+        shape: Shape::SAME,
     })
 }

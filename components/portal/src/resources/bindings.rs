@@ -5,9 +5,9 @@ use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::versions::ListVersions;
 use serde_json::{Value, json};
 
-use super::{Column, Resource};
+use super::{Column, Resource, Shape};
 use crate::Result;
-use crate::form::Kind::{Json, Number, Select, Switch, Text};
+use crate::form::Kind::{Json, List, Number, Select, Switch, Text};
 use crate::form::{Field, text};
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -51,6 +51,8 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         defaults: json!({"active": true, "scope": "phone_number"}),
         shown_once: None,
         subpage: Some(("/secrets", l.t("Secrets", "Secretos"))),
+        notices: Vec::new(),
+        shape: Shape::SAME,
     })
 }
 
@@ -101,9 +103,29 @@ fn fields(l: Lang, versions: Vec<(String, String)>, numbers: Vec<(String, String
             ("reply", l.t("Send a fallback text", "Enviar un texto de reserva")),
             ("ignore", l.t("Say nothing", "No decir nada")),
         ]),
+        Number.field("params.handbackHours", l.t("Hours until the agent takes a hand-off back", "Horas hasta que el agente retoma una derivación"))
+            .hint(l.t(
+                "From staff's last message. 0 is never. An emergency, or one that nobody answered, is never taken back.",
+                "Desde el último mensaje del equipo. 0 es nunca. Una urgencia, o una que nadie respondió, nunca se retoma.",
+            ))
+            .example("24"),
         Json.field("params", l.t("Other params", "Otros params"))
             .hint("capConversacion, inactiveResetDays, wizardEnabled, debounceMs, turnsPerMinute, modelRetrySeconds, transcription, language, notices")
             .example(r#"{"inactiveResetDays": 7}"#),
+        List.field("params.hours.weekly.mon", l.t("Monday", "Lunes"))
+            .section(l.t("Opening hours", "Horario de atención"))
+            .hint(l.t(
+                "In the time zone above. An empty day is closed, and with all of them empty you are always open.",
+                "En la zona horaria de arriba. Un día vacío está cerrado, y con todos vacíos siempre está abierto.",
+            ))
+            .example("09:00-13:00, 15:00-19:00"),
+        List.field("params.hours.weekly.tue", l.t("Tuesday", "Martes")),
+        List.field("params.hours.weekly.wed", l.t("Wednesday", "Miércoles")),
+        List.field("params.hours.weekly.thu", l.t("Thursday", "Jueves")),
+        List.field("params.hours.weekly.fri", l.t("Friday", "Viernes")),
+        List.field("params.hours.weekly.sat", l.t("Saturday", "Sábado")),
+        List.field("params.hours.weekly.sun", l.t("Sunday", "Domingo")),
+        List.field("params.hours.closed", l.t("Holidays", "Días festivos")).example("2027-01-01, 2027-12-25"),
         Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
             .section(l.t("Gradual rollout", "Despliegue gradual"))
             .options(versions),

@@ -1,6 +1,7 @@
 //! The resources that need only a list and a form.
 
 pub mod agents;
+pub mod alerts;
 mod bindings;
 mod credentials;
 pub mod secrets;
@@ -13,7 +14,7 @@ use crate::Result;
 use crate::form::{Field, Form, text};
 use crate::routes::no_such_page;
 use crate::session::Visit;
-use crate::view::{Button, Cell, Notice, Page, Table, redirect};
+use crate::view::{Button, Cell, Html, Notice, Page, Table, redirect};
 
 pub use bindings::version_labels;
 
@@ -35,6 +36,19 @@ pub struct Resource {
     shown_once: Option<(&'static str, &'static str)>,
     /// A page of its own, below the resource's address, and its label.
     subpage: Option<(&'static str, &'static str)>,
+    /// Shown above the list.
+    notices: Vec<Html>,
+    shape: Shape,
+}
+
+/// Turns the API's record into the form's, and back.
+struct Shape {
+    for_form: fn(&mut Value),
+    for_api: fn(&mut Value),
+}
+
+impl Shape {
+    const SAME: Self = Self { for_form: |_| {}, for_api: |_| {} };
 }
 
 enum Column {
@@ -57,6 +71,7 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
     let [section, rest @ ..] = path else { return Err(no_such_page(v.l)) };
     let resource = match *section {
         "agents" => agents::resource(v).await?,
+        "alerts" => alerts::resource(v).await?,
         "bindings" => bindings::resource(v).await?,
         "numbers" => settings::numbers(v.l),
         "providers" => settings::providers(v.l),
@@ -71,6 +86,7 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
         (_, ["new"]) => resource.edit(v, &base, None).await,
         (_, [id, "edit"]) => resource.edit(v, &base, Some(id)).await,
         (true, [id, "check"]) => credentials::check(v, section, id, resource.title).await,
+        (true, [id, "test"]) if *section == "alerts" => alerts::test(v, resource, id).await,
         (true, [id, "delete"]) => {
             v.api.call::<()>(&resource.delete, &[id], &[], &Value::Null).await?;
             Ok(redirect(&base))
@@ -92,7 +108,8 @@ impl Resource {
             buttons: found.data.is_empty().then(add).into_iter().collect(),
             ..Table::default()
         };
-        let page = Page::new(v, self.title).intro(self.intro);
+        let mut page = Page::new(v, self.title).intro(self.intro);
+        (page.parts, page.address) = (self.notices, v.posted.then(|| base.into()));
         let page = if found.data.is_empty() { page } else { page.action(add())? };
         page.with(&table.next_page(v, found.next_cursor, &[]))?.respond()
     }
@@ -118,6 +135,7 @@ impl Resource {
         let mut buttons: Vec<_> =
             self.subpage.iter().map(|(path, label)| Button::link(*label, format!("{address}{path}"))).collect();
         buttons.extend(credentials::button(v.l, base, &address));
+        buttons.extend(alerts::test_button(v.l, base, &address));
         buttons.push(match self.edit {
             Some(_) => Button::link(v.l.t("Edit", "Editar"), format!("{address}/edit")),
             None => Button::delete(v.l, format!("{address}/delete")),
@@ -148,10 +166,15 @@ impl Resource {
             if !warnings.is_empty() {
                 page = page.with(&Notice::new("warn", v.l.t("Warnings", "Advertencias"), &warnings))?;
             }
+            (self.shape.for_form)(&mut shown);
             form.show(shown);
             return page.with(&form)?.respond();
         }
-        let saving = async { v.api.call(&route, id.as_slice(), &[], &form.read(&v.form, id.is_some())?).await };
+        let saving = async {
+            let mut body = form.read(&v.form, id.is_some())?;
+            (self.shape.for_api)(&mut body);
+            v.api.call(&route, id.as_slice(), &[], &body).await
+        };
         match saving.await {
             Ok(saved) => self.saved(v, base, form, saved),
             Err(problem) => {
@@ -162,7 +185,7 @@ impl Resource {
     }
 
     /// Stays on a page only if there is something to read.
-    fn saved(&self, v: &Visit, base: &str, mut form: Form, saved: Value) -> Result {
+    fn saved(&self, v: &Visit, base: &str, mut form: Form, mut saved: Value) -> Result {
         let (address, warnings) = (format!("{base}/{}", text(&saved["id"])), warnings(&saved));
         let onward = if matches!(self.subpage, Some(("", _))) { &address } else { base };
         let secret = self.shown_once.and_then(|(field, title)| Some((saved.get(field)?.as_str()?, title)));
@@ -177,6 +200,7 @@ impl Resource {
         }
         form.action = format!("{address}/edit");
         page.address = Some(form.action.clone());
+        (self.shape.for_form)(&mut saved);
         form.show(saved);
         page.with(&form)?.respond()
     }

@@ -4,7 +4,7 @@ use recado_types::Named;
 use recado_types::plan::ProviderKind;
 use serde_json::{Value, json};
 
-use super::{Column, Resource};
+use super::{Column, Resource, Shape};
 use crate::form::Kind::{Checks, Json, Secret, Select, Text};
 use crate::form::text;
 use crate::lang::Lang;
@@ -43,6 +43,8 @@ pub fn numbers(l: Lang) -> Resource {
         defaults: json!({}),
         shown_once: None,
         subpage: None,
+        notices: Vec::new(),
+        shape: Shape::SAME,
     }
 }
 
@@ -79,6 +81,8 @@ pub fn providers(l: Lang) -> Resource {
         defaults: json!({}),
         shown_once: None,
         subpage: None,
+        notices: Vec::new(),
+        shape: Shape::SAME,
     }
 }
 
@@ -142,6 +146,8 @@ pub fn connections(l: Lang) -> Resource {
         defaults: json!({}),
         shown_once: None,
         subpage: None,
+        notices: Vec::new(),
+        shape: Shape::SAME,
     }
 }
 
@@ -175,6 +181,8 @@ pub fn webhooks(l: Lang) -> Resource {
             l.t("Copy the signing secret. It is shown only now.", "Copia el secreto de firma. Solo se muestra ahora."),
         )),
         subpage: None,
+        notices: Vec::new(),
+        shape: Shape::SAME,
     }
 }
 
@@ -211,5 +219,7 @@ pub fn keys(l: Lang) -> Resource {
         defaults: json!({}),
         shown_once: Some(("api_key", l.t("Copy the key. It is shown only now.", "Copia la clave. Solo se muestra ahora."))),
         subpage: None,
+        notices: Vec::new(),
+        shape: Shape::SAME,
     }
 }

@@ -1,11 +1,19 @@
 //! The API's enums, in a receptionist's words.
 
+mod failures;
+mod identifiers;
+mod placeholders;
+
 use recado_api::checks::CheckOutcome;
-use recado_api::threads::Thread;
+use recado_api::threads::{Contact, Thread};
+use recado_types::alerting::AlertStatus;
 use recado_types::common::Action;
 use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source};
 use recado_types::run::{CallStatus, RunStatus};
 
+pub use self::failures::{file_unavailable, problem, send_error, window_closed};
+pub use self::identifiers::{identifier, spaced, tool};
+pub use self::placeholders::{bubble, said};
 use crate::lang::Lang;
 
 pub struct Label {
@@ -71,6 +79,17 @@ pub fn delivery(l: &Lang, status: &DeliveryStatus) -> &'static str {
         DeliveryStatus::Read => l.t("✓✓ Read", "✓✓ Leído"),
         DeliveryStatus::Failed => l.t("✕ Not delivered", "✕ No entregado"),
     }
+}
+
+pub fn alert(l: &Lang, status: &AlertStatus) -> Label {
+    let (text, tone) = match status {
+        AlertStatus::Scheduled => (l.t("To be told", "Se avisará"), "info"),
+        AlertStatus::Retrying => (l.t("Not told yet: trying again", "Aún sin avisar: reintentando"), "bad"),
+        AlertStatus::Delivered => (l.t("Told", "Avisado"), "good"),
+        AlertStatus::Failed => (l.t("Could not be told", "No se pudo avisar"), "bad"),
+        AlertStatus::Cancelled => (l.t("Not needed", "No hizo falta"), ""),
+    };
+    Label { text, tone }
 }
 
 pub fn call(l: &Lang, status: &CallStatus) -> Label {
@@ -201,17 +220,26 @@ pub fn event(l: Lang, kind: &str) -> &str {
     }
 }
 
-pub fn name(thread: &Thread) -> String {
-    thread.contact.name.clone().filter(|name| !name.trim().is_empty()).unwrap_or_else(|| address(thread))
+/// A test chat's contact is what its builder typed. WhatsApp's id for a customer would tell staff nothing.
+pub fn name(l: &Lang, thread: &Thread) -> String {
+    let typed = thread.contact.id.clone().filter(|_| thread.phone_number_id.is_none());
+    known_name(&thread.contact).or(typed).unwrap_or_else(|| contact(l, &thread.contact))
 }
 
-pub fn address(thread: &Thread) -> String {
-    let phone = thread.contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')));
-    phone.or_else(|| thread.contact.id.clone()).unwrap_or_default()
+pub fn contact(l: &Lang, contact: &Contact) -> String {
+    known_name(contact).unwrap_or_else(|| l.t("Unnamed customer", "Cliente sin nombre").into())
+}
+
+fn known_name(contact: &Contact) -> Option<String> {
+    contact.name.clone().filter(|name| !name.trim().is_empty()).or_else(|| phone(contact))
+}
+
+pub fn phone(contact: &Contact) -> Option<String> {
+    contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')))
 }
 
 pub fn initials(thread: &Thread) -> String {
-    let name = name(thread);
+    let name = known_name(&thread.contact).unwrap_or_default();
     let letters = name.split_whitespace().filter_map(|word| word.chars().next().filter(|first| first.is_alphabetic()));
     Some(letters.take(2).collect::<String>().to_uppercase()).filter(|found| !found.is_empty()).unwrap_or("#".into())
 }

@@ -1,0 +1,30 @@
+// The lines above the page that say what the script is doing. Their words come with the page, in its language.
+const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
+const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+
+/**
+ * @param {string} text
+ * @param {"bad" | "warn" | "good"} tone
+ */
+export function show(text, tone = "bad") {
+  toast.textContent = text;
+  toast.className = text && `banner ${tone}`;
+}
+
+/**
+ * @param {string} name One of the toast's data attributes.
+ * @param {"bad" | "warn" | "good"} [tone]
+ */
+export function say(name, tone) {
+  show(toast.dataset[name] ?? "", tone);
+}
+
+/** @param {boolean} isCutOff */
+export function showOffline(isCutOff) {
+  offline.hidden = !isCutOff;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target === toast) show("");
+  if (target instanceof Element && target.id === "refusal") target.remove();
+});

@@ -1,0 +1,104 @@
+// No action may act on what its user has not seen. A revision counts as seen once it has stood in view for a moment, and
+// for that moment the buttons take no press: it may have been meant for what was there before.
+import { isScrolledBack, scrollToLatest } from "./live.js";
+import { say } from "./notices.js";
+
+const STEADY_MS = 800;
+const BUTTONS = "[data-guarded] button:not([type=button])";
+
+const controls = () => document.getElementById("controls")?.dataset ?? {};
+const isBusy = () => Boolean(document.querySelector("[data-guarded][aria-busy]"));
+const isInView = () => !document.hidden && !isScrolledBack() && !document.querySelector("#details:popover-open");
+
+let seen = controls().revision;
+/** @type {number | undefined} */
+let timer;
+/** Whether the page changed by itself. A second tap on one's own action needs no word. */
+let isNews = false;
+let isPressed = false;
+let isPressSpoilt = false;
+let isMarkingRead = false;
+let layoutBefore = "";
+
+export const seenRevision = () => seen;
+
+/** What a press would do, and where. */
+function layout() {
+  const buttons = [...document.querySelectorAll(BUTTONS)].filter((button) => button.checkVisibility?.() ?? true);
+  const places = buttons.map((button) => [
+    button.closest("[id]")?.id,
+    button.getAttribute("value"),
+    Math.round(button.getBoundingClientRect().top),
+  ]);
+  return JSON.stringify([controls().revision, places]);
+}
+
+const isHeld = () => timer !== undefined || isBusy();
+
+function render() {
+  for (const button of document.querySelectorAll(BUTTONS)) button.ariaDisabled = isHeld() ? "true" : null;
+  document.documentElement.toggleAttribute("data-unseen", seen !== controls().revision && isScrolledBack());
+}
+
+/** @param {boolean} byItself */
+export function hold(byItself) {
+  isNews = byItself || (isNews && timer !== undefined);
+  isPressSpoilt ||= isPressed;
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    timer = undefined;
+    if (isInView()) seen = controls().revision;
+    markRead();
+    render();
+  }, STEADY_MS);
+  render();
+}
+
+/** For the outcome of the user's own action. */
+export function holdQuietly() {
+  isNews = false;
+  hold(false);
+}
+
+async function markRead() {
+  if (!("unread" in controls()) || seen !== controls().revision || !isInView() || isMarkingRead) return;
+  isMarkingRead = true;
+  const body = new URLSearchParams({ do: "read", seen_revision: seen ?? "" });
+  // If it fails, the next poll still says unread, and it is tried again.
+  await fetch(location.pathname, { method: "POST", body, signal: AbortSignal.timeout(20000) }).catch(() => {});
+  isMarkingRead = false;
+}
+
+function catchUp() {
+  if (seen !== controls().revision && isInView() && timer === undefined) hold(true);
+  render();
+}
+
+document.addEventListener("updating", () => (layoutBefore = layout()));
+document.addEventListener("updated", () => {
+  if (layout() !== layoutBefore) hold(!isBusy());
+  else if (timer === undefined) markRead();
+  catchUp();
+});
+for (const type of ["scroll", "toggle", "visibilitychange"]) document.addEventListener(type, catchUp, true);
+
+document.addEventListener("pointerdown", () => ([isPressed, isPressSpoilt] = [true, isHeld()]), true);
+for (const type of ["pointerup", "pointercancel"]) document.addEventListener(type, () => (isPressed = false), true);
+
+document.addEventListener(
+  "click",
+  (event) => {
+    if (!(event.target instanceof Element)) return;
+    if (event.target.closest("#to-latest")) scrollToLatest();
+    const isByPointer = event.detail > 0;
+    if (!event.target.closest(BUTTONS) || !(isHeld() || (isByPointer && isPressSpoilt))) return;
+    event.preventDefault();
+    if (isNews) say("moved", "warn");
+  },
+  true,
+);
+
+// A notice moves all that is below it. The first call comes at once, for a tap that was meant for the last page.
+const notices = document.getElementById("notices");
+if (notices) new ResizeObserver(() => hold(false)).observe(notices);
+hold(false);

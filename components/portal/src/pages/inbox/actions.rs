@@ -1,0 +1,135 @@
+//! What staff do to a thread. Each action names the revision that they saw, so none acts on what they have not.
+
+use recado_api::approvals::{Approve, Reject};
+use recado_api::messages::{RetryMessage, SendHumanReply};
+use recado_api::threads::*;
+use recado_types::Named;
+use recado_types::conversation::Attention;
+use serde_json::json;
+
+use super::conversation::{ASKED_OF_STAFF, window_has_closed};
+use super::filter::Filter;
+use crate::api::Problem;
+use crate::routes::no_such_page;
+use crate::session::Visit;
+use crate::view::{redirect, respond};
+use crate::{Result, words};
+
+const SOURCE: &str = "HUMAN_PORTAL";
+const REASON: &str = "portal";
+
+pub async fn act(v: &Visit, id: &str) -> Result {
+    // A form that names no revision has seen nothing.
+    let action = Action { v, id, seen: v.form.get("seen_revision").parse().unwrap_or(0) };
+    let verb = v.form.get("do");
+    match (action.run(verb).await, verb) {
+        (done, "read") => done.map(|()| respond(204, "text/plain", "")),
+        (Ok(()), "erase") => Ok(redirect("/portal/inbox")),
+        (Ok(()), _) => Ok(redirect(&Filter(&v.query).address(id, &[]))),
+        (Err(problem), _) => super::render(v, Some(id), Some(problem.in_place()?)).await,
+    }
+}
+
+struct Action<'a> {
+    v: &'a Visit,
+    id: &'a str,
+    seen: u64,
+}
+
+impl Action<'_> {
+    async fn run(&self, verb: &str) -> Result<()> {
+        let (api, form, ids, seen) = (&self.v.api, &self.v.form, &[self.id], self.seen);
+        let (subject, reason) = (form.get("subject"), &json!({"reason": REASON, "seen_revision": seen}));
+        match verb {
+            "reply" => self.reply().await,
+            "read" => api.send::<UpdateThread>(ids, &json!({"read": true, "seen_revision": seen})).await.map(drop),
+            "mute" => api.send::<MuteThread>(ids, reason).await.map(drop),
+            "reactivate" => self.reactivate(None).await,
+            "reactivate_and_answer" => self.reactivate(Some(true)).await,
+            "reactivate_unanswered" => self.reactivate(Some(false)).await,
+            "reset" => api.send::<ResetMessages>(ids, reason).await.map(drop),
+            "seen" => self.clear(|reason| !ASKED_OF_STAFF.contains(&reason), Some(seen)).await,
+            "dismiss" => self.clear(|reason| reason == Attention::Question, Some(seen)).await,
+            "answer" => {
+                let answer = json!({"text": form.get("answer"), "source": SOURCE, "seen_revision": seen});
+                api.send::<AnswerQuestions>(ids, &answer).await.map(drop)
+            }
+            "approve" | "reject" => self.decide(subject, verb == "approve").await,
+            "retry" => self.explain_send(api.get::<RetryMessage>(&[self.id, subject], &[]).await).await,
+            "happened" | "did_not_happen" => {
+                api.send::<SettleWrite>(&[self.id, subject], &json!({"happened": verb == "happened"})).await.map(drop)
+            }
+            "erase" => api.get::<DeleteThread>(ids, &[("seen_revision", &seen.to_string())]).await,
+            _ => Err(no_such_page(self.v.l)),
+        }
+    }
+
+    async fn reply(&self) -> Result<()> {
+        let reply = json!({"text": self.v.form.get("text"), "source": SOURCE, "seen_revision": self.seen});
+        self.explain_send(self.v.api.send::<SendHumanReply>(&[self.id], &reply).await).await?;
+        // The reply has gone, so a flag that stays must not make it look as if it had not.
+        self.clear(|reason| reason == Attention::Handoff, None).await.or(Ok(()))
+    }
+
+    /// The API refuses a closed window with the same code as a bad text.
+    async fn explain_send(&self, sent: Result<TranscriptEntry>) -> Result<()> {
+        match sent {
+            Err(problem) if problem.status == 422 && window_has_closed(&self.thread().await?) => {
+                Err(Problem::new(422, words::window_closed(&self.v.l)))
+            }
+            sent => sent.map(drop),
+        }
+    }
+
+    async fn clear(&self, ends: impl Fn(Attention) -> bool, seen: Option<u64>) -> Result<()> {
+        let except: Vec<_> = Attention::ALL.iter().filter(|reason| !ends(**reason)).collect();
+        let patch = json!({"needs_attention": false, "except": except, "seen_revision": seen});
+        self.v.api.send::<UpdateThread>(&[self.id], &patch).await.map(drop)
+    }
+
+    /// `answers` is what staff chose for a message that waits, if they were asked.
+    async fn reactivate(&self, answers: Option<bool>) -> Result<()> {
+        let (l, thread) = (self.v.l, self.seen_thread().await?);
+        let obstacle = match answers {
+            None if thread.awaits_answer => l.t(
+                "The customer is waiting. Press Reactivate again, and choose whether the agent answers.",
+                "El cliente espera. Pulsa Reactivar de nuevo y elige si el agente le responde.",
+            ),
+            Some(true) if !thread.awaits_answer || thread.muted_reason.is_none() => {
+                l.t("There is nothing to answer, so nothing was done.", "No hay nada que responder: no se hizo nada.")
+            }
+            Some(true) if window_has_closed(&thread) => words::window_closed(&l),
+            _ => {
+                let body = json!({"reason": REASON, "answer_pending": answers, "seen_revision": self.seen});
+                return self.v.api.send::<ReactivateThread>(&[self.id], &body).await.map(drop);
+            }
+        };
+        Err(Problem::new(409, obstacle))
+    }
+
+    /// The customer may have just taken the request back, and the API's decisions take no revision.
+    async fn decide(&self, approval: &str, approves: bool) -> Result<()> {
+        let (api, thread) = (&self.v.api, self.thread().await?);
+        if thread.approvals.iter().all(|open| open.id != approval || open.decided_at.is_some()) {
+            return Err(Problem::coded(409, "already_decided"));
+        }
+        self.require_seen(&thread)?;
+        match approves {
+            true => api.get::<Approve>(&[approval], &[]).await.map(drop),
+            false => api.send::<Reject>(&[approval], &json!({"reason": self.v.form.get("reason")})).await.map(drop),
+        }
+    }
+
+    async fn thread(&self) -> Result<Thread> {
+        self.v.api.get::<GetThread>(&[self.id], &[]).await
+    }
+
+    async fn seen_thread(&self) -> Result<Thread> {
+        let thread = self.thread().await?;
+        self.require_seen(&thread).map(|()| thread)
+    }
+
+    fn require_seen(&self, thread: &Thread) -> Result<()> {
+        if thread.revision == self.seen { Ok(()) } else { Err(Problem::coded(409, "stale")) }
+    }
+}

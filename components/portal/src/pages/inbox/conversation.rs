@@ -1,0 +1,85 @@
+//! The open thread: what was said, what it waits for, and what staff can do.
+
+use askama::Template;
+use recado_api::alerts::AlertDelivery;
+use recado_api::threads::{GetThread, Thread};
+use recado_types::alerting::AlertStatus;
+use recado_types::conversation::Attention;
+use recado_types::run::ApprovalStatus;
+
+use super::filter::Filter;
+use crate::api::Problem;
+use crate::lang::Lang;
+use crate::pages::timeline::Timeline;
+use crate::session::Visit;
+use crate::{Result, facts, view, words};
+
+/// These end by being answered or decided, and not by being seen.
+pub const ASKED_OF_STAFF: [Attention; 2] = [Attention::Question, Attention::Approval];
+
+#[derive(Template)]
+#[template(path = "conversation.html")]
+pub struct Conversation<'a> {
+    v: &'a Visit,
+    l: Lang,
+    thread: Thread,
+    timeline: Timeline,
+    /// Its own address, to which its forms post.
+    address: String,
+    /// The revision whose messages the reader has been shown.
+    revision: u64,
+    is_latest: bool,
+    refusal: Option<Problem>,
+}
+
+impl<'a> Conversation<'a> {
+    /// The thread is read first, so that its revision never covers a message that the transcript lacks.
+    pub async fn load(v: &'a Visit, id: &str, refusal: Option<Problem>) -> Result<Self> {
+        let (thread, before) = (v.api.get::<GetThread>(&[id], &[]).await?, v.query.get("before"));
+        let address = Filter(&v.query).address(&thread.id, &[]);
+        let timeline = Timeline::load(v, &thread, before).await?.with_retries(&address);
+        let is_latest = before.is_empty();
+        let revision = if is_latest { thread.revision } else { v.query.get("seen").parse().unwrap_or(0) };
+        Ok(Self { v, l: v.l, thread, timeline, address, revision, is_latest, refusal })
+    }
+
+    fn list(&self) -> String {
+        Filter(&self.v.query).address("", &[])
+    }
+
+    fn older(&self, cursor: &str) -> String {
+        Filter(&self.v.query).address(&self.thread.id, &[("before", cursor), ("seen", &self.revision.to_string())])
+    }
+
+    fn can_be_marked_seen(&self) -> bool {
+        self.thread.attention_reasons.iter().any(|reason| !ASKED_OF_STAFF.contains(reason))
+    }
+
+    /// The last word of each alert about what still stands. Details has them all.
+    fn current_alerts(&self) -> Vec<&AlertDelivery> {
+        let stands = |reason| self.thread.attention_reasons.contains(&reason);
+        let mut current: Vec<_> = self.thread.alerts.iter().collect();
+        current.retain(|alert| match alert.status {
+            AlertStatus::Cancelled => false,
+            AlertStatus::Failed | AlertStatus::Retrying => stands(alert.reason) || stands(Attention::AlertFailed),
+            AlertStatus::Scheduled | AlertStatus::Delivered => stands(alert.reason),
+        });
+        current.sort_by_key(|alert| (&alert.alert_id, std::cmp::Reverse(alert.due_at)));
+        current.dedup_by_key(|alert| alert.alert_id.clone());
+        current
+    }
+
+    fn time_left(&self) -> Option<String> {
+        minutes_left(&self.thread).map(|minutes| format!("{} h {:02} min", minutes / 60, minutes % 60))
+    }
+}
+
+/// Of WhatsApp's 24-hour window.
+fn minutes_left(thread: &Thread) -> Option<i64> {
+    let left = thread.window_expires_at?.0.saturating_sub(jiff::Timestamp::now().as_millisecond());
+    (left > 0).then_some(left / 60_000)
+}
+
+pub fn window_has_closed(thread: &Thread) -> bool {
+    thread.phone_number_id.is_some() && minutes_left(thread).is_none()
+}
