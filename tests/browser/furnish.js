@@ -1,3 +1,4 @@
+import { pagerTool, refundTool } from "./tools.js";
 import { openClinic } from "./recado.js";
 
 /** Makes a tenant with some traffic. Gives its key, and the path of every page by name. */
@@ -7,8 +8,14 @@ export async function furnish(recado, outside) {
     description: "Finds the customer's last order.",
     url: `${outside.url}/erp/orders`,
   };
-  const clinic = await openClinic(recado, outside, { tools: [lookup] });
+  const clinic = await openClinic(recado, outside, { tools: [lookup, refundTool(outside)] });
   const { api, agent, binding, number } = clinic;
+  await api("POST", "/v1/agent-tools", pagerTool(outside, "/pager/furnished"));
+  await api("POST", "/v1/alerts", { name: "Dentist on call", reasons: ["urgency", "approval"], to: { tool: "pager" } });
+  await api("POST", "/v1/alerts", { name: "Owner", reasons: ["urgency"], after_minutes: 10, to: { push: true } });
+  await clinic.hears("12025550125", "Omar Demo", { type: "image", image: { id: "photo", caption: "My receipt" } });
+  await clinic.hears("12025550125", "Omar Demo", "Is there parking?");
+  const asking = await clinic.hears("12025550125", "Omar Demo", "I want my money back: 120");
   await clinic.hears("12025550121", "Marta Ejemplo", "Hi, are you open on Saturdays?");
   await clinic.hears("12025550122", "Tom Sample", "I want a refund");
   const booked = await clinic.hears("12025550123", "Lena Muster", "The first free time, please");
@@ -29,13 +36,14 @@ export async function furnish(recado, outside) {
     tools: ["sandbox.agenda.book"],
   });
   const [run] = (await api("GET", `/v1/agent-threads/${booked.id}/runs`)).data;
-  const [tool] = (await api("GET", "/v1/agent-tools")).data;
+  const tool = (await api("GET", "/v1/agent-tools")).data.find(({ slug }) => slug === lookup.name);
   const plain =
-    "sign-in start inbox usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new";
+    "sign-in start inbox inbox/approvals alerts alerts/new usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new";
   const pages = {
     ...Object.fromEntries(plain.split(" ").map((path) => [path.replace("/", "-"), path])),
     docs: "../v1/docs",
     conversation: `inbox/${urgent.id}`,
+    tasks: `inbox/${asking.id}`,
     trace: `inbox/${booked.id}/runs/${run.id}`,
     agent: `agents/${agent.id}`,
     diff: `agents/${agent.id}/versions/2`,

@@ -1,12 +1,43 @@
 // Stand-ins for a model vendor, Meta's Cloud API and a business's endpoint, on one loopback port.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 
 export const MODEL_KEY = "model-key-for-tests";
 export const ACCESS_TOKEN = "access-token-for-tests";
 export const MARKUP = `</pre></textarea>"'><img src=x class=injected onerror=alert(1)>`;
+
+/** Two minutes of silence. */
+function wav() {
+  const [rate, samples] = [4000, 480_000];
+  const file = Buffer.alloc(44 + samples, 128);
+  file.write("RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0........\x01\0\x08\0data", "latin1");
+  for (const [at, value] of [
+    [4, 36 + samples],
+    [24, rate],
+    [28, rate],
+    [40, samples],
+  ])
+    file.writeUInt32LE(value, at);
+  return file;
+}
+
+/** What customers can attach, by media id. */
+export const FILES = {
+  photo: ["image/png", readFileSync(new URL("../../components/portal/assets/icon-192.png", import.meta.url))],
+  voice: ["audio/wav", wav()],
+  page: ["text/html", Buffer.from("<script>alert(1)</script>")],
+};
+
+const NESTED_BOOKING = {
+  success: true,
+  data: {
+    booking: { id: "3f2b8c1e-7a4d-4e9b-9c55-0d6f1a2b3c4d", reference: "R-77", status: "confirmed", day: "2031-03-04" },
+    slot: { starts_at: "2031-03-04T17:30:00Z" },
+  },
+};
 
 const say = (content) => ({ role: "assistant", content });
 const call = (name, args) => ({
@@ -24,6 +55,15 @@ function nextMessage({ messages, tools }) {
   );
   const asked = JSON.stringify(turn.filter((message) => message.role === "user"));
   const results = turn.filter((message) => message.role === "tool").map((message) => message.content);
+  if (/Staff have (approved|rejected|answered)/.test(JSON.stringify(turn))) return say("The team has replied.");
+  if (asked.includes("parking"))
+    return results.length ? say("One moment, please.") : call("ask_staff", { question: "¿Hay estacionamiento?" });
+  if (asked.includes("the manager")) return call("escalate_to_human", { reason: "They want the manager." });
+  if (asked.includes("money back") && offered("refund"))
+    return results.length
+      ? say("That needs approval first.")
+      : call("refund", { amount: Number(asked.match(/back: (\d+)/)[1]) });
+  if (offered("book_slot")) return results.length ? say("Thank you!") : call("book_slot", {});
   if (offered("lookup")) return results.length ? say(`Found ${MARKUP}`) : call("lookup", {});
   if (offered("book_visit"))
     return results.length ? say("I could not tell whether it worked.") : call("book_visit", { name: MARKUP });
@@ -42,6 +82,8 @@ function nextMessage({ messages, tools }) {
 
 export async function startOutside() {
   const sent = [];
+  /** What reached the pager, the push service and the business's own system. */
+  const received = [];
   const answer = ({ method, url, headers }, body) => {
     const bears = (token) => headers.authorization === `Bearer ${token}`;
     if (method === "POST" && url === "/v1/chat/completions" && bears(MODEL_KEY)) {
@@ -64,15 +106,25 @@ export async function startOutside() {
     if (method === "GET" && url === "/v1/models" && bears(MODEL_KEY))
       return { object: "list", data: [{ id: "demo-model", object: "model" }] };
     if (method === "GET" && /^\/cloud\/\d+(\?|$)/.test(url) && bears(ACCESS_TOKEN)) return { id: url.match(/\d+/)[0] };
+    const file = url.match(/^\/cloud\/([a-z]+)\?/)?.[1];
+    if (method === "GET" && FILES[file] && bears(ACCESS_TOKEN))
+      return { url: `http://${host}/files/${file}`, mime_type: FILES[file][0], file_size: FILES[file][1].length };
+    if (method === "POST" && url === "/erp/bookings") return NESTED_BOOKING;
+    if (method === "POST" && /^\/(erp|pager|push)\//.test(url)) return { success: true };
     if (method === "GET" && url.startsWith("/erp/")) return { path: url, note: MARKUP };
   };
   const server = createServer(async (request, response) => {
     if (request.url === "/gateway") return response.writeHead(502).end();
-    const reply = answer(request, JSON.parse((await text(request)) || "{}"));
+    const file = FILES[request.url.replace("/files/", "")];
+    if (file) return response.writeHead(200, { "content-type": file[0] }).end(file[1]);
+    const bytes = await buffer(request);
+    const body = request.headers["content-type"]?.includes("json") && bytes.length ? JSON.parse(bytes) : {};
+    if (/^\/(erp|pager|push)\//.test(request.url)) received.push({ url: request.url, body, bytes });
+    const reply = answer(request, body);
     response.writeHead(reply ? 200 : 400, { "content-type": "application/json" });
     response.end(JSON.stringify(reply ?? { error: { message: "The stand-in does not take that request." } }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${server.address().port}`;
-  return { host, url: `http://${host}`, sent, stop: () => server.close().closeAllConnections() };
+  return { host, url: `http://${host}`, sent, received, stop: () => server.close().closeAllConnections() };
 }

@@ -1,11 +1,20 @@
 import { after, describe } from "node:test";
+import { actions } from "./suite/actions.js";
+import { alerts } from "./suite/alerts.js";
 import { appearance } from "./suite/appearance.js";
 import { building } from "./suite/building.js";
+import { emergencies } from "./suite/emergencies.js";
+import { finding } from "./suite/finding.js";
 import { inbox } from "./suite/inbox.js";
+import { notifications } from "./suite/notifications.js";
+import { reading } from "./suite/reading.js";
 import { safety } from "./suite/safety.js";
+import { sending } from "./suite/sending.js";
+import { tasks } from "./suite/tasks.js";
 import { stop } from "./world.js";
 
 describe("the portal", () => {
   after(stop);
-  for (const suite of [building, inbox, safety, appearance]) describe(suite.name, suite);
+  const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
+  for (const suite of [building, ...frontDesk, safety, appearance]) describe(suite.name, suite);
 });

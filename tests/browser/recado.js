@@ -133,15 +133,18 @@ export async function openClinic(recado, outside, { prompt = "You are a receptio
     version,
     binding,
     thread,
-    /** Gives the thread once it is at rest. */
-    async hears(phone, name, body) {
-      const message = { from: phone, id: `wamid.${randomUUID()}`, timestamp: now(), type: "text", text: { body } };
+    /** Takes a text, or the fields of any other message. Gives the thread once it is at rest. */
+    async hears(phone, name, said) {
+      const content = typeof said === "string" ? { type: "text", text: { body: said } } : said;
+      const message = { from: phone, id: `wamid.${randomUUID()}`, timestamp: now(), ...content };
       await webhook({ contacts: [{ wa_id: phone, profile: { name } }], messages: [message] });
       return until("the turn", () => thread(phone).then((found) => !found.busy && found));
     },
-    report: ({ id, to, biz_opaque_callback_data }, status) =>
+    report: ({ id, to, biz_opaque_callback_data }, status, errors) =>
       webhook({
-        statuses: [{ id, status, timestamp: now(), recipient_id: to.replace("+", ""), biz_opaque_callback_data }],
+        statuses: [
+          { id, status, errors, timestamp: now(), recipient_id: to.replace("+", ""), biz_opaque_callback_data },
+        ],
       }),
   };
 }

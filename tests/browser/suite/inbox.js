@@ -183,6 +183,7 @@ export function inbox() {
             name,
           );
         });
+        await page.locator(":focus:not([aria-disabled])").waitFor();
         await page.keyboard.press("Enter");
       };
       await enter("Elena");
