@@ -33,17 +33,24 @@ pub async fn answer(call: Call<AnswerQuestions>) -> Result<Thread> {
 }
 
 pub async fn approve(call: Call<Approve>) -> Result<Approval> {
-    decide(call, true, None).await
+    let seen = call.body.seen_revision;
+    decide(call, true, None, seen).await
 }
 
 pub async fn reject(mut call: Call<Reject>) -> Result<Approval> {
     let reason = call.body.reason.take().filter(|reason| !reason.trim().is_empty());
-    decide(call, false, reason).await
+    let seen = call.body.seen_revision;
+    decide(call, false, reason, seen).await
 }
 
-async fn decide(call: Call<impl Operation>, approves: bool, reason: Option<String>) -> Result<Approval> {
+async fn decide(
+    call: Call<impl Operation>,
+    approves: bool,
+    reason: Option<String>,
+    seen: Option<u64>,
+) -> Result<Approval> {
     let decided =
-        approvals::decide(call.tenant.clone(), call.id, approves, views::actor(call.key_id, reason, None)?).await?;
+        approvals::decide(call.tenant.clone(), call.id, approves, views::actor(call.key_id, reason, seen)?).await?;
     work_on(call.tenant, decided.thread_id.clone(), call.request_id).await?;
     Ok(views::approval(decided))
 }

@@ -58,9 +58,7 @@ impl Turn {
         let has_asked = calls.any(|traced| {
             self.built_in(&traced.tool).is_some() || matches!(traced.status, CallStatus::Pending | CallStatus::Unknown)
         });
-        // A promise beside an open approval is about that.
-        let is_kept = has_asked || !self.input.held_calls.is_empty();
-        (verdict.promises_answer && !verdict.hands_over && !is_kept).then(|| self.customers_words())
+        (verdict.promises_answer && !verdict.hands_over && !has_asked).then(|| self.customers_words())
     }
 
     /// Those of this turn, or else their last.

@@ -28,6 +28,12 @@ fn words(reason: Attention) -> [&'static str; 4] {
             ["Espera una respuesta", "Aguarda uma resposta", "Waiting for an answer", "Wartet auf eine Antwort"]
         }
         Attention::LimitReached => ["Límite alcanzado", "Limite atingido", "Limit reached", "Limit erreicht"],
+        Attention::ApprovalFailed => [
+            "Falló una acción aprobada",
+            "Uma ação aprovada falhou",
+            "An approved action failed",
+            "Eine genehmigte Aktion ist fehlgeschlagen",
+        ],
         Attention::WriteUnknown => [
             "Comprobar si la acción se hizo",
             "Verificar se a ação foi feita",

@@ -49,7 +49,7 @@ dto! {
         pub reasons: Option<Vec<Attention>>,
         /// It fires this long after the thread was flagged, and only if nobody has acted. Default: 0, at once.
         pub after_minutes: Option<u32>,
-        /// By the binding's `params.hours` at the time that it would fire. Default: `always`.
+        /// By the binding's `params.hours` when the thread was flagged, or when it would fire. Default: `always`.
         pub when: Option<AlertWhen>,
         pub to: AlertDestination,
         /// Only this binding's threads.
@@ -114,6 +114,9 @@ patch! {
     }
 }
 
+/// An alert that waits longer is an escalation, and no cover for emergencies.
+pub const PROMPT_MINUTES: u32 = 15;
+
 /// Whether these alerts tell somebody of the binding's emergencies at any hour. One with no hours is always open.
 pub fn cover_emergencies(alerts: &[Alert], binding_id: &str, has_hours: bool) -> bool {
     let covers = |when| {
@@ -121,6 +124,7 @@ pub fn cover_emergencies(alerts: &[Alert], binding_id: &str, has_hours: bool) ->
             (alert.reasons.is_empty() || alert.reasons.contains(&Attention::Urgency))
                 && alert.binding_id.as_ref().is_none_or(|id| id == binding_id)
                 && alert.subscribers != Some(0)
+                && alert.after_minutes <= PROMPT_MINUTES
                 && [AlertWhen::Always, when].contains(&alert.when)
         })
     };

@@ -15,7 +15,7 @@ operations! {
     ///
     /// The call is then made once, and the agent tells the customer. Unless it is pending, this is a 409,
     /// `already_decided`.
-    Approve: POST "/v1/approvals/{id}/approve" Inbox => 200 Approval;
+    Approve: POST "/v1/approvals/{id}/approve" Inbox, body crate::threads::Seen => 200 Approval;
     /// Reject a held call
     Reject: POST "/v1/approvals/{id}/reject" Inbox, body Rejection => 200 Approval;
 }
@@ -53,5 +53,7 @@ dto! {
     pub struct Rejection {
         /// The agent may pass it on to the customer.
         pub reason: Option<String>,
+        /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.
+        pub seen_revision: Option<u64>,
     }
 }

@@ -46,11 +46,14 @@ impl State {
         approves: bool,
         key_id: &str,
         reason: Option<&str>,
+        seen: Option<u64>,
     ) -> Result<(), StoreError> {
         let is_pending = self.thread.approvals.iter().any(|open| open.id == id && open.expires_at().is_some());
         let Some(mut approval) = is_pending.then(|| self.approval(id)).flatten() else {
             return Err(StoreError::conflict("already_decided", "This approval has been decided, or has expired."));
         };
+        // The customer may have just taken the request back.
+        self.thread.require_seen(seen)?;
         (approval.decided_by, approval.reason) = (Some(key_id.to_owned()), reason.map(str::to_owned));
         self.close_request(approval, if approves { ApprovalStatus::Approved } else { ApprovalStatus::Rejected });
         Ok(())
@@ -162,8 +165,14 @@ impl State {
         self.thread.tally.receipts += u32::from(left_receipt);
         self.thread.crashes = 0;
         self.thread.move_approval(&approval.id, None);
+        let has_failed = matches!(status, CallStatus::Failed | CallStatus::Refused);
+        if has_failed {
+            // Whoever approved it takes it for done.
+            self.thread.flag_anew(Attention::ApprovalFailed);
+        }
+        let how = if has_failed { "but the call failed" } else { "and the call was made" };
         let explanation = format!(
-            "Staff have approved {}, and the call was made. Do not make it again. Tell the customer now what its result says: {shown}",
+            "Staff have approved {}, {how}. Do not make it again. Tell the customer now what its result says: {shown}",
             described(write)
         );
         self.tell_agent(Source::BusinessApi, EntryKind::ApprovalGranted, "", explanation);

@@ -31,8 +31,8 @@ pub struct Commit {
     pub events: Vec<Event>,
     /// The reasons to alert staff of, the gravest first.
     pub alerts: Vec<Attention>,
-    /// It calls off the alerts that were to escalate. So does the end of an alert's reason.
-    pub acted: bool,
+    /// Staff acted on this revision, which calls off the alerts raised by then. So does the end of an alert's reasons.
+    pub acted: Option<u64>,
     /// New entries that come with a file.
     pub files: Vec<String>,
     pub ledger: Option<Ledger>,

@@ -30,7 +30,9 @@ pub enum Effect {
     /// Tell staff, by the tenant's alerts.
     Alert(Attention),
     /// Somebody has the thread in hand, so its alerts need not escalate.
-    Acted,
+    Acted {
+        seen: u64,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

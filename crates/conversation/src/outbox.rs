@@ -220,7 +220,7 @@ impl State {
             });
             self.thread.emit("message.failed", properties);
             self.thread.tally.failed_sends += 1;
-            self.thread.flag(Attention::SendFailed);
+            self.thread.send_failed(retry.is_none().then_some(&send.entry.id));
         }
         send.advance(if retry.is_some() { DeliveryStatus::Queued } else { DeliveryStatus::Failed }, retry);
         // It may have been in flight when the mute withdrew the others.

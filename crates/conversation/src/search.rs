@@ -34,6 +34,10 @@ impl Search {
     }
 }
 
+pub fn is_part_of_a_number(word: &str) -> bool {
+    word.len() >= FEWEST_DIGITS && word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Argentines dial 15 before a mobile's own six to eight digits, which with the area code make ten.
 fn without_mobile_prefix(national: &str) -> Vec<String> {
     match national.strip_prefix("15") {

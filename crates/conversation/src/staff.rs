@@ -2,7 +2,7 @@
 
 use recado_guardrails::writes;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::{Attention, DeliveryStatus, Entry, EntryKind, Source, Utterance};
+use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
 
 use crate::history::keep_last_questions;
 use crate::{Settlement, State, StoredEntry};
@@ -51,7 +51,7 @@ impl State {
         self.require_room_for(&again)?;
         let [again] = again;
         let seq = self.thread.append(self.now, &again.text);
-        self.thread.lower(Attention::SendFailed);
+        self.thread.was_sent_again(entry_id);
         let queued = &mut self.enqueue(seq, entry.source, again).entry;
         queued.run_id = entry.run_id;
         let queued = queued.clone();

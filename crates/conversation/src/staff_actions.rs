@@ -38,6 +38,7 @@ pub enum StaffAction<'a> {
         approval_id: &'a str,
         approves: bool,
         reason: Option<&'a str>,
+        seen: Option<u64>,
     },
     /// Of what had come by the revision `seen`.
     MarkRead {
@@ -64,8 +65,8 @@ impl Command for StaffAction<'_> {
             Self::SettleWrite { key_id, ref settlement } => return state.settle_write(settlement, key_id),
             Self::ClearAttention { key_id, except } => thread.clear_attention(key_id, except),
             Self::Answer { key_id, source, text } => return state.answer_questions(key_id, source, text),
-            Self::Decide { key_id, approval_id, approves, reason } => {
-                return state.decide(approval_id, approves, key_id, reason);
+            Self::Decide { key_id, approval_id, approves, reason, seen } => {
+                return state.decide(approval_id, approves, key_id, reason, seen);
             }
             Self::MarkRead { seen } => thread.mark_read(seen),
         }

@@ -178,7 +178,7 @@ impl State {
         while !self.thread.effects.is_empty() {
             match self.thread.effects.remove(0) {
                 Effect::Alert(reason) => self.commit.alerts.push(reason),
-                Effect::Acted => self.commit.acted = true,
+                Effect::Acted { seen } => self.commit.acted = self.commit.acted.max(Some(seen)),
                 Effect::Event { kind, properties } => self.emit(kind, properties),
                 Effect::Say { seq, utterance } => {
                     self.enqueue(seq, Source::Agent, utterance).entry.run_id = run_id.map(str::to_owned);

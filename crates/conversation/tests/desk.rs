@@ -6,7 +6,7 @@ use recado_conversation::calendar::{HOUR, MINUTE};
 use recado_conversation::search::{Search, add_words, numbers_of};
 use recado_conversation::{Effect, Incoming, Thread, notices};
 use recado_types::common::Language;
-use recado_types::conversation::{Attention, Contact, EntryKind};
+use recado_types::conversation::{Attention, Contact, EntryKind, Mute, MutedCause, MutedReason};
 
 const NOW: i64 = 1_800_000_000_000;
 
@@ -35,6 +35,19 @@ fn an_emergency_pages_again_after_half_an_hour_or_once_staff_have_acted() {
     thread.clear_attention("key", &[]);
     assert!(pages(&mut thread, NOW + 34 * MINUTE));
     assert!(!pages(&mut thread, NOW + HOUR));
+}
+
+#[test]
+fn of_two_joined_threads_an_emergencys_mute_outlasts_a_hand_off_that_is_about_to_end() {
+    let mute =
+        Mute { reason: MutedReason::Handoff, cause: Some(MutedCause::Requested), at: NOW, until: Some(NOW + HOUR) };
+    let (answered, mut urgent) = (Thread { mute: Some(mute), ..Thread::default() }, Thread::default());
+    pages(&mut urgent, NOW);
+    for (mut older, newer) in [(answered.clone(), urgent.clone()), (urgent, answered)] {
+        older.join(newer);
+        older.lapse(NOW + 48 * HOUR);
+        assert_eq!(older.mute.and_then(|mute| mute.cause), Some(MutedCause::Urgency));
+    }
 }
 
 #[test]

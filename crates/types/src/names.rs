@@ -89,7 +89,7 @@ names! {
         SendUnknown = "send_unknown", SendFailed = "send_failed", WindowClosed = "window_closed",
         MessageWithheld = "message_withheld", NoBinding = "no_binding", TurnFailed = "turn_failed",
         Unanswered = "unanswered", SendDelayed = "send_delayed", Restored = "restored", Waiting = "waiting",
-        Question = "question", Approval = "approval", AlertFailed = "alert_failed",
+        Question = "question", Approval = "approval", AlertFailed = "alert_failed", ApprovalFailed = "approval_failed",
     }
     Source {
         Customer = "CUSTOMER", Agent = "AUTO_AGENT_PLATFORM", HumanCoexistence = "HUMAN_COEXISTENCE",

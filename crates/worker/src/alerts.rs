@@ -131,9 +131,12 @@ impl Worker {
     }
 }
 
-/// A binding with no hours is always open.
+/// A binding with no hours is always open. Both moments count, or an alert that spans closing time would suit no rule.
 fn is_wanted_now(job: &AlertJob) -> bool {
     let params = Params::read(&job.params);
-    let is_open = params.opening_hours().is_none_or(|hours| hours.is_open(jiff::Timestamp::now(), &params.zone()));
-    job.when == AlertWhen::Always || (job.when == AlertWhen::Open) == is_open
+    let (hours, zone) = (params.opening_hours(), params.zone());
+    let suits = |at| (job.when == AlertWhen::Open) == hours.as_ref().is_none_or(|hours| hours.is_open(at, &zone));
+    job.when == AlertWhen::Always
+        || suits(jiff::Timestamp::now())
+        || jiff::Timestamp::from_millisecond(job.raised_at).is_ok_and(suits)
 }

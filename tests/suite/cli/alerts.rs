@@ -171,7 +171,9 @@ async fn doctor_fails_until_an_emergency_would_reach_somebody_at_any_hour() {
     let to = json!({"whatsapp": "+34600000002", "template": "staff_alert"});
     clinic.api.patch(&path, json!({"to": to, "when": "closed"})).await.ok();
     fails("a binding with no params.hours is always open").await;
-    clinic.api.patch(&path, json!({"when": "open"})).await.ok();
+    clinic.api.patch(&path, json!({"when": "open", "after_minutes": 60})).await.ok();
+    fails("the alert desk waits too long").await;
+    clinic.api.patch(&path, json!({"after_minutes": 0})).await.ok();
     desk.run("doctor").await.ok().says("ok    emergencies of Front desk");
     clinic.set_params(json!({"timezone": "UTC", "hours": {"weekly": {"mon": ["09:00-13:00"]}}})).await;
     fails("the alert desk holds only while open").await.says("`when: always`");

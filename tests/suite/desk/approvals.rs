@@ -163,6 +163,23 @@ async fn a_rejection_or_a_failed_call_reaches_the_customer_and_is_never_called_d
     decide(&clinic.api, &failing, "approve").await.ok();
     assert_eq!(bruno.receives(2).await[1], "No se pudo: el pedido está cerrado.");
     assert_eq!(clinic.api.get(&failing).await.ok()["outcome"], "failed");
+    assert_eq!(reasons(&bruno).await, json!(["approval_failed"]));
+}
+
+#[tokio::test]
+async fn what_the_customer_writes_meanwhile_stops_a_stale_decision_and_keeps_its_own_promise() {
+    let clinic = shop(Clinic::with(), json!({})).await;
+    let ana = clinic.ana();
+    let approval = request(&clinic, &ana).await;
+    let seen = json!({"seen_revision": ana.thread().await["revision"]});
+    clinic.model.will([says("Lo consulto con el equipo y te aviso.")]);
+    ana.asks("Mejor no. ¿Puedo cambiarlo por otro talle?").await;
+
+    for how in ["approve", "reject"] {
+        assert_eq!(clinic.api.post(&format!("{approval}/{how}"), seen.clone()).await.expect(409)["code"], "stale");
+    }
+    assert!(made(&clinic).is_empty());
+    assert_eq!(reasons(&ana).await, json!(["approval", "question"]));
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod approvals;
+mod escalation;
 mod files;
 mod hours;
 mod inbox;

@@ -29,6 +29,8 @@ async fn a_thread_is_found_by_name_by_part_of_its_number_and_by_what_was_said() 
         ("0100", only_ana),
         ("011 5555-0100", only_ana),
         ("123 456", only_jose),
+        ("ana 0100", only_ana),
+        ("ana 456", &[]),
         ("implante ana", only_ana),
         ("p-4417", only_ana),
         ("4417", only_ana),

@@ -27,6 +27,7 @@ pub fn attention(l: &Lang, reason: &Attention) -> Label {
         Attention::Handoff => (l.t("Handed to a person", "Derivada a una persona"), "warn"),
         Attention::LimitReached => (l.t("Limit reached", "Límite alcanzado"), "warn"),
         Attention::WriteUnknown => (l.t("Check if the action happened", "Comprobar si la acción se hizo"), "warn"),
+        Attention::ApprovalFailed => (l.t("An approved action failed", "Falló una acción aprobada"), "warn"),
         Attention::SendUnknown => (l.t("Delivery unconfirmed", "Envío sin confirmar"), "warn"),
         Attention::SendFailed => (l.t("Message not delivered", "Mensaje no entregado"), "warn"),
         Attention::WindowClosed => (l.t("24-hour window closed", "Ventana de 24 h cerrada"), "warn"),

@@ -2,36 +2,48 @@
 
 use recado_conversation::Thread;
 use recado_conversation::calendar::{HOUR, MINUTE};
-use recado_types::Named;
 use recado_types::alerting::{AlertDelivery, AlertStatus};
 use recado_types::conversation::{Attention, EntryKind, Source};
 
 use super::approvals;
-use crate::db::{Json, Name, Result, Row, Tx, bind_all};
+use crate::db::{Json, Name, Result, Row, Tx};
 use crate::timers::{self, ALERT};
 use crate::{configuration, ids, params, record};
 
 pub const PREFIX: &str = "ald";
-pub const UNFINISHED: &str = "status IN ('scheduled', 'retrying')";
+const UNFINISHED: &str = "status IN ('scheduled', 'retrying')";
+const FRESH: i64 = 30 * MINUTE;
 const SHOWN: usize = 20;
 const TEXT_CHARS: usize = 500;
 
 /// Each rule fires once, for the gravest of `reasons` that it names.
-pub fn queue(tx: &Tx, tenant: &str, thread_id: &str, thread: &Thread, reasons: &[Attention]) -> Result<()> {
-    let binding_id = thread.assigned.as_ref().map(|assigned| assigned.binding_id.as_str());
-    for alert in configuration::alerts_of(tx, tenant, binding_id)? {
+pub fn queue(
+    tx: &Tx,
+    tenant: &str,
+    thread_id: &str,
+    channel_id: &str,
+    thread: &Thread,
+    reasons: &[Attention],
+) -> Result<()> {
+    let binding_id = binding_of(tx, tenant, channel_id, thread)?;
+    for alert in configuration::alerts_of(tx, tenant, binding_id.as_deref())? {
         let rule = &alert.settings;
         // A rule that has just failed is no way to say that one has.
         let applies = |reason: &&Attention| {
             (rule.reasons.is_empty() || rule.reasons.contains(reason))
                 && (**reason != Attention::AlertFailed || alert.last_error.is_none())
         };
-        let Some(&reason) = reasons.iter().find(applies) else { continue };
+        let reasons = Vec::from_iter(reasons.iter().filter(applies).copied());
+        let Some(&reason) = reasons.first() else { continue };
+        if reasons == [Attention::Waiting] && has_just_paged(tx, thread_id, &alert.id)? {
+            continue;
+        }
         let (id, due_at) = (ids::new(PREFIX), tx.now + i64::from(rule.after_minutes) * MINUTE);
-        let text = String::from_iter(text(tx, thread_id, thread, reason)?.chars().take(TEXT_CHARS));
+        let text = text(tx, thread_id, thread, reason)?;
         tx.run(
             "INSERT INTO alert_deliveries (id, tenant_id, thread_id, alert_id, name, destination, reason, text, status,
-                 attempts, reached, due_at, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 0, '[]', ?10, ?11)",
+                 attempts, reached, due_at, created_at, open_reasons, revision)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 0, '[]', ?10, ?11, ?12, ?13)",
             params![
                 id,
                 tenant,
@@ -43,7 +55,9 @@ pub fn queue(tx: &Tx, tenant: &str, thread_id: &str, thread: &Thread, reasons: &
                 text,
                 Name(AlertStatus::Scheduled),
                 due_at,
-                tx.now
+                tx.now,
+                Json(&reasons),
+                thread.revision
             ],
         )?;
         // The oldest are served first, and an emergency must not queue behind a flood of lesser ones.
@@ -53,9 +67,26 @@ pub fn queue(tx: &Tx, tenant: &str, thread_id: &str, thread: &Thread, reasons: &
     Ok(())
 }
 
+/// A thread that no binding has served takes its number's or the tenant's, even an inactive one, but never another number's.
+pub fn binding_of(tx: &Tx, tenant: &str, channel_id: &str, thread: &Thread) -> Result<Option<String>> {
+    if let Some(assigned) = &thread.assigned {
+        return Ok(Some(assigned.binding_id.clone()));
+    }
+    let sql = "SELECT id FROM agent_bindings WHERE tenant_id = ?1 AND (scope = 'tenant' OR scope = 'phone_number' AND phone_number_id = ?2)
+        ORDER BY scope, id LIMIT 1";
+    tx.value(sql, params![tenant, channel_id])
+}
+
+/// That someone in an emergency goes on writing is no news.
+fn has_just_paged(tx: &Tx, thread_id: &str, alert_id: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM alert_deliveries
+        WHERE thread_id = ?1 AND alert_id = ?2 AND reason = ?3 AND open_reasons <> '[]' AND created_at > ?4";
+    tx.any(sql, params![thread_id, alert_id, Name(Attention::Urgency), tx.now - FRESH])
+}
+
 /// What staff are asked, or else the customer's last words.
 fn text(tx: &Tx, thread_id: &str, thread: &Thread, reason: Attention) -> Result<String> {
-    Ok(match reason {
+    let text = match reason {
         Attention::Question => thread.questions.last().map(|question| question.text.clone()).unwrap_or_default(),
         Attention::Approval => {
             let write = approvals::open_on(tx, thread_id)?.pop().map(|approval| approval.call.write);
@@ -74,20 +105,39 @@ fn text(tx: &Tx, thread_id: &str, thread: &Thread, reason: Attention) -> Result<
             });
             Vec::from_iter(Vec::from_iter(fit).into_iter().rev().map(|(_, (_, text))| text)).join("\n")
         }
-    })
+    };
+    Ok(text.chars().take(TEXT_CHARS).collect())
 }
 
-/// Ends escalations and retries, but for those whose reasons are `standing`. An alert that goes at once is still tried.
-pub fn call_off(tx: &Tx, thread_id: &str, standing: &[Attention]) -> Result<()> {
-    let mut params = params![thread_id];
-    let standing = bind_all(&mut params, standing.iter().map(|reason| reason.name()).chain([""]));
-    let sql = format!(
-        "UPDATE alert_deliveries SET status = CASE WHEN error IS NULL THEN 'cancelled' ELSE 'failed' END
-         WHERE thread_id = ?1 AND {UNFINISHED} AND (due_at > created_at OR error IS NOT NULL) AND reason NOT IN ({standing})
-         RETURNING id"
-    );
-    let ids: Vec<String> = tx.all(&sql, params, Row::only)?;
-    ids.iter().try_for_each(|id| tx.run(timers::CLEAR, params![id, ALERT]))
+/// Ends the escalations and retries of alerts whose reasons have all ended, or that staff had `seen` when they acted.
+/// One that goes at once is still tried, once.
+pub fn call_off(tx: &Tx, thread_id: &str, thread: &Thread, seen: Option<u64>) -> Result<()> {
+    let sql = "SELECT id, open_reasons, revision FROM alert_deliveries WHERE thread_id = ?1 AND open_reasons <> '[]'";
+    let read = |row: &mut Row| Ok((row.get("id")?, row.json("open_reasons")?, row.get("revision")?));
+    let open: Vec<(String, Vec<Attention>, u64)> = tx.all(sql, params![thread_id], read)?;
+    for (id, reasons, revision) in open {
+        let stands = |reason: &Attention| thread.attention_reasons.contains(reason) && seen < Some(revision);
+        let standing = Vec::from_iter(reasons.iter().copied().filter(stands));
+        if standing == reasons {
+            continue;
+        }
+        tx.run("UPDATE alert_deliveries SET open_reasons = ?2 WHERE id = ?1", params![id, Json(&standing)])?;
+        if let Some(&reason) = standing.first() {
+            let sql = format!(
+                "UPDATE alert_deliveries SET reason = ?2, text = ?3 WHERE id = ?1 AND {UNFINISHED} AND reason <> ?2"
+            );
+            tx.run(&sql, params![id, Name(reason), text(tx, thread_id, thread, reason)?])?;
+            continue;
+        }
+        let sql = format!(
+            "UPDATE alert_deliveries SET status = CASE WHEN error IS NULL THEN 'cancelled' ELSE 'failed' END
+             WHERE id = ?1 AND {UNFINISHED} AND (due_at > created_at OR error IS NOT NULL) RETURNING id"
+        );
+        if tx.any(&sql, params![id])? {
+            tx.run(timers::CLEAR, params![id, ALERT])?;
+        }
+    }
+    Ok(())
 }
 
 pub fn newest(tx: &Tx, thread_id: &str) -> Result<Vec<AlertDelivery>> {

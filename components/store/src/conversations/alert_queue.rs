@@ -9,7 +9,7 @@ use recado_types::conversation::{Attention, Contact};
 use recado_types::incoming::{Reported, StatusReport};
 use serde_json::json;
 
-use super::alert_log::{PREFIX, UNFINISHED};
+use super::alert_log::{PREFIX, binding_of};
 use super::execute::on_thread;
 use super::load::{Find, load};
 use crate::db::{self, Json, Name, Result, Tx};
@@ -32,14 +32,29 @@ struct Delivery {
     error: Option<String>,
     attempts: u32,
     reached: Vec<String>,
+    /// Staff have acted, or its reasons have ended.
+    is_called_off: bool,
+    created_at: Timestamp,
 }
 
 fn delivery(tx: &Tx, tenant: &str, id: &str) -> Result<Option<Delivery>> {
     tx.first("SELECT * FROM alert_deliveries WHERE id = ?1 AND tenant_id = ?2", params![id, tenant], |row| {
         let (reason, status, reached) = (row.name("reason")?, row.name("status")?, row.json("reached")?);
+        let is_called_off = row.json::<Vec<Attention>>("open_reasons")?.is_empty();
         Ok(record!(
             row,
-            Delivery { thread_id, alert_id, reason: reason, text, status: status, error, attempts, reached: reached }
+            Delivery {
+                thread_id,
+                alert_id,
+                reason: reason,
+                text,
+                status: status,
+                error,
+                attempts,
+                reached: reached,
+                is_called_off: is_called_off,
+                created_at
+            }
         ))
     })
 }
@@ -70,12 +85,13 @@ fn claim(tx: &Tx, tenant: &str, id: &str) -> Result<Option<AlertJob>> {
     let sql = "UPDATE alert_deliveries SET attempts = attempts + 1, name = ?2, destination = ?3 WHERE id = ?1";
     tx.run(sql, params![id, rule.name, Json(&rule.to)])?;
     let thread = &loaded.state.thread;
-    let binding = binding(tx, tenant, thread.assigned.as_ref().map_or("", |assigned| &assigned.binding_id))?;
+    let binding = binding(tx, tenant, &binding_of(tx, tenant, &loaded.channel_id, thread)?.unwrap_or_default())?;
     let number_id = thread.rehearsal.is_none().then_some(loaded.channel_id);
     Ok(Some(AlertJob {
         id: id.to_owned(),
         // A retry is owed whatever the hour has become.
         when: if delivery.error.is_some() { AlertWhen::Always } else { rule.when },
+        raised_at: delivery.created_at,
         reason: delivery.reason,
         contact: thread.contact(),
         test: thread.rehearsal.is_some(),
@@ -130,8 +146,7 @@ fn record(tx: &Tx, tenant: &str, id: &str, outcome: AlertOutcome) -> Result<()> 
     };
     outcome.gone.iter().try_for_each(|gone| configuration::forget_subscription(tx, tenant, gone))?;
     delivery.reached.extend(outcome.reached);
-    let wait =
-        RETRIES.get(delivery.attempts.saturating_sub(1) as usize).filter(|_| delivery.status != AlertStatus::Cancelled);
+    let wait = RETRIES.get(delivery.attempts.saturating_sub(1) as usize).filter(|_| !delivery.is_called_off);
     let retry_at = wait.filter(|_| outcome.error.is_some()).map(|wait| tx.now + wait);
     conclude(tx, tenant, id, &delivery, outcome.error.as_deref(), retry_at)
 }
@@ -159,12 +174,12 @@ fn conclude(
     let ended = match error {
         None => {
             let failing =
-                format!("SELECT 1 FROM alert_deliveries WHERE thread_id = ?1 AND {UNFINISHED} AND error IS NOT NULL");
-            let has_recovered = delivery.error.is_some() && !tx.any(&failing, params![delivery.thread_id])?;
+                "SELECT 1 FROM alert_deliveries WHERE thread_id = ?1 AND open_reasons <> '[]' AND error IS NOT NULL";
+            let has_recovered = delivery.error.is_some() && !tx.any(failing, params![delivery.thread_id])?;
             AlertEnded::Delivered { properties, has_recovered }
         }
         // Only its first failure and its last are news, and neither once staff have acted.
-        Some(_) if delivery.status == AlertStatus::Cancelled || delivery.error.is_some() && retry_at.is_some() => {
+        Some(_) if delivery.is_called_off || delivery.error.is_some() && retry_at.is_some() => {
             return Ok(());
         }
         // The error stays out of the event, since an endpoint may quote the customer's words.
@@ -204,6 +219,7 @@ fn open_test(tx: &Tx, tenant: &str, alert_id: &str, binding_id: Option<String>) 
     Ok(AlertJob {
         id: format!("{alert_id}{TEST_MARK}{}", ids::new(PREFIX)),
         when: AlertWhen::Always,
+        raised_at: tx.now,
         reason: rule.reasons.first().copied().unwrap_or(Attention::Urgency),
         thread_id: None,
         contact: Contact { name: Some("Recado".into()), ..Contact::UNKNOWN },

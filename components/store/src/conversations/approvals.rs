@@ -53,8 +53,13 @@ impl Guest for Store {
     }
 
     async fn decide(tenant: String, id: String, approves: bool, actor: Actor) -> Result<ThreadApproval> {
-        let decide =
-            StaffAction::Decide { key_id: &actor.key_id, approval_id: &id, approves, reason: actor.reason.as_deref() };
+        let decide = StaffAction::Decide {
+            key_id: &actor.key_id,
+            approval_id: &id,
+            approves,
+            reason: actor.reason.as_deref(),
+            seen: actor.seen,
+        };
         db::write(&tenant, |tx| {
             on_existing(tx, &tenant, &get(tx, &tenant, &id)?.thread_id, &decide)??;
             get(tx, &tenant, &id)

@@ -109,13 +109,13 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     commit.pause_channel_until.iter().for_each(|until| batch.add(PAUSE_NUMBER, params![channel_id, until]));
     commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN]));
     batch.run(tx)?;
-    if thread.was_flagged && commit.acted || has_lost_a_reason {
-        alert_log::call_off(tx, id, if commit.acted { &[] } else { &thread.attention_reasons })?;
+    if thread.was_flagged && commit.acted.is_some() || has_lost_a_reason {
+        alert_log::call_off(tx, id, thread, commit.acted)?;
     }
     if origin == Origin::Rehearsal || commit.alerts.is_empty() {
         return Ok(());
     }
-    alert_log::queue(tx, tenant, id, thread, &commit.alerts)
+    alert_log::queue(tx, tenant, id, channel_id, thread, &commit.alerts)
 }
 
 fn is_listed_alike(one: &Thread, other: &Thread) -> bool {

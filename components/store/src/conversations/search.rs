@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use recado_conversation::search::Search;
+use recado_conversation::search::{Search, is_part_of_a_number};
 use recado_types::common::{Page, StoreError};
 
 use super::threads::{Place, filter_of};
@@ -82,7 +82,16 @@ fn slice(
 
 /// Numbers and words hold nothing that `LIKE` reads as a wildcard.
 fn matching(params: &mut Vec<Value>, Search { numbers, words }: &Search) -> String {
-    let begins = |word: &String| format!("(w.words LIKE {0} OR w.names LIKE {0})", bind(params, format!("% {word}%")));
+    let begins = |word: &String| {
+        // As in "ana 0100".
+        let is_of_number = numbers.is_empty() && is_part_of_a_number(word);
+        let number = is_of_number.then(|| format!(" OR w.numbers LIKE {}", bind(params, format!("%{word}%"))));
+        format!(
+            "(w.words LIKE {0} OR w.names LIKE {0}{1})",
+            bind(params, format!("% {word}%")),
+            number.unwrap_or_default()
+        )
+    };
     let all_words =
         if words.is_empty() { "1 = 0".into() } else { Vec::from_iter(words.iter().map(begins)).join(" AND ") };
     let holds = |number: &String| format!(" OR w.numbers LIKE {}", bind(params, format!("%{number}%")));

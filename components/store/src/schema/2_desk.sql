@@ -25,6 +25,10 @@ CREATE TABLE alert_deliveries (
     name TEXT NOT NULL,
     destination TEXT NOT NULL,
     reason TEXT NOT NULL,
+    -- A JSON array of all that it was raised for and that still stand. Empty once staff have acted.
+    open_reasons TEXT NOT NULL,
+    -- The thread's, when it was raised
+    revision BIGINT NOT NULL,
     text TEXT NOT NULL,
     status TEXT NOT NULL,
     error TEXT,

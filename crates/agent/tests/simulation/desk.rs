@@ -60,7 +60,7 @@ impl Story {
                 StaffAction::ClearAttention { key_id, except: &[Attention::Approval] }
             }
             14 => StaffAction::Answer { key_id, source: Source::HumanPortal, text: "Yes" },
-            15 | 16 => StaffAction::Decide { key_id, approval_id, approves: random.bool(), reason },
+            15 | 16 => StaffAction::Decide { key_id, approval_id, approves: random.bool(), reason, seen: None },
             17 => return self.world.workers.clear(),
             _ => {
                 let hours = [1, 13, 23, 25, 80][random.usize(..5)];

@@ -4,7 +4,9 @@ use recado_config::hours::Hours;
 use serde_json::json;
 
 fn next_opening(hours: &Hours, zone: &str, at: &str) -> Option<String> {
-    hours.next_opening(at.parse().unwrap(), &TimeZone::get(zone).unwrap()).map(|at| at.to_string())
+    hours
+        .next_opening(at.parse().expect("a valid value"), &TimeZone::get(zone).expect("a valid value"))
+        .map(|at| at.to_string())
 }
 
 #[test]

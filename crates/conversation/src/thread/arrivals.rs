@@ -119,7 +119,12 @@ impl Thread {
         if self.mute.is_none() {
             return seq;
         }
-        if self.customer_at.is_none_or(|at| written_at / SECOND >= at / SECOND) && self.has_seen_last_question(seen) {
+        let is_latest = self.customer_at.is_none_or(|at| written_at / SECOND >= at / SECOND);
+        // Of a late echo there is no telling what its writer had seen.
+        if is_latest {
+            self.staff_acted(seen);
+        }
+        if is_latest && self.has_seen_last_question(seen) {
             (self.answered_seq, self.unread_count) = (seq, 0);
             self.was_answered_by_staff(has_seen_all);
         } else if had_turn {

@@ -8,18 +8,21 @@ use super::{Settlement, Thread};
 use crate::Effect;
 use crate::sending::DELAYED_MS;
 
+const MOST_FAILED: usize = 100;
+
 fn ends_with_an_answer(reason: Attention) -> bool {
     matches!(reason, Attention::Unanswered | Attention::LimitReached | Attention::NoBinding | Attention::Waiting)
 }
 
 /// An unknown write outranks a hand-off, since whoever takes over could otherwise make it again.
-const GRAVEST_FIRST: [Attention; 17] = [
+const GRAVEST_FIRST: [Attention; 18] = [
     Attention::Urgency,
     Attention::WriteUnknown,
     Attention::Restored,
     Attention::SendFailed,
     Attention::SendUnknown,
     Attention::Handoff,
+    Attention::ApprovalFailed,
     Attention::Approval,
     Attention::Question,
     Attention::TurnFailed,
@@ -40,7 +43,7 @@ impl Thread {
 
     /// Asks for a person.
     pub fn flag(&mut self, reason: Attention) {
-        if !self.attention_reasons.contains(&reason) {
+        if !self.attention_reasons.contains(&reason) || self.seen_to.contains(&reason) {
             self.flag_anew(reason);
         }
     }
@@ -55,6 +58,7 @@ impl Thread {
     pub(super) fn raise(&mut self, reason: Attention) {
         let stands = |other: &Attention| *other == reason || self.attention_reasons.contains(other);
         self.attention_reasons = GRAVEST_FIRST.into_iter().filter(stands).collect();
+        self.seen_to.retain(|other| *other != reason);
         self.was_flagged = true;
         // Staff who are about to act need not first read that their own alert failed.
         if reason != Attention::AlertFailed {
@@ -77,12 +81,12 @@ impl Thread {
             self.take_questions();
             self.lower(Attention::AlertFailed);
         }
-        self.staff_acted();
     }
 
-    pub(super) fn staff_acted(&mut self) {
-        self.paged_at = None;
-        self.effects.push(Effect::Acted);
+    /// On what had come by the revision `seen`, or else on everything.
+    pub(super) fn staff_acted(&mut self, seen: Option<u64>) {
+        (self.paged_at, self.seen_to) = (None, self.attention_reasons.clone());
+        self.effects.push(Effect::Acted { seen: seen.unwrap_or(self.revision).min(self.revision) });
     }
 
     pub fn clear_attention(&mut self, key_id: &str, except: &[Attention]) {
@@ -106,6 +110,23 @@ impl Thread {
     pub fn send_must_wait(&mut self, queued_at: Timestamp, until: Timestamp) {
         if until - queued_at > DELAYED_MS && self.attention_reasons.is_empty() {
             self.flag(Attention::SendDelayed);
+        }
+    }
+
+    /// `entry_id` is absent if the message will be tried again by itself.
+    pub fn send_failed(&mut self, entry_id: Option<&str>) {
+        if !self.attention_reasons.contains(&Attention::SendFailed) {
+            self.failed_ids.clear();
+        }
+        self.failed_ids.extend(entry_id.map(str::to_owned));
+        self.failed_ids.truncate(MOST_FAILED);
+        self.flag(Attention::SendFailed);
+    }
+
+    pub fn was_sent_again(&mut self, entry_id: &str) {
+        self.failed_ids.retain(|id| id != entry_id);
+        if self.failed_ids.is_empty() {
+            self.lower(Attention::SendFailed);
         }
     }
 

@@ -64,8 +64,7 @@ impl Thread {
         // The first have waited longest.
         self.questions.truncate(MOST_QUESTIONS - 1);
         self.questions.push(Question { text, at: now });
-        self.revise();
-        self.flag(Attention::Question);
+        self.flag_anew(Attention::Question);
     }
 
     pub fn take_questions(&mut self) -> Vec<Question> {

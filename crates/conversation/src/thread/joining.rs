@@ -1,6 +1,6 @@
 //! Two threads that turn out to be one contact's.
 
-use recado_types::conversation::{Attention, MutedReason};
+use recado_types::conversation::{Attention, Mute, MutedCause, MutedReason};
 
 use super::Thread;
 
@@ -31,12 +31,23 @@ impl Thread {
         self.customer_at = self.customer_at.max(newer.customer_at);
         self.human_at = self.human_at.max(newer.human_at);
         newer.attention_reasons.iter().for_each(|reason| self.raise(*reason));
-        if newer.mute.is_some() && !matches!(self.muted_reason(), Some(MutedReason::Handoff | MutedReason::Manual)) {
+        self.failed_ids.extend(newer.failed_ids);
+        if newer.mute.as_ref().map(strength) >= self.mute.as_ref().map(strength) {
             (self.mute, self.muted_under_limit) = (newer.mute, newer.muted_under_limit);
         }
         self.due_at = self.due_at.max(newer.due_at);
         if self.due_at.take_if(|_| self.mute.is_some()).is_some() {
             self.flag(Attention::Waiting);
         }
+    }
+}
+
+/// Of two mutes, the one that is less apt to end by itself stands.
+fn strength(mute: &Mute) -> u8 {
+    match (mute.reason, mute.cause) {
+        (MutedReason::Manual, _) => 3,
+        (_, Some(MutedCause::Urgency)) => 2,
+        (MutedReason::Handoff, _) => 1,
+        _ => 0,
     }
 }

@@ -53,6 +53,12 @@ pub struct Thread {
     pub muted_under_limit: Option<NanoUsd>,
     /// The gravest comes first.
     pub attention_reasons: Vec<Attention>,
+    /// Those that stood when staff last acted. Another case of one is news again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub seen_to: Vec<Attention>,
+    /// The messages behind `send_failed` that have not been sent again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failed_ids: Vec<String>,
     /// Only then can it have alerts.
     pub was_flagged: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -69,7 +69,7 @@ impl Thread {
         self.tally.handoffs += u32::from(stop.reason == MutedReason::Handoff);
         self.silence(Mute { reason: stop.reason, cause: stop.cause, at: now, until }, json!({}));
         self.muted_under_limit = limit_behind(stop.reason, limits);
-        self.flag(attention);
+        self.flag_anew(attention);
         let notice = self.notice(notice, params);
         let mut texts =
             Vec::from_iter(stop.with_notice.then(|| notice.text.clone()).into_iter().chain(closed.map(str::to_owned)));
@@ -80,7 +80,7 @@ impl Thread {
     }
 
     pub fn mute_by_hand(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>) {
-        self.staff_acted();
+        self.staff_acted(None);
         if self.muted_reason() != Some(MutedReason::Manual) {
             if self.due_at.is_some() && self.awaits_answer() {
                 self.flag(Attention::Waiting);
@@ -193,7 +193,7 @@ impl Thread {
         self.muted_under_limit = None;
         // The agent cannot go on with these by itself.
         self.attention_reasons.retain(|reason| matches!(reason, Attention::Question | Attention::Approval));
-        self.staff_acted();
+        self.staff_acted(None);
         self.revise();
         self.begin_anew(now);
         self.active_at = now.max(self.active_at);

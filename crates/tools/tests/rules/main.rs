@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod answers;
+mod approvals;
 mod arguments;
 mod confirms;
 mod drafts;

@@ -1,6 +1,6 @@
 //! Whether a person is told when a thread needs one.
 
-use recado_api::alerts::{Alert, cover_emergencies};
+use recado_api::alerts::{Alert, PROMPT_MINUTES, cover_emergencies};
 use recado_api::bindings::Binding;
 use recado_types::alerting::AlertWhen;
 use recado_types::conversation::Attention;
@@ -10,6 +10,7 @@ use super::{Examination, Status};
 const ADD_ONE: &str = "Add one under `alerts` in recado.yaml, with `urgency` among its `reasons` or with none, and run \
     `recado apply`.";
 const SUBSCRIBE: &str = "Turn on notifications in the portal, on a phone or computer that staff keep near.";
+const HASTEN: &str = "Add an alert with no `after_minutes`.";
 const WIDEN: &str = "Give it `when: always`, or add an alert for the other hours.";
 
 pub fn applies_to(alert: &Alert, binding: &Binding) -> bool {
@@ -72,5 +73,6 @@ fn shortfalls(alert: &Alert, has_hours: bool) -> impl Iterator<Item = (&'static 
             Some("holds only while closed, and a binding with no params.hours is always open")
         }
     };
-    unheard.into_iter().chain(hours.map(|cause| (cause, WIDEN)))
+    let late = (alert.after_minutes > PROMPT_MINUTES).then_some(("waits too long for an emergency", HASTEN));
+    unheard.into_iter().chain(late).chain(hours.map(|cause| (cause, WIDEN)))
 }

@@ -107,16 +107,18 @@ impl Action<'_> {
         Err(Problem::new(409, obstacle))
     }
 
-    /// The customer may have just taken the request back, and the API's decisions take no revision.
     async fn decide(&self, approval: &str, approves: bool) -> Result<()> {
-        let (api, thread) = (&self.v.api, self.thread().await?);
-        if thread.approvals.iter().all(|open| open.id != approval || open.decided_at.is_some()) {
+        let (api, seen) = (&self.v.api, self.seen);
+        // The revision is this thread's, so it says nothing of another's approval.
+        if self.thread().await?.approvals.iter().all(|open| open.id != approval) {
             return Err(Problem::coded(409, "already_decided"));
         }
-        self.require_seen(&thread)?;
         match approves {
-            true => api.get::<Approve>(&[approval], &[]).await.map(drop),
-            false => api.send::<Reject>(&[approval], &json!({"reason": self.v.form.get("reason")})).await.map(drop),
+            true => api.send::<Approve>(&[approval], &json!({"seen_revision": seen})).await.map(drop),
+            false => {
+                let rejection = json!({"reason": self.v.form.get("reason"), "seen_revision": seen});
+                api.send::<Reject>(&[approval], &rejection).await.map(drop)
+            }
         }
     }
 
@@ -126,10 +128,6 @@ impl Action<'_> {
 
     async fn seen_thread(&self) -> Result<Thread> {
         let thread = self.thread().await?;
-        self.require_seen(&thread).map(|()| thread)
-    }
-
-    fn require_seen(&self, thread: &Thread) -> Result<()> {
-        if thread.revision == self.seen { Ok(()) } else { Err(Problem::coded(409, "stale")) }
+        if thread.revision == self.seen { Ok(thread) } else { Err(Problem::coded(409, "stale")) }
     }
 }
