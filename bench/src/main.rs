@@ -46,7 +46,7 @@ enum Job {
     },
     /// What a turn, a list page and an idle tick cost with 10,000 threads and with 100,000
     Growth,
-    /// How long searches take for a tenant with 100,000 threads
+    /// How long the inbox and its searches take for a tenant with 100,000 threads
     Search {
         #[arg(long, default_value = "sqlite")]
         database: database::Storage,

@@ -1,9 +1,9 @@
-//! How long the inbox's searches take for a tenant with 100,000 threads.
+//! How long the inbox's pages and searches take for a tenant with 100,000 threads.
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, RequestBuilder, StatusCode};
 use tokio::time::Instant;
 
 use crate::clinic::{Clinic, call};
@@ -31,6 +31,8 @@ pub async fn measure(options: &Options, host: &str, storage: Storage) -> Result<
     // The last copy is the oldest thread, and so the last that a search comes to.
     let oldest = load::phone(THREADS - 1);
     seed::vary_words(&database, &oldest, "Ortodoncia")?;
+    seed::flag(&database, "handoff", 20)?;
+    seed::flag(&database, "urgency", 1000)?;
 
     let (server, began) = (start().await?, Instant::now());
     let get = |path: &str| clinic.request(&client, &server, Method::GET, path);
@@ -48,19 +50,34 @@ pub async fn measure(options: &Options, host: &str, storage: Storage) -> Result<
         ("A day on which nothing was said", list("from=2020-01-01T00:00:00Z&to=2020-01-02T00:00:00Z"), Some(0)),
         ("The counts", "agent-threads/counts".into(), None),
     ] {
-        let mut times = Vec::new();
-        for _ in 0..REPEATS {
-            let began = Instant::now();
-            let answer = call(get(&path)).await?;
-            times.push(began.elapsed());
-            ensure!(answer["data"].as_array().map(Vec::len) == rows, "{name}: unexpected answer: {answer}");
-        }
-        times.sort();
-        println!(
-            "| {name} | {:.0} ms | {:.0} ms |",
-            milliseconds(times[REPEATS / 2]),
-            milliseconds(times[REPEATS - 1])
-        );
+        let answer = call(get(&path)).await?;
+        ensure!(answer["data"].as_array().map(Vec::len) == rows, "{name}: unexpected answer: {answer}");
+        time(name, || get(&path)).await?;
     }
+
+    let newest = call(get("agent-threads?limit=1")).await?;
+    let conversation = format!("/{}", newest["data"][0]["id"].as_str().unwrap_or_default());
+    for (name, rest) in [("The inbox", ""), ("Its live update", "?live=1"), ("With a conversation open", &conversation)]
+    {
+        let cookie = format!("recado_key={}", clinic.api_key);
+        let page = || client.get(format!("{}/portal/inbox{rest}", server.url)).header("cookie", &cookie);
+        ensure!(
+            page().send().await?.text().await?.matches("/portal/inbox/thr_").count() >= 2 * PAGE,
+            "{name} is not full"
+        );
+        time(name, page).await?;
+    }
+    Ok(())
+}
+
+async fn time(name: &str, request: impl Fn() -> RequestBuilder) -> Result<()> {
+    let mut times = Vec::new();
+    for _ in 0..REPEATS {
+        let began = Instant::now();
+        request().send().await?.error_for_status()?.bytes().await?;
+        times.push(began.elapsed());
+    }
+    times.sort();
+    println!("| {name} | {:.0} ms | {:.0} ms |", milliseconds(times[REPEATS / 2]), milliseconds(times[REPEATS - 1]));
     Ok(())
 }

@@ -42,6 +42,15 @@ pub fn vary_words(database: &Database, phone: &str, word: &str) -> Result<()> {
     ))
 }
 
+/// One thread in `every` needs a person for this reason alone.
+pub fn flag(database: &Database, reason: &str, every: u64) -> Result<()> {
+    database.change(&format!(
+        r#"UPDATE threads SET attention = '{reason}', attention_reasons = '["{reason}"]',
+            state = replace(state, '"attention_reasons":' || COALESCE(attention_reasons, '[]'), '"attention_reasons":["{reason}"]')
+           WHERE active_at % {every} = 0"#
+    ))
+}
+
 /// Copies one of the tenant's events so many times, each overdue at every endpoint of the tenant's.
 pub fn overdue_events(database: &Database, tenant: &str, count: u64) -> Result<()> {
     database.change(&format!(

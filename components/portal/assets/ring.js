@@ -78,6 +78,8 @@ function render() {
   root.toggleAttribute("data-ringing", mustRing);
   if (mustRing && ringing === undefined) {
     ringing = setInterval(ring, RING_EVERY_MS);
+    // On a phone it covers the strip.
+    /** @type {HTMLElement | null} */ (document.querySelector("#details:popover-open"))?.hidePopover();
     ring();
   } else if (!mustRing && ringing !== undefined) {
     clearInterval(ringing);
@@ -88,11 +90,12 @@ function render() {
   document.title = `${Number(waiting) ? `(${waiting}) ` : ""}${emergencies ? `🚨 ${alarm} · ` : ""}${title}`;
 }
 
-// A conversation that was left open proves nothing, so it takes a touch.
+// A conversation that was left open proves nothing, and nor does typing that was under way, so it takes a touch.
 for (const type of ["click", "keydown"]) {
   document.addEventListener(type, ({ target }) => {
-    if (type === "click" && target instanceof Element && target.closest("#stop-ringing")) notice(unnoticed());
-    else noticeOpenThread();
+    const touched = type === "click" && target instanceof Element ? target : undefined;
+    if (touched?.closest("#stop-ringing")) notice(unnoticed());
+    else if (touched?.closest(".chat")) noticeOpenThread();
     if (awaitsPermission) checkSound();
   });
 }

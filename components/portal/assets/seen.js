@@ -4,11 +4,27 @@ import { isScrolledBack, scrollToLatest } from "./live.js";
 import { say } from "./notices.js";
 
 const STEADY_MS = 800;
+const LINE_PX = 24;
 const BUTTONS = "[data-guarded] button:not([type=button])";
 
 const controls = () => document.getElementById("controls")?.dataset ?? {};
 const isBusy = () => Boolean(document.querySelector("[data-guarded][aria-busy]"));
-const isInView = () => !document.hidden && !isScrolledBack() && !document.querySelector("#details:popover-open");
+const isCovered = () => document.hidden || Boolean(document.querySelector("#details:popover-open"));
+const customerMessages = () => [...document.querySelectorAll("#messages .message.customer")];
+const shown = new Set(customerMessages().map(({ id }) => id));
+
+/** The first of the customer's new messages that has not been in the log's window. A reply can push one out of it. */
+function firstUnshown() {
+  const frame = document.querySelector(".log")?.getBoundingClientRect();
+  for (const message of frame && !isCovered() ? customerMessages() : []) {
+    const { top, bottom } = (message.firstElementChild ?? message).getBoundingClientRect();
+    if (frame && Math.min(bottom, frame.bottom) - Math.max(top, frame.top) >= LINE_PX) shown.add(message.id);
+  }
+  return customerMessages().find(({ id }) => !shown.has(id));
+}
+
+const isOutOfSight = () => Boolean(firstUnshown()) || isScrolledBack();
+const isInView = () => !isCovered() && !isOutOfSight();
 
 let seen = controls().revision;
 /** @type {number | undefined} */
@@ -37,7 +53,7 @@ const isHeld = () => timer !== undefined || isBusy();
 
 function render() {
   for (const button of document.querySelectorAll(BUTTONS)) button.ariaDisabled = isHeld() ? "true" : null;
-  document.documentElement.toggleAttribute("data-unseen", seen !== controls().revision && isScrolledBack());
+  document.documentElement.toggleAttribute("data-unseen", seen !== controls().revision && isOutOfSight());
 }
 
 /** @param {boolean} byItself */
@@ -74,6 +90,22 @@ function catchUp() {
   render();
 }
 
+function showNews() {
+  const message = firstUnshown();
+  if (message) message.scrollIntoView({ block: "start" });
+  else scrollToLatest();
+}
+
+// The server gives the link to earlier messages its latest revision, which the reader may not have seen.
+for (const type of ["click", "auxclick", "contextmenu"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (!(target instanceof HTMLAnchorElement) || !target.matches("#messages a[href*='seen=']")) return;
+    const address = new URL(target.href);
+    address.searchParams.set("seen", seen ?? "");
+    target.href = address.href;
+  });
+}
+
 document.addEventListener("updating", () => (layoutBefore = layout()));
 document.addEventListener("updated", () => {
   if (layout() !== layoutBefore) hold(!isBusy());
@@ -89,7 +121,7 @@ document.addEventListener(
   "click",
   (event) => {
     if (!(event.target instanceof Element)) return;
-    if (event.target.closest("#to-latest")) scrollToLatest();
+    if (event.target.closest("#to-latest")) showNews();
     const isByPointer = event.detail > 0;
     if (!event.target.closest(BUTTONS) || !(isHeld() || (isByPointer && isPressSpoilt))) return;
     event.preventDefault();

@@ -24,10 +24,18 @@ pub async fn answer(request: Request) -> Response {
     // After sign-in comes a GET, which of all the addresses that take a post suits only a conversation's.
     let can_return = request.method() == Method::GET || request.uri().path().starts_with("/portal/inbox/");
     let wanted = request.uri().path_and_query().filter(|_| can_return).map(ToString::to_string).unwrap_or_default();
+    let is_get = request.method() == Method::GET;
     match admit(l, request).await {
         Ok(response) => response,
         Err(problem) if problem.status == 401 => session::sign_out(&wanted).await,
-        Err(problem) => view::failure(l, &problem),
+        Err(problem) => {
+            let mut response = view::failure(l, &problem);
+            // This page listens for no emergency, so a desk must not stay on it.
+            if is_get && (problem.status == 429 || problem.status >= 500) {
+                response.headers_mut().insert(http::header::REFRESH, http::HeaderValue::from_static("10"));
+            }
+            response
+        }
     }
 }
 
@@ -60,7 +68,14 @@ async fn admit(l: Lang, request: Request) -> Result {
         (true, ["portal", "sign-in"]) => session::sign_in(l, &form).await,
         (true, ["portal", "sign-out"]) => Ok(session::sign_out("").await),
         (true, ["portal", "language"]) => Ok(session::set_language(&form).await),
-        (_, ["portal", rest @ ..]) => page(&identify(l, &head, form).await?, rest).await,
+        (_, ["portal", rest @ ..]) => {
+            let v = &identify(l, &head, form).await?;
+            let response = match page(v, rest).await {
+                Err(problem) if !posted && problem.status != 401 => view::failed_page(v, &problem)?,
+                response => response?,
+            };
+            Ok(session::renew(&head.headers, response).await)
+        }
         _ => Err(no_such_page(l)),
     }
 }

@@ -15,7 +15,9 @@ use crate::{Response, Result, assets};
 
 const KEY: &str = "recado_key";
 const LANGUAGE: &str = "recado_language";
-const LIFETIME_SECONDS: u32 = 30 * 24 * 3600;
+/// Lasts a day after the key's cookie was renewed.
+const RENEWED: &str = "recado_renewed";
+const DAY_SECONDS: u32 = 24 * 3600;
 
 /// A request by someone who is signed in.
 pub struct Visit {
@@ -76,11 +78,27 @@ pub fn is_same_origin(request: &Parts, public_url: &str) -> bool {
 }
 
 async fn with_cookie(mut response: Response, name: &str, value: &str) -> Response {
-    let age = if value.is_empty() { 0 } else { LIFETIME_SECONDS };
+    let age = match (name, value) {
+        (_, "") => 0,
+        (RENEWED, _) => DAY_SECONDS,
+        _ => 30 * DAY_SECONDS,
+    };
     let secure = if public_url().await.starts_with("https:") { "; Secure" } else { "" };
     let cookie = format!("{name}={value}; Path=/portal; Max-Age={age}; HttpOnly; SameSite=Lax{secure}");
     response.headers_mut().extend(HeaderValue::try_from(cookie).map(|cookie| (SET_COOKIE, cookie)));
     response
+}
+
+/// A desk that is in use must not fall silent. Only once a day, or another tab's poll could undo a sign-out.
+pub async fn renew(headers: &HeaderMap, response: Response) -> Response {
+    match key(headers).filter(|_| cookie(headers, RENEWED).is_none()) {
+        Some(key) => signed_in(response, key).await,
+        None => response,
+    }
+}
+
+async fn signed_in(response: Response, key: &str) -> Response {
+    with_cookie(with_cookie(response, KEY, key).await, RENEWED, "1").await
 }
 
 #[derive(Template)]
@@ -112,7 +130,7 @@ pub async fn sign_in(l: Lang, form: &Input) -> Result {
     let next = own_page(form.get("next")).unwrap_or("/portal");
     if fits_a_cookie(&api.key) {
         match api.get::<GetMe>(&[], &[]).await {
-            Ok(_) => return Ok(with_cookie(redirect(next), KEY, &api.key).await),
+            Ok(_) => return Ok(signed_in(redirect(next), &api.key).await),
             Err(problem) if problem.status != 401 => return Err(problem),
             Err(_) => {}
         }
@@ -121,7 +139,7 @@ pub async fn sign_in(l: Lang, form: &Input) -> Result {
 }
 
 pub async fn sign_out(next: &str) -> Response {
-    with_cookie(redirect(&sign_in_address(next)), KEY, "").await
+    with_cookie(with_cookie(redirect(&sign_in_address(next)), KEY, "").await, RENEWED, "").await
 }
 
 pub async fn set_language(form: &Input) -> Response {

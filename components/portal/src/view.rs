@@ -65,6 +65,18 @@ pub fn failure(l: Lang, problem: &Problem) -> Response {
     html(problem.status, &Failure { l, problem }).unwrap_or_else(|_| respond(500, "text/plain", ""))
 }
 
+/// Within the usual frame, which goes on listening for emergencies.
+pub fn failed_page(v: &Visit, problem: &Problem) -> Result {
+    #[derive(Template)]
+    #[template(source = r#"<p id="failure">{{ words::problem(l, problem) }}</p>"#, ext = "html")]
+    struct Cause<'a> {
+        l: Lang,
+        problem: &'a Problem,
+    }
+    let page = Page { status: problem.status, ..Page::new(v, v.l.t("That did not work", "No se pudo")) };
+    page.under(v.l.t("Back to the portal", "Volver al portal"), "/portal").with(&Cause { l: v.l, problem })?.respond()
+}
+
 pub fn api_reference() -> Result {
     #[derive(Template)]
     #[template(path = "docs.html")]

@@ -191,4 +191,28 @@ export function actions() {
       await threadWhen(clinic, ANA, ({ muted_reason }) => !muted_reason);
     });
   });
+
+  it("the link to earlier messages does not pass for having seen what came meanwhile", async () => {
+    const clinic = await newClinic();
+    const thread = await clinic.hears(ANA, "Ana", "Hola");
+    for (let count = 0; count < 100; count++) {
+      await clinic.api("POST", `/v1/agent-threads/${thread.id}/messages`, { text: `Aviso ${count}` });
+    }
+    await atDesk(
+      clinic,
+      async (page) => {
+        await open(page, thread);
+        const earlier = page.getByRole("link", { name: "Mensajes anteriores" });
+        await earlier.scrollIntoViewIfNeeded();
+        await clinic.hears(ANA, "Ana", "Cancelen mi turno de mañana");
+        await page.getByRole("button", { name: "Hay novedades" }).waitFor();
+        await earlier.click();
+        await page.waitForURL(/before=/);
+        await press(page, "Marcar como vista");
+        await sees(page, STALE);
+        assert.deepEqual((await clinic.thread(ANA)).attention_reasons, ["waiting"]);
+      },
+      { refusals: [409] },
+    );
+  });
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ANA, EMERGENCY, PHONE, atDesk, newClinic, nextPoll, open } from "../desk.js";
-import { press, visit } from "../world.js";
+import { field, press, visit } from "../world.js";
 
 /** Counts rings, and blocks sound until a click, as a browser does. Playwright's own calls would count as one. */
 function listen() {
@@ -64,6 +64,41 @@ export function emergencies() {
       await page.locator(".who h2").click();
       await nextPoll(page);
       assert.ok(!(await isRinging()));
+    });
+  });
+
+  it("typing does not stop the ring, Details gives way to it, and an error page hears it too", async () => {
+    const clinic = await newClinic();
+    const thread = await clinic.hears(ANA, "Ana", "Hola");
+    await atDesk(
+      clinic,
+      async (page) => {
+        await open(page, thread);
+        await field(page, "Más acciones").click();
+        await press(page, "Detalles y comprobantes");
+        await clinic.hears(ANA, "Ana", EMERGENCY);
+        await banner(page, "Ana").waitFor();
+        assert.equal(await page.locator("#details:popover-open").count(), 0);
+        await page.keyboard.type("abc");
+        await nextPoll(page);
+        assert.ok(await banner(page, "Ana").isVisible());
+
+        await page.goto("/portal/inbox/thr_01900000-0000-7000-8000-000000000001");
+        await banner(page, "Ana").waitFor();
+      },
+      { refusals: [404] },
+    );
+  });
+
+  it("a desk that stays open stays signed in", async () => {
+    await atDesk(await newClinic(), async (page) => {
+      const context = page.context();
+      const cookie = async () => (await context.cookies()).find(({ name }) => name === "recado_key");
+      const tomorrow = Date.now() / 1000 + 24 * 3600;
+      await context.addCookies([{ ...(await cookie()), expires: tomorrow }]);
+      await context.clearCookies({ name: "recado_renewed" });
+      await nextPoll(page);
+      assert.ok((await cookie()).expires > tomorrow + 28 * 24 * 3600);
     });
   });
 }

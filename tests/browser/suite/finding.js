@@ -111,4 +111,13 @@ export function finding() {
       assert.equal((await fetch(`${recado.url}/portal/sign-in`, request)).headers.get("location"), "/portal");
     }
   });
+
+  it("a search that cannot find anything says why", async () => {
+    await atDesk(await newClinic(), async (page) => {
+      await page.goto("/portal/inbox?q=55");
+      await page.getByText("al menos tres cifras").waitFor();
+      await page.goto("/portal/inbox?first_day=2027-02-02&last_day=2027-02-01");
+      await page.getByText("El primer día es posterior al último").waitFor();
+    });
+  });
 }

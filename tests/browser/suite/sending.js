@@ -124,4 +124,16 @@ export function sending() {
       assert.deepEqual((await clinic.thread(ANA)).attention_reasons, []);
     });
   });
+
+  it("a reply leaves flagged a hand-off that was never on the screen", async () => {
+    const clinic = await newClinic();
+    const thread = await clinic.hears(ANA, "Ana", "Hola");
+    await atDesk(clinic, async (page) => {
+      await holdPolls(page);
+      await open(page, thread);
+      await clinic.hears(ANA, "Ana", "I want the manager");
+      await send(page, "Buen día");
+      assert.deepEqual((await clinic.thread(ANA)).attention_reasons, ["waiting"]);
+    });
+  });
 }

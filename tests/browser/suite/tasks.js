@@ -72,4 +72,26 @@ export function tasks() {
       await threadWhen(clinic, ANA, ({ questions }) => questions.length === 0);
     });
   });
+
+  it("a message that the agent's reply has pushed out of sight stops an approval until it is shown", async () => {
+    const clinic = await newClinic({ tools: [refundTool(outside, "/erp/hidden")] });
+    const thread = await clinic.hears(ANA, "Ana", "I want my money back: 349");
+    await atDesk(
+      clinic,
+      async (page) => {
+        const release = await holdPolls(page);
+        await open(page, thread);
+        await clinic.hears(ANA, "Ana", "Mejor no, déjalo");
+        release();
+        await page.getByRole("button", { name: "Hay novedades" }).waitFor();
+        await press(page, "Aprobar");
+        await sees(page, "La conversación había cambiado");
+        assert.deepEqual(calls("/erp/hidden"), []);
+
+        await page.setViewportSize({ width: 390, height: 844 });
+        await threadWhen(clinic, ANA, ({ unread_count }) => unread_count === 0);
+      },
+      { viewport: { width: 390, height: 400 }, refusals: [409] },
+    );
+  });
 }

@@ -14,7 +14,7 @@ pub struct Desk<'a> {
     pub counts: ThreadCounts,
     /// The most recently active.
     emergencies: Vec<Thread>,
-    /// That thread shows its own emergency.
+    /// That thread shows its own emergency, so the strip names it only while it rings.
     open_id: &'a str,
 }
 
@@ -34,8 +34,7 @@ impl<'a> Desk<'a> {
     }
 
     fn newest(&self) -> Option<&Thread> {
-        let others = self.emergencies.iter().filter(|thread| thread.id != self.open_id);
-        others.max_by_key(|thread| thread.last_emergency_at)
+        self.emergencies.iter().max_by_key(|thread| (thread.id != self.open_id, thread.last_emergency_at))
     }
 
     /// Those that are neither the newest nor open.

@@ -127,7 +127,7 @@ impl Thread {
         if is_latest && self.has_seen_last_question(seen) {
             (self.answered_seq, self.unread_count) = (seq, 0);
             self.was_answered_by_staff(has_seen_all);
-        } else if had_turn {
+        } else if had_turn || self.awaits_answer() && !self.attention_reasons.contains(&Attention::Waiting) {
             self.flag(Attention::Waiting);
         }
         seq

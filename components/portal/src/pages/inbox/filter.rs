@@ -33,6 +33,15 @@ impl<'a> Filter<'a> {
         !self.get("q").is_empty() || self.has_days()
     }
 
+    pub fn runs_backwards(self) -> bool {
+        matches!(["first_day", "last_day"].map(|name| self.get(name).parse::<Date>()), [Ok(first), Ok(last)] if first > last)
+    }
+
+    pub fn has_too_few_digits(self) -> bool {
+        let typed = self.get("q").trim_start_matches('+');
+        (1..3).contains(&typed.len()) && typed.bytes().all(|byte| byte.is_ascii_digit())
+    }
+
     pub fn is_narrow(self) -> bool {
         KEPT.iter().any(|name| !self.get(name).is_empty())
     }
