@@ -30,6 +30,8 @@ async function turnOn(page) {
   const [own, auth, path] = [createECDH("prime256v1"), randomBytes(16), `/push/${randomUUID()}`];
   const keys = { p256dh: own.generateKeys("base64url"), auth: auth.toString("base64url") };
   await page.addInitScript(standInForPushes, { endpoint: outside.url + path, keys });
+  // A page that loads while the worker is first being activated is left out of its control.
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
   await page.reload();
   await press(page, "Menú");
   await press(page, "Activar notificaciones");
