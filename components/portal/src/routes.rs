@@ -21,10 +21,10 @@ const FORM_LIMIT: usize = 24 << 20;
 
 pub async fn answer(request: Request) -> Response {
     let l = session::language(request.headers());
-    // After sign-in comes a GET, which of all the addresses that take a post suits only a conversation's.
-    let can_return = request.method() == Method::GET || request.uri().path().starts_with("/portal/inbox/");
-    let wanted = request.uri().path_and_query().filter(|_| can_return).map(ToString::to_string).unwrap_or_default();
     let is_get = request.method() == Method::GET;
+    // After sign-in comes a GET, which of all the addresses that take a post suits only a conversation's.
+    let can_return = is_get || request.uri().path().starts_with("/portal/inbox/");
+    let wanted = request.uri().path_and_query().filter(|_| can_return).map(ToString::to_string).unwrap_or_default();
     match admit(l, request).await {
         Ok(response) => response,
         Err(problem) if problem.status == 401 => session::sign_out(&wanted).await,

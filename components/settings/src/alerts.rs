@@ -1,13 +1,13 @@
-use recado_alerts::{ARGUMENTS, template};
+use recado_alerts::template;
 use recado_api::alerts::*;
 use recado_api::{DryRun, List, Time};
 use recado_channels::Kind;
 use recado_store_client::alerts as store;
 use recado_store_client::tools::{self, ToolFilter};
-use recado_types::Named;
 use recado_types::alerting::{AlertWhen, Destination, TemplateTo};
 use recado_types::common::{FieldError, Page};
 use recado_types::conversation::Attention;
+use recado_types::{ALERT_ARGUMENTS, Named};
 use recado_web::{Call, Checks, Problem, Result, Router, views};
 use serde_json::Value;
 
@@ -25,7 +25,7 @@ async fn create(call: Call<CreateAlert>) -> Result<Alert> {
     let (body, mut checks) = (call.body, Checks::default());
     let settings = store::AlertSettings {
         name: trimmed(body.name),
-        reasons: distinct(body.reasons.unwrap_or_default()),
+        reasons: Attention::distinct(body.reasons.unwrap_or_default()),
         after_minutes: body.after_minutes.unwrap_or(0),
         when: body.when.unwrap_or(AlertWhen::Always),
         to: destination(&mut checks, body.to),
@@ -50,7 +50,7 @@ async fn update(call: Call<UpdateAlert>) -> Result<Alert> {
     let (body, mut checks) = (call.body, Checks::default());
     let patch = store::AlertPatch {
         name: body.name.given().map(trimmed),
-        reasons: body.reasons.given().map(|reasons| distinct(reasons.unwrap_or_default())),
+        reasons: body.reasons.given().map(|reasons| Attention::distinct(reasons.unwrap_or_default())),
         after_minutes: body.after_minutes.given().map(Option::unwrap_or_default),
         when: body.when.given().map(|when| when.unwrap_or(AlertWhen::Always)),
         to: body.to.given().map(|to| destination(&mut checks, to)),
@@ -64,12 +64,6 @@ async fn update(call: Call<UpdateAlert>) -> Result<Alert> {
 
 async fn delete(call: Call<DeleteAlert>) -> Result<()> {
     Ok(store::delete(call.tenant, call.id).await?)
-}
-
-fn distinct(mut reasons: Vec<Attention>) -> Vec<Attention> {
-    let mut left = Attention::ALL.to_vec();
-    reasons.retain(|reason| left.extract_if(.., |other| other == reason).count() > 0);
-    reasons
 }
 
 /// What it gives counts only if `checks` has no fault.
@@ -114,10 +108,10 @@ async fn finish(checks: Checks, query: DryRun, tenant: &str, to: Option<&Destina
     let declaration: Value =
         found.first().and_then(|tool| serde_json::from_str(&tool.declaration).ok()).unwrap_or_default();
     let mut required = declaration["input"]["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|name| !ARGUMENTS.contains(name)) {
+    match required.find(|name| !ALERT_ARGUMENTS.contains(name)) {
         Some(name) => Err(Problem::invalid(
             "to.tool",
-            format!("requires `{name}`, and an alert gives only: {}", ARGUMENTS.join(", ")),
+            format!("requires `{name}`, and an alert gives only: {}", ALERT_ARGUMENTS.join(", ")),
         )),
         None => Ok(()),
     }

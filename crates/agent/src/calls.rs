@@ -8,7 +8,7 @@ use recado_types::common::Timestamp;
 use recado_types::conversation::{Attention, Contact, EntryKind, Utterance};
 use recado_types::history::{AgentMessage, Message, ToolCall, ToolResult};
 use recado_types::run::{CallStatus, HeldCall, TracedCall};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::rehearsal::{self, StandIn};
 use crate::writes::{self, Plan};
@@ -24,9 +24,15 @@ pub fn call_id(run_id: &str, place: usize) -> String {
     format!("{:09x}", hasher.finish().wrapping_add(place as u64) & 0xf_ffff_ffff)
 }
 
-/// A tool's `context.contact`.
-pub fn contact_context(contact: &Contact) -> Value {
-    json!({ "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) })
+/// What a tool's `{{context.…}}` placeholders read. `now` is in [`CONTEXT_TIME`].
+pub fn tool_context(contact: &Contact, thread_id: &str, now: &str, params: &str, memory: &Map<String, Value>) -> Value {
+    json!({
+        "contact": { "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) },
+        "thread_id": thread_id,
+        "now": now,
+        "params": serde_json::from_str::<Value>(params).unwrap_or_default(),
+        "memory": memory,
+    })
 }
 
 pub fn call_status(status: Status) -> CallStatus {
@@ -135,13 +141,8 @@ impl Turn {
 
     fn job(&self, now: Timestamp, call: &ToolCall, ready: &Ready) -> ToolJob {
         let input = &self.input;
-        let context = json!({
-            "contact": contact_context(&input.contact),
-            "thread_id": input.thread_id,
-            "now": self.local_time(now).strftime(CONTEXT_TIME).to_string(),
-            "params": serde_json::from_str::<Value>(&self.plan.assignment.params).unwrap_or_default(),
-            "memory": self.memory,
-        });
+        let now = self.local_time(now).strftime(CONTEXT_TIME).to_string();
+        let context = tool_context(&input.contact, &input.thread_id, &now, &self.plan.assignment.params, &self.memory);
         let idempotency_key = format!("{}-{}", input.run_id, call.id);
         ToolJob { tool: ready.index, arguments: ready.arguments.clone(), context, idempotency_key }
     }

@@ -34,7 +34,7 @@ use recado_types::plan::{PlannedTool, TurnPlan};
 use recado_types::run::{Checkpoint, Ending, HeldCall, Incident, Knowledge, Progress, TurnInput, Verdict};
 use serde_json::{Map, Value};
 
-pub use calls::{CONTEXT_TIME, call_status, contact_context};
+pub use calls::{CONTEXT_TIME, call_status, tool_context};
 pub use opening::wanted_images;
 
 pub enum Event {

@@ -5,4 +5,4 @@ pub mod push;
 pub mod template;
 mod titles;
 
-pub use message::{ARGUMENTS, Message};
+pub use message::Message;

@@ -1,14 +1,12 @@
 //! The values that every destination is given.
 
-use recado_types::Named;
 use recado_types::common::Language;
 use recado_types::conversation::{Attention, Contact};
+use recado_types::{ALERT_ARGUMENTS, Named};
 use serde_json::{Map, Value, json};
 
 use crate::titles::title;
 
-/// In the order of [`Message::values`].
-pub const ARGUMENTS: [&str; 5] = ["title", "reason", "contact", "text", "link"];
 /// A template's whole body may have 1,024 characters, and a push 4 KiB.
 const TEXT_CHARS: usize = 400;
 const NAME_CHARS: usize = 60;
@@ -25,6 +23,7 @@ pub struct Message<'a> {
 }
 
 impl Message<'_> {
+    /// In the order of [`ALERT_ARGUMENTS`].
     pub fn values(&self) -> [String; 5] {
         // A customer chooses their own name, and it may go into a subject line.
         let name = self.contact.name.as_deref().map(|name| one_line(&clip(name, NAME_CHARS)));
@@ -46,7 +45,7 @@ impl Message<'_> {
         let takes = |name: &str| {
             schema["properties"].get(name).is_some() || name != "title" && schema["additionalProperties"] != false
         };
-        let given = ARGUMENTS.into_iter().zip(self.values()).filter(|(name, _)| takes(name));
+        let given = ALERT_ARGUMENTS.into_iter().zip(self.values()).filter(|(name, _)| takes(name));
         given.map(|(name, value)| (name.to_owned(), value.into())).collect()
     }
 

@@ -1,13 +1,13 @@
 //! An alert as a WhatsApp template.
 
 use recado_channels::Kind;
-use recado_types::Named;
 use recado_types::common::{FieldError, Language};
 use recado_types::conversation::{Attention, Contact, Utterance};
+use recado_types::{ALERT_ARGUMENTS, Named};
 use serde_json::{Value, json};
 
+use crate::Message;
 use crate::message::one_line;
-use crate::{ARGUMENTS, Message};
 
 const USUAL_VALUES: [&str; 4] = ["{{title}}", "{{contact}}", "{{text}}", "{{link}}"];
 /// Meta refuses an empty value.
@@ -24,7 +24,10 @@ pub fn fill(template: &Value, message: &Message) -> Result<Utterance, Vec<FieldE
     }
     let values = message.values().map(|value| Some(one_line(&value)).filter(|line| !line.is_empty()));
     substitute(&mut template, &values).map_err(|name| {
-        vec![FieldError::new("template", format!("has {{{{{name}}}}}, which is none of: {}", ARGUMENTS.join(", ")))]
+        vec![FieldError::new(
+            "template",
+            format!("has {{{{{name}}}}}, which is none of: {}", ALERT_ARGUMENTS.join(", ")),
+        )]
     })?;
     Kind::WhatsApp.channel().template(&template)
 }
@@ -50,7 +53,7 @@ fn substitute(template: &mut Value, values: &[Option<String>; 5]) -> Result<(), 
             while let Some((before, (name, after))) =
                 rest.split_once("{{").and_then(|(before, inner)| Some((before, inner.split_once("}}")?)))
             {
-                let place = ARGUMENTS.iter().position(|known| *known == name.trim()).ok_or(name)?;
+                let place = ALERT_ARGUMENTS.iter().position(|known| *known == name.trim()).ok_or(name)?;
                 filled.extend([before, values[place].as_deref().unwrap_or(NO_VALUE)]);
                 rest = after;
             }

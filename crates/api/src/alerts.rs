@@ -4,6 +4,7 @@ use recado_types::alerting::{AlertStatus, AlertWhen};
 use recado_types::conversation::Attention;
 use serde_json::Value;
 
+use crate::bindings::Binding;
 use crate::{List, Time};
 
 operations! {
@@ -117,16 +118,30 @@ patch! {
 /// An alert that waits longer is an escalation, and no cover for emergencies.
 pub const PROMPT_MINUTES: u32 = 15;
 
-/// Whether these alerts tell somebody of the binding's emergencies at any hour. One with no hours is always open.
-pub fn cover_emergencies(alerts: &[Alert], binding_id: &str, has_hours: bool) -> bool {
+impl Alert {
+    pub fn applies_to(&self, binding: &Binding) -> bool {
+        self.binding_id.as_ref().is_none_or(|id| *id == binding.id)
+    }
+
+    pub fn is_for_emergencies_of(&self, binding: &Binding) -> bool {
+        self.applies_to(binding) && (self.reasons.is_empty() || self.reasons.contains(&Attention::Urgency))
+    }
+}
+
+/// A binding with none is always open.
+pub fn has_hours(binding: &Binding) -> bool {
+    !binding.params.0["hours"]["weekly"].is_null()
+}
+
+/// Whether these alerts tell somebody of the binding's emergencies at any hour.
+pub fn cover_emergencies(alerts: &[Alert], binding: &Binding) -> bool {
     let covers = |when| {
         alerts.iter().any(|alert| {
-            (alert.reasons.is_empty() || alert.reasons.contains(&Attention::Urgency))
-                && alert.binding_id.as_ref().is_none_or(|id| id == binding_id)
+            alert.is_for_emergencies_of(binding)
                 && alert.subscribers != Some(0)
                 && alert.after_minutes <= PROMPT_MINUTES
                 && [AlertWhen::Always, when].contains(&alert.when)
         })
     };
-    covers(AlertWhen::Open) && (!has_hours || covers(AlertWhen::Closed))
+    covers(AlertWhen::Open) && (!has_hours(binding) || covers(AlertWhen::Closed))
 }

@@ -47,9 +47,8 @@ impl State {
         if entry.retry_id.is_some() {
             return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
         }
-        let again = [Utterance { kind: entry.kind, text: entry.text, rich, for_model: false }];
-        self.require_room_for(&again)?;
-        let [again] = again;
+        let again = Utterance { kind: entry.kind, text: entry.text, rich, for_model: false };
+        self.require_room_for(std::slice::from_ref(&again))?;
         let seq = self.thread.append(self.now, &again.text);
         self.thread.was_sent_again(entry_id);
         let queued = &mut self.enqueue(seq, entry.source, again).entry;

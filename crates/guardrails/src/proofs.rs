@@ -1,5 +1,6 @@
 //! What the evidence shows to have been done, and whether it still stands.
 
+use recado_types::Named;
 use recado_types::common::Action;
 
 use crate::cues;

@@ -1,6 +1,7 @@
 //! Weighs a reply against all that the business has said in the conversation.
 
 use jiff::ZonedDateTime;
+use recado_types::Named;
 use recado_types::common::Action;
 use recado_types::history::Receipt;
 use serde_json::{Map, Value};

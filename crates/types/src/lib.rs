@@ -31,6 +31,9 @@ pub use names::Named;
 #[cfg(not(feature = "bindings"))]
 pub use names::{self as alerting, self as common, self as conversation, self as plan, self as run};
 
+/// The names of the values that an alert gives its destination.
+pub const ALERT_ARGUMENTS: [&str; 5] = ["title", "reason", "contact", "text", "link"];
+
 #[cfg(feature = "bindings")]
 impl common::FieldError {
     pub fn new(field: impl Into<String>, message: impl Into<String>) -> Self {
@@ -53,20 +56,6 @@ impl common::StoreError {
     }
 }
 
-#[cfg(feature = "bindings")]
-impl common::Action {
-    /// Each once, in order of first mention.
-    pub fn distinct(actions: impl Iterator<Item = Self>) -> Vec<Self> {
-        actions.fold(Vec::new(), |mut distinct, action| {
-            if !distinct.contains(&action) {
-                distinct.push(action);
-            }
-            distinct
-        })
-    }
-}
-
-#[cfg(feature = "bindings")]
 impl conversation::EntryKind {
     /// Whether it is something that staff have told the agent, for it to tell the customer.
     pub fn is_news(self) -> bool {

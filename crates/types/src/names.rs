@@ -20,6 +20,19 @@ pub trait Named: Copy + 'static {
     fn from_name(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|case| case.name() == name)
     }
+
+    /// Each once, in order of first mention.
+    fn distinct(cases: impl IntoIterator<Item = Self>) -> Vec<Self>
+    where
+        Self: PartialEq,
+    {
+        cases.into_iter().fold(Vec::new(), |mut distinct, case| {
+            if !distinct.contains(&case) {
+                distinct.push(case);
+            }
+            distinct
+        })
+    }
 }
 
 /// Gives enums their spellings.

@@ -14,7 +14,7 @@ use recado_types::conversation::Remedy;
 use recado_types::plan::{ChannelAccess, ToolAccess};
 use recado_types::sending::{Attempt, Outgoing, SendOutcome};
 use recado_web::{log, variables};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::actions::local_now;
 use crate::{Result, Worker, retry_while_busy};
@@ -70,13 +70,8 @@ impl Worker {
         message: &Message<'_>,
         params: &Params,
     ) -> Option<String> {
-        let context = json!({
-            "contact": recado_agent::contact_context(&job.contact),
-            "thread_id": job.thread_id.as_deref().unwrap_or("thr_test"),
-            "now": local_now(params),
-            "params": serde_json::from_str::<Value>(&job.params).unwrap_or_default(),
-            "memory": {},
-        });
+        let thread_id = job.thread_id.as_deref().unwrap_or("thr_test");
+        let context = recado_agent::tool_context(&job.contact, thread_id, &local_now(params), &job.params, &Map::new());
         let arguments = |declaration: &mut Declaration| {
             let arguments = message.arguments(declaration.parameters());
             arguments.keys().for_each(|name| declaration.declare(name));

@@ -7,7 +7,7 @@ use recado_api::runs::{ListRuns, Run};
 use recado_api::threads::{ListTranscript, Thread};
 use recado_api::{MAX_PAGE_SIZE, Order, Time};
 use recado_client::Client;
-use recado_types::conversation::{EntryKind, MutedCause, MutedReason, Source};
+use recado_types::conversation::{MutedCause, MutedReason, Source};
 use recado_types::run::RunStatus;
 use serde::Deserialize;
 
@@ -36,12 +36,6 @@ pub struct Muted {
     pub reason: MutedReason,
     #[serde(rename = "muted_cause")]
     pub cause: Option<MutedCause>,
-}
-
-/// What staff told the agent. The customer is never sent it.
-pub fn is_news(kind: EntryKind) -> bool {
-    use EntryKind::{ApprovalExpired, ApprovalGranted, ApprovalRejected, StaffAnswer};
-    matches!(kind, StaffAnswer | ApprovalGranted | ApprovalRejected | ApprovalExpired)
 }
 
 /// The turns since the thread was last idle long enough for its history to be cleared, oldest first.
@@ -82,12 +76,13 @@ pub async fn last_conversation(client: &Client, thread: &Thread, binding: Option
     let gap = turns.iter().zip(turns.iter().skip(1)).rposition(is_gap);
     let since = gap.and_then(|at| turns.drain(..=at).next_back()).map_or(Time(0), |turn| turn.at);
     let began = turns.first().map_or(Time(0), |turn| turn.at);
-    let news = entries.iter().filter(|entry| is_news(entry.kind)).map(|entry| entry.recorded_at);
+    let news = entries.iter().filter(|entry| entry.kind.is_news()).map(|entry| entry.recorded_at);
     let first_news = news.filter(|at| *at > began).min();
     let playable = turns.partition_point(|turn| first_news.is_none_or(|at| turn.at < at));
     let turns_after_staff = turns.drain(playable..).count();
     let until = turns.last().map_or(Time(0), |turn| turn.at);
     let others = entries.iter().filter(|entry| !matches!(entry.source, Source::Customer | Source::Agent));
-    let unplayable = others.filter(|entry| !is_news(entry.kind) && (since..until).contains(&entry.recorded_at)).count();
+    let unplayable =
+        others.filter(|entry| !entry.kind.is_news() && (since..until).contains(&entry.recorded_at)).count();
     Ok(Past { turns, unplayable, turns_after_staff })
 }

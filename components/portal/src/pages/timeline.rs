@@ -5,7 +5,7 @@ use recado_api::Time;
 use recado_api::runs::{ListRuns, ToolCall};
 use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
 use recado_types::Named;
-use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
+use recado_types::conversation::{DeliveryStatus, FileKind, Source};
 
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -66,11 +66,6 @@ impl Timeline {
         self.items.sort_by_key(Item::place);
         Ok(self)
     }
-}
-
-fn is_for_agent_only(entry: &TranscriptEntry) -> bool {
-    use EntryKind::{ApprovalExpired, ApprovalGranted, ApprovalRejected, StaffAnswer};
-    matches!(entry.kind, StaffAnswer | ApprovalGranted | ApprovalRejected | ApprovalExpired)
 }
 
 fn can_be_retried(entry: &TranscriptEntry) -> bool {

@@ -55,9 +55,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
 /// Names the active bindings whose emergencies would reach nobody at some hour.
 pub async fn complaint(v: &Visit, bindings: &[Binding]) -> Result<Option<Html>> {
     let alerts = v.api.all::<ListAlerts, _>(&[], &[]).await?;
-    let has_hours = |binding: &Binding| !json!(binding.params)["hours"]["weekly"].is_null();
-    let is_uncovered =
-        |binding: &&Binding| binding.active && !cover_emergencies(&alerts, &binding.id, has_hours(binding));
+    let is_uncovered = |binding: &&Binding| binding.active && !cover_emergencies(&alerts, binding);
     let names: Vec<_> = bindings.iter().filter(is_uncovered).map(|binding| binding.name.clone()).collect();
     let title = v.l.t(
         "An emergency could reach nobody. These active bindings need an alert for it, at every hour:",

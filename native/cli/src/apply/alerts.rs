@@ -6,6 +6,8 @@ use recado_api::alerts::{CreateAlert, ListAlerts, UpdateAlert};
 use recado_api::bindings::Binding;
 use recado_api::tools::{ListTools, Tool};
 use recado_types::alerting::AlertWhen;
+use recado_types::conversation::Attention;
+use recado_types::{ALERT_ARGUMENTS, Named};
 use serde_json::{Value, json};
 
 use super::Pass;
@@ -13,7 +15,6 @@ use crate::project::{Alert, Item, Tenant, environment, tools};
 use crate::{json, remote};
 
 const FIELDS: [&str; 6] = ["name", "reasons", "after_minutes", "when", "to", "binding_id"];
-const TOOL_ARGUMENTS: [&str; 5] = ["title", "reason", "contact", "text", "link"];
 
 impl Pass<'_> {
     pub(super) async fn alerts(&mut self, tenant: &Tenant) -> Result<()> {
@@ -51,9 +52,9 @@ impl Pass<'_> {
         let declared = self.project.tools.iter().find(|tool| tool.name == slug).map(|tool| tool.fields.clone());
         let tool = declared.or_else(|| stored.iter().find(|tool| tool.slug == slug).map(|tool| json!(tool.written)));
         let tool = tool.ok_or_else(|| place.error(format!("`{slug}` is neither in tools/ nor on the server")))?;
-        match tools::required_arguments(&tool).into_iter().find(|name| !TOOL_ARGUMENTS.contains(name)) {
+        match tools::required_arguments(&tool).into_iter().find(|name| !ALERT_ARGUMENTS.contains(name)) {
             Some(name) => {
-                Err(place.error(format!("requires `{name}`, and an alert gives only: {}", TOOL_ARGUMENTS.join(", "))))
+                Err(place.error(format!("requires `{name}`, and an alert gives only: {}", ALERT_ARGUMENTS.join(", "))))
             }
             None => Ok(()),
         }
@@ -63,10 +64,7 @@ impl Pass<'_> {
 /// As the server would show it, so that a default or a repeat is no difference.
 fn declaration(item: &Item<Alert>) -> Result<Value> {
     let alert = &item.fields;
-    let mut reasons = Vec::new();
-    for reason in alert.reasons.iter().flatten() {
-        reasons.extend((!reasons.contains(reason)).then_some(*reason));
-    }
+    let reasons = Attention::distinct(alert.reasons.iter().flatten().copied());
     let mut to = json!(alert.to);
     if to["push"] == false {
         to["push"] = Value::Null;

@@ -10,7 +10,7 @@ use recado_types::Named;
 use serde_json::json;
 
 use crate::remote::{self, Remote};
-use crate::{history, output, scenario, yaml};
+use crate::{output, scenario, yaml};
 
 const PREVIEW_CHARS: usize = 50;
 
@@ -78,7 +78,7 @@ fn for_staff(thread: &Thread) -> impl Iterator<Item = String> {
 
 fn show_entry(entry: &TranscriptEntry) {
     let origin = match entry.status {
-        _ if history::is_news(entry.kind) => format!("{} (told only to the agent)", entry.kind.name()),
+        _ if entry.kind.is_news() => format!("{} (told only to the agent)", entry.kind.name()),
         Some(status) => format!("{} ({})", entry.source.name(), status.name()),
         None => entry.source.name().to_owned(),
     };

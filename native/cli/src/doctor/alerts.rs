@@ -1,9 +1,8 @@
 //! Whether a person is told when a thread needs one.
 
-use recado_api::alerts::{Alert, PROMPT_MINUTES, cover_emergencies};
+use recado_api::alerts::{Alert, PROMPT_MINUTES, cover_emergencies, has_hours};
 use recado_api::bindings::Binding;
 use recado_types::alerting::AlertWhen;
-use recado_types::conversation::Attention;
 
 use super::{Examination, Status};
 
@@ -13,24 +12,16 @@ const SUBSCRIBE: &str = "Turn on notifications in the portal, on a phone or comp
 const HASTEN: &str = "Add an alert with no `after_minutes`.";
 const WIDEN: &str = "Give it `when: always`, or add an alert for the other hours.";
 
-pub fn applies_to(alert: &Alert, binding: &Binding) -> bool {
-    alert.binding_id.as_ref().is_none_or(|id| *id == binding.id)
-}
-
 impl Examination<'_> {
     /// A binding that only chat can reach is still being tried out, so its gap is only a warning.
     pub(super) fn emergencies(&mut self, binding: &Binding, alerts: &[Alert], answers_a_number: bool) {
-        let (check, has_hours) =
-            (format!("emergencies of {}", binding.name), binding.params.0["hours"].get("weekly").is_some());
-        if cover_emergencies(alerts, &binding.id, has_hours) {
+        let check = format!("emergencies of {}", binding.name);
+        if cover_emergencies(alerts, binding) {
             return self.add(&check, Status::Ok, "an alert covers them at any hour", "");
         }
-        let is_for_emergencies = |alert: &&Alert| {
-            applies_to(alert, binding) && (alert.reasons.is_empty() || alert.reasons.contains(&Attention::Urgency))
-        };
         let (mut causes, mut remedies) = (Vec::new(), Vec::new());
-        for alert in alerts.iter().filter(is_for_emergencies) {
-            for (cause, remedy) in shortfalls(alert, has_hours) {
+        for alert in alerts.iter().filter(|alert| alert.is_for_emergencies_of(binding)) {
+            for (cause, remedy) in shortfalls(alert, has_hours(binding)) {
                 causes.push(format!("the alert {} {cause}", alert.name));
                 remedies.extend((!remedies.contains(&remedy)).then_some(remedy));
             }

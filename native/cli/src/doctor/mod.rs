@@ -211,7 +211,7 @@ impl Examination<'_> {
 
     async fn secrets(&mut self, binding: &Binding, versions: &[Version], alerts: &[Alert]) -> Result<()> {
         let (tools, mut missing) = (self.client.call::<ListTools>().all().await?, BTreeSet::new());
-        let own_alerts = alerts.iter().filter(|alert| binding.active && alerts::applies_to(alert, binding));
+        let own_alerts = alerts.iter().filter(|alert| binding.active && alert.applies_to(binding));
         let alert_tools = own_alerts.filter_map(|alert| alert.to.tool.as_ref());
         for listed in versions.iter().flat_map(|version| &version.tools).chain(alert_tools) {
             let (slug, pin) = listed.split_once('@').unwrap_or((listed, ""));
