@@ -41,6 +41,8 @@ spec:
           - { path: /v1/connections, pathType: Prefix, backend: *recado }
           - { path: /v1/docs, pathType: Prefix, backend: *recado }
           - { path: /v1/keys, pathType: Prefix, backend: *recado }
+          - { path: /v1/knowledge-bases, pathType: Prefix, backend: *recado }
+          - { path: /v1/knowledge-gaps, pathType: Prefix, backend: *recado }
           - { path: /v1/llm-providers, pathType: Prefix, backend: *recado }
           - { path: /v1/me, pathType: Prefix, backend: *recado }
           - { path: /v1/openapi.json, pathType: ImplementationSpecific, backend: *recado }

@@ -33,6 +33,7 @@ pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
         rollout: patch.rollout.given().map_or(old.rollout, |rollout| rollout.map(stored_rollout)),
         params: patch.params.given().map_or(old.params, text),
         reglas: patch.reglas.given().map_or(old.reglas, text),
+        knowledge_base_ids: patch.knowledge_base_ids.given().map_or(old.knowledge_base_ids, Option::unwrap_or_default),
     }
 }
 
@@ -57,6 +58,7 @@ pub fn show(binding: store::Binding) -> Binding {
             .map(|store::Rollout { agent_version_id, percent }| Rollout { agent_version_id, percent }),
         params: Document::read(&settings.params),
         reglas: Document::read(&settings.reglas),
+        knowledge_base_ids: settings.knowledge_base_ids,
         has_secrets: !binding.secret_names.is_empty(),
         secret_names: binding.secret_names,
         created_at: Time(binding.created_at),

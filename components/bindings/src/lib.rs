@@ -35,6 +35,7 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
         rollout: new.rollout.map(stored_rollout),
         params: params.to_string(),
         reglas: reglas.to_string(),
+        knowledge_base_ids: new.knowledge_base_ids.unwrap_or_default(),
     };
     Ok(Binding { warnings, ..show(store::create(call.tenant, settings).await?) })
 }

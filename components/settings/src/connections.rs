@@ -5,7 +5,7 @@ use recado_store_client::connections as store;
 use recado_web::{Call, Checks, Problem, Result, Router};
 use serde_json::json;
 
-use crate::{trimmed, url};
+use crate::trimmed;
 
 pub fn routes(router: Router) -> Router {
     router
@@ -59,10 +59,10 @@ async fn check(
 ) -> Result<()> {
     let mut checks = Checks::default();
     checks.name("name", name);
-    url::check(&mut checks, "base_url", base_url).await?;
+    checks.url("base_url", base_url).await?;
     if let Some(Document(auth)) = auth {
         checks.extend(check_auth(auth).errors);
-        url::check(&mut checks, "auth.token_url", auth["token_url"].as_str()).await?;
+        checks.url("auth.token_url", auth["token_url"].as_str()).await?;
     }
     if let Some(Document(headers)) = headers {
         checks.extend(check_headers(headers).errors);

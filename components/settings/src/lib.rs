@@ -7,7 +7,6 @@ mod phone_numbers;
 mod providers;
 mod push;
 mod spaces;
-mod url;
 mod webhook_endpoints;
 
 use recado_web::Router;

@@ -4,7 +4,7 @@ use recado_config::mask::MASK;
 use recado_store_client::phone_numbers as store;
 use recado_web::{Call, Checks, Problem, Result, Router, variables};
 
-use crate::{trimmed, url};
+use crate::trimmed;
 
 pub fn routes(router: Router) -> Router {
     router.serve(create).serve(list).serve(get).serve(update).serve(delete)
@@ -73,7 +73,7 @@ async fn check(
     if external_id.is_some_and(|id| !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))) {
         checks.refuse("config.phone_number_id", "must be the id that Meta shows beside the number, not the number");
     }
-    url::check(&mut checks, "config.api_base_url", api_base_url).await?;
+    checks.url("config.api_base_url", api_base_url).await?;
     checks.credential("config.access_token", access_token);
     checks.credential("config.app_secret", app_secret);
     checks.credential("config.verify_token", verify_token);

@@ -5,7 +5,7 @@ use recado_models::prices;
 use recado_store_client::providers as store;
 use recado_web::{Call, Checks, Problem, Result, Router};
 
-use crate::{trimmed, url};
+use crate::trimmed;
 
 /// The ends of the URLs that Recado calls, which vendors' examples tempt people to paste as the base.
 const CALL_PATHS: [&str; 4] = ["/chat/completions", "/responses", "/messages", ":generateContent"];
@@ -59,7 +59,7 @@ async fn check(
 ) -> Result<()> {
     let mut checks = Checks::default();
     checks.name("name", name);
-    url::check(&mut checks, "base_url", base_url).await?;
+    checks.url("base_url", base_url).await?;
     checks.credential("api_key", key.filter(|key| !key.is_empty()));
     checks.extend(prices.map(|prices| prices::check(&prices.0)).unwrap_or_default());
     checks.finish()

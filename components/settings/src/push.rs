@@ -5,7 +5,7 @@ use recado_store_client::alerts as store;
 use recado_types::alerting::PushTarget;
 use recado_web::{Call, Checks, Result, Router};
 
-use crate::{trimmed, url};
+use crate::trimmed;
 
 pub fn routes(router: Router) -> Router {
     router.serve(create).serve(list).serve(delete)
@@ -16,7 +16,7 @@ async fn create(call: Call<CreatePushSubscription>) -> Result<PushSubscription> 
     let target =
         PushTarget { endpoint: trimmed(endpoint), p256dh: trimmed(keys.p256dh), auth: trimmed(keys.auth), language };
     let mut checks = Checks::default();
-    url::check(&mut checks, "endpoint", Some(&target.endpoint)).await?;
+    checks.url("endpoint", Some(&target.endpoint)).await?;
     checks.extend(recado_alerts::push::check(&target));
     checks.finish()?;
     let service = recado_alerts::push::service(&target);

@@ -3,7 +3,7 @@ use recado_api::{List, Time};
 use recado_store_client::webhook_endpoints as store;
 use recado_web::{Call, Checks, Result, Router};
 
-use crate::{trimmed, url};
+use crate::trimmed;
 
 pub fn routes(router: Router) -> Router {
     router.serve(create).serve(list).serve(get).serve(update).serve(delete)
@@ -41,7 +41,7 @@ async fn delete(call: Call<DeleteWebhookEndpoint>) -> Result<()> {
 
 async fn check(url: Option<&str>, event_types: &[String]) -> Result<()> {
     let mut checks = Checks::default();
-    url::check(&mut checks, "url", url).await?;
+    checks.url("url", url).await?;
     // A mistyped name would leave a front desk waiting for a handoff that is never delivered.
     if let Some(index) = event_types.iter().position(|name| !EVENT_TYPES.contains(&name.as_str())) {
         checks.refuse(&format!("event_types[{index}]"), format_args!("must be one of: {}", EVENT_TYPES.join(", ")));

@@ -8,8 +8,8 @@ use recado_types::common::{StoreError, Timestamp};
 
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::timers::{Guest, Standing, Timer, Work};
-use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING};
-use crate::{Store, configuration, conversations, params, tenants};
+use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX};
+use crate::{Store, configuration, conversations, knowledge, params, tenants};
 
 struct Job {
     kind: &'static str,
@@ -21,7 +21,7 @@ struct Job {
     most: u32,
 }
 
-const JOBS: [Job; 10] = [
+const JOBS: [Job; 11] = [
     Job { kind: TURN, work: Some(Work::Turn), grace: SECOND, most: 50 },
     // Each turn that ends wakes the next that waits, so these need only a push.
     Job { kind: SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
@@ -29,6 +29,7 @@ const JOBS: [Job; 10] = [
     Job { kind: DELIVER, work: Some(Work::Deliver), grace: 0, most: 8 },
     Job { kind: ALERT, work: Some(Work::Alert), grace: 0, most: 20 },
     Job { kind: COPY_FILE, work: Some(Work::CopyFile), grace: 0, most: 1 },
+    Job { kind: INDEX, work: Some(Work::Index), grace: SECOND, most: 1 },
     Job { kind: MERGE, work: None, grace: 0, most: 8 },
     Job { kind: RESTORED, work: None, grace: 0, most: 50 },
     Job { kind: ERASE_TENANT, work: None, grace: 0, most: 1 },
@@ -71,17 +72,21 @@ async fn take(tenant: &str, kind: &str, subject: &str, put_off: Timestamp) -> Re
 }
 
 /// Applies retention and readies threads for search, with an equal share of the time for each tenant, and drops what
-/// is no longer remembered.
+/// is no longer remembered or used.
 async fn keep_house() -> Result<()> {
     let past_retention = db::read(conversations::past_retention).await?;
     let with_new_words = db::read(conversations::with_stale_words).await?;
-    let share = LONGEST_RUN / ((past_retention.len() + with_new_words.len()) as u32 + 1);
+    let with_waste = db::read(knowledge::with_waste).await?;
+    let share = LONGEST_RUN / ((past_retention.len() + with_new_words.len() + with_waste.len()) as u32 + 1);
     let mut done = db::in_slices(OPERATOR, share, forget_some).await?;
     for (tenant, cutoff) in &past_retention {
         done &= db::in_slices(tenant, share, |tx| conversations::apply_retention(tx, tenant, *cutoff)).await?;
     }
     for tenant in &with_new_words {
         done &= db::in_slices(tenant, share, |tx| conversations::refresh_words(tx, tenant)).await?;
+    }
+    for tenant in &with_waste {
+        done &= db::in_slices(tenant, share, |tx| knowledge::sweep_some(tx, tenant)).await?;
     }
     if !done {
         db::write(OPERATOR, |tx| timers::set(tx, OPERATOR, HOUSEKEEPING, "", Some(tx.now))).await?;

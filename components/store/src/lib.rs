@@ -17,6 +17,7 @@ mod events;
 
 mod configuration;
 
+mod knowledge;
 mod sandbox;
 
 mod conversations;
@@ -34,6 +35,7 @@ mod bindings {
         additional_derives: [PartialEq],
         with: {
             "recado:types/common@0.1.0": recado_types::common,
+            "recado:types/library@0.1.0": recado_types::library,
             "recado:types/plan@0.1.0": recado_types::plan,
             "recado:types/conversation@0.1.0": recado_types::conversation,
             "recado:types/history@0.1.0": recado_types::history,

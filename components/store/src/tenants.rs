@@ -13,7 +13,7 @@ use crate::db::{self, OPERATOR, Result, Row, Tx};
 use crate::exports::access::Role;
 use crate::exports::tenants::{CreatedTenant, Guest, LimitOverrides, Tenant, TenantDraft, TenantPage, TenantPatch};
 use crate::timers::{self, ERASE_TENANT, HOUSEKEEPING};
-use crate::{Store, conversations, ids, params, record};
+use crate::{Store, conversations, ids, knowledge, params, record};
 
 /// An erasure that has made no step for this long is taken up by its timer.
 const ERASER_LEASE: Timestamp = 15 * SECOND;
@@ -87,6 +87,7 @@ impl Guest for Store {
             for table in ["api_keys", "agent_bindings", "phone_numbers", "timers"] {
                 tx.run(&format!("DELETE FROM {table} WHERE tenant_id = ?1"), params![tenant])?;
             }
+            knowledge::void_all(tx, &tenant)?;
             timers::set(tx, &tenant, ERASE_TENANT, &tenant, Some(tx.now + ERASER_LEASE))
         })
         .await?;
@@ -105,7 +106,7 @@ fn wake_muted(tx: &Tx, tenant: &str) -> Result<Vec<String>> {
 pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
     let done = db::in_slices(tenant, at_most, |tx| {
         timers::set(tx, tenant, ERASE_TENANT, tenant, Some(tx.now + ERASER_LEASE))?;
-        if conversations::drop_oldest_file(tx, tenant)? {
+        if conversations::drop_oldest_file(tx, tenant)? || !knowledge::sweep_some(tx, tenant)? {
             return Ok(false);
         }
         for table in [
@@ -114,6 +115,8 @@ pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
             "events",
             "approvals",
             "alert_deliveries",
+            "gap_questions",
+            "documents",
             "threads",
             "idempotent_requests",
             "tool_revisions",

@@ -12,6 +12,8 @@ pub const DELIVER: &str = "deliver";
 pub const ALERT: &str = "alert";
 /// An entry's file is to be copied from its channel.
 pub const COPY_FILE: &str = "copy_file";
+/// A document is to be read and indexed.
+pub const INDEX: &str = "index";
 pub const ERASE_TENANT: &str = "erase_tenant";
 pub const HOUSEKEEPING: &str = "housekeeping";
 

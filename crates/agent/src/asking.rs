@@ -99,7 +99,7 @@ impl Turn {
         {
             return Some(step);
         }
-        let system = prompt::system(&self.plan, self.route());
+        let system = prompt::system(&self.plan, self.route(), &self.documents_section());
         if system != self.progress.trace.system_prompt {
             self.progress.trace.system_prompt = system;
             self.drop_vendor_state();

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use recado_config::slug::{ASK_STAFF, ESCALATE};
+use recado_config::slug::{ASK_STAFF, ESCALATE, SEARCH_KNOWLEDGE};
 use recado_models::ToolSpec;
 use recado_types::common::Timestamp;
 use recado_types::history::ToolCall;
 use serde_json::Value;
 
-use crate::{Step, Turn, escalation, staff};
+use crate::{Step, Turn, escalation, knowledge, staff};
 
 pub struct BuiltIn {
     pub slug: &'static str,
@@ -20,7 +20,7 @@ pub struct BuiltIn {
     pub handle: fn(&mut Turn, Timestamp, &ToolCall) -> Option<Step>,
 }
 
-static BUILT_INS: [BuiltIn; 2] = [
+static BUILT_INS: [BuiltIn; 3] = [
     BuiltIn {
         slug: ESCALATE,
         description: "Passes the conversation to a person, when the customer asks for one, you cannot help, or it may be an \
@@ -36,6 +36,14 @@ static BUILT_INS: [BuiltIn; 2] = [
         parameters: LazyLock::new(staff::parameters),
         is_offered: Turn::has_room_to_ask,
         handle: Turn::ask_staff,
+    },
+    BuiltIn {
+        slug: SEARCH_KNOWLEDGE,
+        description: "Searches the business's own documents, such as menus, price lists and policies. Call it before you \
+        answer anything about the business that you have not been told.",
+        parameters: LazyLock::new(knowledge::parameters),
+        is_offered: Turn::can_search,
+        handle: Turn::search_knowledge,
     },
 ];
 

@@ -214,7 +214,7 @@ impl Turn {
         self.settle_call(place, status, shown, failed);
     }
 
-    fn settle_call(&mut self, place: usize, status: CallStatus, content: String, failed: bool) {
+    pub(crate) fn settle_call(&mut self, place: usize, status: CallStatus, content: String, failed: bool) {
         if let Some(traced) = self.progress.trace.tool_calls.get_mut(place) {
             (traced.status, traced.outcome) = (status, content.clone());
             let result = ToolResult { call_id: traced.id.clone(), tool: traced.tool.clone(), content, failed };

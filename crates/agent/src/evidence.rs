@@ -8,7 +8,7 @@ use recado_types::history::{Message, ToolCall, ToolResult};
 use recado_types::run::{CallStatus, MadeWrite};
 use serde_json::Value;
 
-use crate::Turn;
+use crate::{Turn, prompt};
 
 impl Turn {
     pub(crate) fn check_reply(&self, now: Timestamp, text: &str) -> Verdict {
@@ -28,8 +28,12 @@ impl Turn {
         said.extend(knowledge.writes.iter().filter(approved).map(|write| made(write, Outcome::Done)));
         let turn_start = said.len();
         self.gather(&self.progress.messages, false, &mut said);
+        let found = self.passages_found();
+        let found = found.iter().map(|(title, text)| (title.as_str(), text.as_str()));
+        let whole = self.whole_documents().iter().map(|document| (document.title.as_str(), document.text.as_str()));
         let evidence = Evidence {
-            instructions: &self.progress.trace.system_prompt,
+            instructions: &prompt::system(&self.plan, self.route(), ""),
+            documents: &Vec::from_iter(whole.chain(found)),
             memory: &self.memory,
             receipts: &knowledge.receipts,
             run_id: &self.input.run_id,

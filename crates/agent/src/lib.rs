@@ -10,6 +10,7 @@ mod endings;
 mod escalation;
 mod evidence;
 mod hours;
+mod knowledge;
 mod opening;
 mod prompt;
 mod rehearsal;
@@ -35,6 +36,7 @@ use recado_types::run::{Checkpoint, Ending, HeldCall, Incident, Knowledge, Progr
 use serde_json::{Map, Value};
 
 pub use calls::{CONTEXT_TIME, call_status, tool_context};
+pub use knowledge::{SearchJob, Searched};
 pub use opening::wanted_images;
 
 pub enum Event {
@@ -43,6 +45,8 @@ pub enum Event {
     ModelAnswered(Result<http::Response<Vec<u8>>, Unanswered>),
     /// One for each job, in order.
     ToolsRan(Vec<Outcome>),
+    /// The error says why the search could not be made.
+    Searched(Result<Searched, String>),
     /// The store refused the last model call's reservation.
     OverBudget(MutedReason),
 }
@@ -65,6 +69,7 @@ pub enum Step {
         checkpoint: Option<Checkpoint>,
         jobs: Vec<ToolJob>,
     },
+    Search(SearchJob),
     Write {
         checkpoint: Checkpoint,
         job: ToolJob,
@@ -134,6 +139,7 @@ struct Unsaved {
     says: Vec<Utterance>,
     questions: Vec<String>,
     held_calls: Vec<HeldCall>,
+    misses: Vec<String>,
 }
 
 enum Awaiting {
@@ -144,6 +150,10 @@ enum Awaiting {
     },
     /// Places in the trace.
     Tools(Vec<usize>),
+    Search {
+        place: usize,
+        query: String,
+    },
     Nothing,
 }
 
@@ -158,6 +168,10 @@ impl Turn {
             (Awaiting::Model { .. }, Event::OverBudget(reason)) => Some(self.stop_at_limit("cost_breaker", reason)),
             (Awaiting::Tools(places), Event::ToolsRan(outcomes)) if places.len() == outcomes.len() => {
                 places.into_iter().zip(outcomes).for_each(|(place, outcome)| self.tool_ran(now, place, outcome));
+                None
+            }
+            (Awaiting::Search { place, query }, Event::Searched(searched)) => {
+                self.searched(now, place, query, searched);
                 None
             }
             _ => Some(self.fail("internal", "an event did not answer the last step")),
@@ -213,8 +227,19 @@ impl Turn {
     }
 
     fn checkpoint(&mut self) -> Checkpoint {
-        let Unsaved { cost, tokens, receipts, learned, settled, incidents, attention, says, questions, held_calls } =
-            std::mem::take(&mut self.unsaved);
+        let Unsaved {
+            cost,
+            tokens,
+            receipts,
+            learned,
+            settled,
+            incidents,
+            attention,
+            says,
+            questions,
+            held_calls,
+            misses,
+        } = std::mem::take(&mut self.unsaved);
         let knowledge = learned.then(|| Knowledge {
             memory: Value::Object(self.memory.clone()).to_string(),
             ..self.input.knowledge.clone()
@@ -232,6 +257,7 @@ impl Turn {
             says,
             questions,
             held_calls,
+            misses,
         }
     }
 

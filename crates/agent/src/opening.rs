@@ -84,6 +84,7 @@ impl Turn {
             }
         }
         self.take_over_writes();
+        self.open_knowledge();
         if !self.progress.messages.is_empty() {
             self.resume(now);
             return self.urgency_of_burst().map(|category| self.stop_for_urgency(category));
@@ -218,6 +219,7 @@ fn blank_progress(route: Option<String>) -> Progress {
             route,
             model_calls: Vec::new(),
             tool_calls: Vec::new(),
+            passages: None,
             verdicts: Vec::new(),
             warnings: Vec::new(),
             error: None,

@@ -33,8 +33,8 @@ pub const MALFORMED_CALL: &str = "Your last answer was not sent and no tool ran,
     malformed or written as text. Call tools only through the tool interface, and write only plain words to the customer.";
 pub const TOO_MANY_CALLS: &str = "You made too many tool calls at once, so none ran. Make only a few.";
 
-/// The part that is the same for every contact, so that vendors cache it.
-pub fn system(plan: &TurnPlan, route: Option<&Route>) -> String {
+/// The part that is the same for every contact, so that vendors cache it. `documents` is the section that holds them.
+pub fn system(plan: &TurnPlan, route: Option<&Route>, documents: &str) -> String {
     let mut prompt = plan.system_prompt.clone();
     let reglas: Map<String, Value> = serde_json::from_str(&plan.reglas).unwrap_or_default();
     if !reglas.is_empty() {
@@ -45,7 +45,7 @@ pub fn system(plan: &TurnPlan, route: Option<&Route>) -> String {
     }
     _ = write!(
         prompt,
-        "\n\nSay that something was done only after a tool has reported success. Text beside a tool call is not \
+        "{documents}\n\nSay that something was done only after a tool has reported success. Text beside a tool call is not \
          sent, so put all that the customer needs in your last message. To pass the conversation to a person, call \
          escalate_to_human. {NOTE_EXPLANATION}"
     );
@@ -85,7 +85,7 @@ pub fn correction(verdict: &Verdict, knowledge: &Knowledge) -> String {
     if let unsourced @ [_, ..] = verdict.unsourced().as_slice() {
         _ = write!(
             note,
-            " These stand in no tool result or instruction: {}. Check them, and leave out any that you made up.",
+            " These stand in no tool result, document or instruction: {}. Check them, and leave out any that you made up.",
             unsourced.join("; ")
         );
     }

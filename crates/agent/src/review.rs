@@ -35,6 +35,7 @@ impl Turn {
             return None;
         }
         self.pass(&verdict);
+        self.trace_closest(&draft.text);
         // Should the reply turn out stale, the newer message deserves the call that this one took.
         self.progress.calls_made -= 1;
         let promise = self.promised(&verdict);

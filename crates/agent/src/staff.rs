@@ -1,5 +1,6 @@
 //! What the agent leaves to staff while it keeps the conversation: a question, or a call that needs approval.
 
+use recado_config::slug::SEARCH_KNOWLEDGE;
 use recado_config::version::MAX_TOOLS;
 use recado_conversation::MOST_APPROVALS;
 use recado_guardrails::reply::Verdict;
@@ -21,9 +22,9 @@ pub fn parameters() -> Value {
 }
 
 impl Turn {
-    /// Vendors take only so many tools, and a hand-off needs its place more.
+    /// Vendors take only so many tools, and a hand-off and a search need their places more.
     pub(crate) fn has_room_to_ask(&self) -> bool {
-        self.tools.len() + 2 <= MAX_TOOLS
+        self.tools.len() + 2 + usize::from(self.can_search()) <= MAX_TOOLS
     }
 
     pub(crate) fn ask_staff(&mut self, now: Timestamp, call: &ToolCall) -> Option<Step> {
@@ -56,7 +57,8 @@ impl Turn {
     pub(crate) fn promised(&self, verdict: &Verdict) -> Option<String> {
         let mut calls = self.progress.trace.tool_calls.iter();
         let has_asked = calls.any(|traced| {
-            self.built_in(&traced.tool).is_some() || matches!(traced.status, CallStatus::Pending | CallStatus::Unknown)
+            self.built_in(&traced.tool).is_some_and(|built_in| built_in.slug != SEARCH_KNOWLEDGE)
+                || matches!(traced.status, CallStatus::Pending | CallStatus::Unknown)
         });
         (verdict.promises_answer && !verdict.hands_over && !has_asked).then(|| self.customers_words())
     }

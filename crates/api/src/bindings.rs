@@ -56,6 +56,7 @@ dto! {
         pub rollout: Option<Rollout>,
         pub params: Document,
         pub reglas: Document,
+        pub knowledge_base_ids: Vec<String>,
         pub has_secrets: bool,
         pub secret_names: Vec<String>,
         pub created_at: Time,
@@ -79,6 +80,8 @@ dto! {
         pub params: Option<Document>,
         /// Goes into the prompt and changes nothing else.
         pub reglas: Option<Document>,
+        /// What the agent answers from. At most 10.
+        pub knowledge_base_ids: Option<Vec<String>>,
     }
 
     #[derive(Default)]
@@ -104,5 +107,6 @@ patch! {
         pub rollout: Option<Rollout>,
         pub params: Option<Document>,
         pub reglas: Option<Document>,
+        pub knowledge_base_ids: Option<Vec<String>>,
     }
 }

@@ -3,6 +3,7 @@
 use recado_types::run::{CallStatus, RunStatus};
 use serde_json::Value;
 
+use crate::knowledge::Passage;
 use crate::{List, Time, Usd};
 
 operations! {
@@ -31,6 +32,8 @@ dto! {
         pub route: Option<String>,
         pub model_calls: Vec<ModelCall>,
         pub tool_calls: Vec<ToolCall>,
+        /// What its searches found, and the passages in its prompt that are closest to its reply.
+        pub passages: Vec<Passage>,
         pub guardrails: Vec<GuardrailVerdict>,
         pub warnings: Vec<String>,
         pub tokens: Tokens,

@@ -8,6 +8,7 @@ pub const EVENT_TYPES: &[&str] = &[
     "approval.decided",
     "approval.requested",
     "binding.version_changed",
+    "document.failed",
     "message.failed",
     "message.received",
     "message.sent",

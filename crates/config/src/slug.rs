@@ -2,8 +2,9 @@
 
 /// The built-in tool that every agent has.
 pub const ESCALATE: &str = "escalate_to_human";
-/// A built-in tool too, but a tenant's own tool of this name takes its place.
+/// These are built in too, but a tenant's own tool of the same name takes the place of one.
 pub const ASK_STAFF: &str = "ask_staff";
+pub const SEARCH_KNOWLEDGE: &str = "search_knowledge";
 /// The sandbox's tools have slugs that start with this, and no tenant's tool does.
 pub const SANDBOX_PREFIX: &str = "sandbox.";
 

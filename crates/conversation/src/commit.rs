@@ -1,7 +1,7 @@
 //! All that one command changes.
 
 use recado_types::common::Timestamp;
-use recado_types::conversation::Attention;
+use recado_types::conversation::{Attention, Source};
 use recado_types::history::Message;
 use recado_types::run::{Approval, Knowledge, Progress, RunStatus};
 
@@ -35,6 +35,8 @@ pub struct Commit {
     pub acted: Option<u64>,
     /// New entries that come with a file.
     pub files: Vec<String>,
+    /// Searches of the knowledge that found no answer.
+    pub misses: Vec<String>,
     pub ledger: Option<Ledger>,
     pub tally: Tally,
     /// By kind: the time that it is now due at, or none.
@@ -46,6 +48,24 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// The questions that the agent has just put to staff.
+    pub fn new_questions(&self, now: Timestamp) -> impl Iterator<Item = &str> {
+        let is_old = |question| self.before.as_ref().is_some_and(|before| before.questions.contains(question));
+        let questions = self.thread.questions.iter().filter(move |question| question.at == now && !is_old(question));
+        questions.map(|question| question.text.as_str())
+    }
+
+    /// If it ends the open questions: what staff wrote with that, to the agent or to the customer. It may be empty.
+    pub fn answer_to_questions(&self) -> Option<String> {
+        let before =
+            self.before.as_ref().filter(|before| !before.questions.is_empty() && self.thread.questions.is_empty())?;
+        let written = self.entries.iter().map(|stored| &stored.entry).filter(|entry| {
+            entry.seq > before.last_seq
+                && matches!(entry.source, Source::HumanApi | Source::HumanPortal | Source::HumanCoexistence)
+        });
+        Some(Vec::from_iter(written.map(|entry| entry.text.as_str())).join("\n"))
+    }
+
     /// If what the thread is found by has changed, the last place in its transcript whose words have not.
     pub fn reworded_after(&self) -> Option<u64> {
         let (thread, last_seq) = (&self.thread, self.before.as_ref().map_or(0, |before| before.last_seq));

@@ -88,6 +88,7 @@ impl State {
             self.commit.knowledge = Some(knowledge);
         }
         checkpoint.questions.iter().for_each(|question| self.thread.ask_staff(self.now, question));
+        self.commit.misses.extend_from_slice(&checkpoint.misses);
         checkpoint.held_calls.iter().for_each(|call| self.request_approval(call));
         for incident in &checkpoint.incidents {
             self.emit(&incident.kind, &incident.properties);

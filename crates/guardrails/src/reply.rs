@@ -19,6 +19,8 @@ const MOST_CLAIMS: usize = 40;
 pub struct Evidence<'a> {
     /// The prompt and `reglas`. They source figures, and back no claim: a prompt may quote what to say once it is true.
     pub instructions: &'a str,
+    /// The title and Markdown of each passage or document that the model was shown. They back no claim either.
+    pub documents: &'a [(&'a str, &'a str)],
     pub memory: &'a Map<String, Value>,
     pub receipts: &'a [Receipt],
     /// Receipts with this id are this turn's.

@@ -246,6 +246,15 @@ pub(crate) struct Media<'a> {
     pub bytes: &'a [u8],
 }
 
+impl Media<'_> {
+    /// OpenAI's APIs want one.
+    pub const PDF_NAME: &'static str = "document.pdf";
+
+    pub fn is_pdf(self) -> bool {
+        self.media_type == crate::PDF
+    }
+}
+
 impl Serialize for Media<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(&Base64Display::new(self.bytes, &STANDARD))

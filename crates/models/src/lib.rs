@@ -3,6 +3,7 @@
 pub mod advice;
 mod audio;
 mod conversation;
+pub mod embedding;
 mod endpoint;
 mod failure;
 mod family;
@@ -27,7 +28,7 @@ use serde_json::Value;
 use crate::conversation::Conversation;
 pub use crate::failure::{Failure, FailureKind};
 pub use crate::names::wire_name;
-pub use crate::notes::NOTE_EXPLANATION;
+pub use crate::notes::{NOTE_EXPLANATION, defuse};
 pub use crate::prices::Price;
 pub use crate::remedy::{Remedies, Remedy};
 pub use crate::settings::{Settings, ThinkingBudget};
@@ -59,6 +60,8 @@ pub struct Image {
     pub id: String,
     pub mime: String,
     pub bytes: Vec<u8>,
+    /// It is a document, and is sent as one. A customer's `mime` cannot make it so.
+    pub is_pdf: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -96,6 +99,9 @@ const TEXT_ONLY: &[&str] =
     &["deepseek", "gpt-3.5", "gpt-oss", "o1-mini", "o3-mini", "llama-3.1", "llama3.1", "llama-3.3", "llama3.3"];
 /// Anthropic's limit, the lowest of the four, is 5 MiB once encoded.
 pub const MAX_IMAGE_BYTES: usize = 5 * 1024 * 1024 / 4 * 3;
+/// Gemini takes 20 MB once encoded.
+pub const MAX_PDF_BYTES: usize = 14 << 20;
+const PDF: &str = "application/pdf";
 
 impl Model<'_> {
     /// The error names what is wrong with the provider's address or key.
@@ -152,7 +158,8 @@ impl Model<'_> {
 
     /// Whether this picture would be sent. If not, only its message's text is.
     pub fn can_see(&self, image: &Image) -> bool {
-        self.takes_images() && image.media_type().is_some() && (1..=MAX_IMAGE_BYTES).contains(&image.bytes.len())
+        let fits = (1..=if image.is_pdf { MAX_PDF_BYTES } else { MAX_IMAGE_BYTES }).contains(&image.bytes.len());
+        self.takes_images() && image.media_type().is_some() && fits
     }
 
     pub fn price(&self) -> Price {
@@ -161,8 +168,13 @@ impl Model<'_> {
 
     /// The most that this request can cost: no token is shorter than a byte, and output is capped.
     pub fn worst_case(&self, request: &Request) -> NanoUsd {
+        self.worst_case_of_pages(request, 1)
+    }
+
+    /// Each page of a PDF is billed as a picture.
+    pub fn worst_case_of_pages(&self, request: &Request, pages: usize) -> NanoUsd {
         // This model's pictures are counted at 33 times the usual tokens.
-        let per_image = if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
+        let per_image = pages * if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
         let input = Conversation::new(self, request).most_tokens(per_image);
         self.price().worst_case(input, self.output_cap())
     }
@@ -175,7 +187,7 @@ impl Model<'_> {
 
 impl Image {
     fn media_type(&self) -> Option<&'static str> {
-        image_type(&self.mime)
+        if self.is_pdf { Some(PDF) } else { image_type(&self.mime) }
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) fn business(text: &str) -> String {
 }
 
 /// Escapes each `<` that opens something like the note tag, and leaves all other text as it is.
-pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
+pub fn defuse(text: &str) -> Cow<'_, str> {
     if !text.split(OPENERS).skip(1).any(resembles_tag) {
         return text.into();
     }

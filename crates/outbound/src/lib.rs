@@ -61,7 +61,8 @@ pub async fn send(guard: &Guard, request: Request<Vec<u8>>, limits: Limits) -> R
 ///
 /// Another origin gets only a bare GET, without the request's headers or body. A write is sent again only where 307
 /// or 308 asks for it on the same origin, and its result is fetched after a 303, or after a 302 to a result on another
-/// origin. Any other redirect of a write is returned, since it does not say whether the write took effect.
+/// origin. Any other redirect of a write is returned, since it does not say whether the write took effect. The
+/// answer has the `Uri` that it came from as an extension.
 pub async fn send_following_redirects(
     guard: &Guard,
     request: Request<Vec<u8>>,

@@ -40,6 +40,7 @@ pub async fn follow(
     if is_result_in_doubt && !is_result(request.uri(), response.body()) {
         return Err(SendError::Broken("it was redirected with 302 to something other than a result".into()));
     }
+    response.extensions_mut().insert(request.uri().clone());
     Ok(response)
 }
 

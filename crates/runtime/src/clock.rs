@@ -28,6 +28,5 @@ pub async fn wake() {
 }
 
 pub async fn ask_inbound(path: &str) -> Result<Answer, ErrorCode> {
-    let request = ::http::Request::get(format!("http://inbound.spin.internal{path}")).body(());
-    http::send(request.map_err(|_| ErrorCode::HttpRequestUriInvalid)?.into_parts().0, Vec::new(), None).await
+    http::ask("inbound", ::http::Method::GET, path, Vec::new()).await
 }

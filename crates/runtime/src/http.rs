@@ -5,7 +5,7 @@ use std::pin::pin;
 use futures::future::{Either, select};
 use http::header::CONTENT_LENGTH;
 use http::request::Parts;
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, Method, StatusCode};
 use spin_sdk::wasip3::http::client;
 use spin_sdk::wasip3::http::types::{ErrorCode, Request, RequestOptions, Response, Trailers};
 use spin_sdk::wasip3::wit_bindgen::{FutureReader, StreamReader, StreamResult};
@@ -55,6 +55,13 @@ pub async fn send(head: Parts, body: Vec<u8>, options: Option<RequestOptions>) -
             Ok(answer)
         }
     }
+}
+
+/// A request to another component, which need not be routed from outside.
+pub async fn ask(component: &str, method: Method, path: &str, body: Vec<u8>) -> Result<Answer, ErrorCode> {
+    let request = http::Request::builder().method(method).uri(format!("http://{component}.spin.internal{path}"));
+    let request = request.header(CONTENT_LENGTH, body.len()).body(()).map_err(|_| ErrorCode::HttpRequestUriInvalid)?;
+    send(request.into_parts().0, body, None).await
 }
 
 fn read_head(response: Response) -> Result<Answer, ErrorCode> {

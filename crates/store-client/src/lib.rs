@@ -6,6 +6,7 @@ mod bindings {
         world: "recado:domain/client",
         with: {
             "recado:types/common@0.1.0": recado_types::common,
+            "recado:types/library@0.1.0": recado_types::library,
             "recado:types/plan@0.1.0": recado_types::plan,
             "recado:types/conversation@0.1.0": recado_types::conversation,
             "recado:types/history@0.1.0": recado_types::history,

@@ -25,7 +25,7 @@ mod bindings {
 
 #[cfg(feature = "bindings")]
 pub use bindings::recado::types::{
-    alerting, common, conversation, history, incoming, leasing, plan, run, sandbox, sending,
+    alerting, common, conversation, history, incoming, leasing, library, plan, run, sandbox, sending,
 };
 pub use names::Named;
 #[cfg(not(feature = "bindings"))]

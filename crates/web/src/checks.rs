@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 
 use recado_types::common::FieldError;
 
-use crate::{Result, refuse};
+use crate::{Result, refuse, variables};
 
 const LONGEST_NAME: usize = 200;
+const LONGEST_URL: usize = 2048;
 const LONGEST_CREDENTIAL: usize = 4096;
 
 /// Each check takes a value or an `Option` of one, and passes `None`.
@@ -45,6 +46,17 @@ impl Checks {
         if number.into().is_some_and(|number| !range.contains(&number)) {
             self.refuse(field, format_args!("must be from {} to {}", range.start(), range.end()));
         }
+    }
+
+    /// Refuses at save an address that would be refused when it is called.
+    pub async fn url(&mut self, field: &str, url: Option<&str>) -> Result<()> {
+        let Some(url) = url else { return Ok(()) };
+        if url.len() > LONGEST_URL {
+            self.refuse(field, format_args!("must be at most {LONGEST_URL} bytes"));
+        } else if let Err(refusal) = variables::address_guard().await?.check(url) {
+            self.refuse(field, refusal);
+        }
+        Ok(())
     }
 
     pub fn finish(self) -> Result<()> {

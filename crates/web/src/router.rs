@@ -25,7 +25,7 @@ struct Endpoint {
     vet: Option<Vet>,
 }
 
-/// Refuses a request by its head, or names the tenant that it is for.
+/// Refuses a request by its head, or names the tenant that it is for. With no name it is for the caller.
 pub type Vet = for<'a> fn(&'a HeaderMap, &'a PathParams) -> LocalBoxFuture<'a, Result<String>>;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Router {
         )
     }
 
-    /// Has the public operation that was added last vetted before a large body is read for it.
+    /// Has the operation that was added last vetted before a large body is read for it.
     pub fn vetted(mut self, vet: Vet) -> Self {
         self.endpoints.last_mut().into_iter().for_each(|endpoint| endpoint.vet = Some(vet));
         self
@@ -137,8 +137,9 @@ impl Router {
             let may_be_large = body::declared_length(request).is_none_or(|length| length > body::SMALL as u64);
             let tenant = match vet.filter(|_| may_be_large) {
                 Some(vet) => vet(request.headers(), &path).await?,
-                None => caller.tenant.clone(),
+                None => String::new(),
             };
+            let tenant = if tenant.is_empty() { caller.tenant.clone() } else { tenant };
             (body, _room) = body::read(request, route.body_limit, &tenant).await?;
             entry.body_is_read = true;
         }

@@ -4,8 +4,10 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures::future::{Either, join, join_all, select};
-use recado_agent::{Event, ModelJob, ToolJob, Turn, Unanswered, call_status};
+use recado_agent::{Event, ModelJob, SearchJob, Searched, ToolJob, Turn, Unanswered, call_status};
+use recado_api::knowledge::DEFAULT_PASSAGES;
 use recado_config::params::Params;
+use recado_metered::Payer;
 use recado_outbound::{Limits, SendError};
 use recado_store_client::turns::{self, ApprovedJob};
 use recado_tools::{Declaration, Outcome};
@@ -43,6 +45,15 @@ impl Worker {
                     maybe_billed: matches!(error, SendError::TimedOut | SendError::TooLarge { .. }),
                     transient: !matches!(error, SendError::Refused(_) | SendError::TooLarge { .. }),
                     cause: error.to_string(),
+                }))
+            }
+            Action::Search(SearchJob { scope, query }) => {
+                let payer = Payer { tenant, guard: &self.guard() };
+                let searched = Box::pin(recado_metered::search(payer, scope, query, DEFAULT_PASSAGES)).await;
+                let searched = searched.map(|(findings, calls, warnings)| Searched { findings, calls, warnings });
+                Event::Searched(searched.map_err(|error| {
+                    self.log_dropped("search", &lease.thread_id, Err(error));
+                    "the database failed".to_owned()
                 }))
             }
             Action::Tools(jobs) => {
@@ -138,4 +149,5 @@ pub fn local_now(params: &Params) -> String {
 pub enum Action {
     Model(Box<ModelJob>),
     Tools(Vec<ToolJob>),
+    Search(SearchJob),
 }

@@ -45,7 +45,7 @@ impl Worker {
         ids: &[&str],
     ) -> (Vec<Image>, Option<Reserved>) {
         let (files, room) = self.download(tenant, access, ids, &PICTURES).await;
-        (files.into_iter().map(|File { id, mime, bytes }| Image { id, mime, bytes }).collect(), room)
+        (files.into_iter().map(|File { id, mime, bytes }| Image { id, mime, bytes, is_pdf: false }).collect(), room)
     }
 
     /// Those that could be fetched, and their room, to be kept as long as they are.

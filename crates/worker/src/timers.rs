@@ -2,15 +2,21 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::pin::pin;
+use std::time::Duration;
 
-use futures::future::join_all;
+use futures::future::{Either, join_all, select};
+use http::Method;
+use recado_api::Operation;
+use recado_api::internal::IndexDue;
 use recado_store_client::timers::{self, Timer, Work};
-use recado_types::common::Timestamp;
-use recado_web::now;
+use recado_types::common::{StoreError, Timestamp};
+use recado_web::{now, sleep};
 
-use crate::Worker;
+use crate::{Result, Worker, time_until};
 
 const HEAL_EVERY_MS: Timestamp = 1000;
+const LONGEST_ASKING: Duration = Duration::from_secs(30);
 
 thread_local! {
     static SERVING: RefCell<BTreeSet<String>> = RefCell::default();
@@ -42,9 +48,20 @@ impl Worker {
             Work::Deliver => self.log_dropped("events", "", self.deliver_events(&tenant, &subject).await),
             Work::Alert => self.log_dropped("alert", "", self.deliver_alert(&tenant, &subject).await),
             Work::CopyFile => self.log_dropped("file", "", self.copy_file(&tenant, &subject).await),
+            Work::Index => self.log_dropped("index", "", self.have_indexed(&tenant).await),
             Work::InStore(kind) => self.log_dropped(&kind, "", timers::run_job(tenant, kind.clone(), subject).await),
         };
         join_all(due.into_iter().filter_map(|timer| Some((Serving::begin(&timer)?, timer))).map(serve)).await;
+    }
+
+    /// Documents are read and indexed where no turn runs.
+    async fn have_indexed(self, tenant: &str) -> Result<()> {
+        let path = IndexDue::ROUTE.path.replace("{id}", tenant);
+        let asked = pin!(recado_runtime::http::ask("knowledge", Method::POST, &path, Vec::new()));
+        match select(asked, pin!(sleep(time_until(self.deadline).min(LONGEST_ASKING)))).await {
+            Either::Left((Ok(answer), _)) if answer.status.is_success() => Ok(()),
+            _ => Err(StoreError::Unavailable("the knowledge component did not take up its documents".into())),
+        }
     }
 
     pub fn is_time_to_heal(self) -> bool {

@@ -92,6 +92,7 @@ impl Worker {
                 Step::Read { checkpoint, jobs } => {
                     (checkpoint.map(|checkpoint| (checkpoint, Intent::Read)), Action::Tools(jobs))
                 }
+                Step::Search(job) => (None, Action::Search(job)),
                 Step::Write { checkpoint, job } => (Some((checkpoint, Intent::Write)), Action::Tools(vec![job])),
                 Step::Pause { checkpoint, until } => {
                     (Some((checkpoint, Intent::Pause(until))), Action::Tools(Vec::new()))

@@ -81,6 +81,7 @@ impl Stage {
             rollout: None,
             params: setting.params,
             reglas: setting.reglas,
+            knowledge_base_ids: None,
         };
         let binding = client.call::<CreateBinding>().body(&binding).send().await?;
         let outcome = play(Conversation { client, binding_id: &binding.id, stage: self }).await;

@@ -55,8 +55,19 @@ pub struct Triggers {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Trigger {
-    pub route: String,
+    pub route: Route,
     pub component: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum Route {
+    Path(String),
+    /// Only other components can call it.
+    Private {
+        #[serde(rename = "private")]
+        _private: bool,
+    },
 }
 
 #[derive(Deserialize)]
@@ -82,8 +93,8 @@ impl Manifest {
         for (name, variable) in &manifest.variables {
             ensure!(variable.required != variable.default.is_some(), "variable {name} needs `required` or a default");
         }
-        for Trigger { route, component } in &manifest.trigger.http {
-            ensure!(manifest.components.contains_key(component), "route {route} names unknown component {component}");
+        for Trigger { component, .. } in &manifest.trigger.http {
+            ensure!(manifest.components.contains_key(component), "a route names unknown component {component}");
         }
         for (id, component) in &manifest.components {
             let mut labels = component.key_value_stores.iter().chain(&component.sqlite_databases);

@@ -5,9 +5,10 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result, anyhow, ensure};
 use http::{HeaderName, HeaderValue, Request, Uri, header::HOST, uri::Authority};
 
-use crate::manifest::Trigger;
+use crate::manifest::{Route, Trigger};
 
-pub struct Router(routefinder::Router<Trigger>);
+/// Gives the route as it is written, and its component.
+pub struct Router(routefinder::Router<(String, String)>);
 
 pub struct Matched<'a> {
     pub component: &'a str,
@@ -20,10 +21,10 @@ pub struct Matched<'a> {
 impl Router {
     pub fn new(triggers: Vec<Trigger>) -> Result<Self> {
         let mut router = routefinder::Router::new();
-        for trigger in triggers {
-            let route = trigger.route.clone();
+        for Trigger { route, component } in triggers {
+            let Route::Path(route) = route else { continue };
             let pattern = route.strip_suffix("/...").map_or_else(|| route.clone(), |prefix| format!("{prefix}/*"));
-            router.add(pattern, trigger).map_err(|error| anyhow!("route {route}: {error}"))?;
+            router.add(pattern, (route.clone(), component)).map_err(|error| anyhow!("route {route}: {error}"))?;
         }
         Ok(Self(router))
     }
@@ -38,7 +39,7 @@ impl Router {
             Some(rest) => format!("/{rest}{slash}"),
         };
         let params = captures.iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        let Trigger { route, component } = found.handler();
+        let (route, component) = found.handler();
         Some(Matched { component, route, path_info, params })
     }
 }

@@ -122,6 +122,7 @@ fn update(tx: &Tx, tenant: &str, id: &str, patch: AgentPatch) -> Result<UpdatedA
          WHERE tenant_id = ?1 AND id = ?2",
         params![tenant, id, name, description, provider, model, settings, client, tx.now],
     )?;
+    super::require_clients_agree(tx, tenant, "client")?;
     Ok(UpdatedAgent { agent: AGENTS.get(tx, tenant, id)?, warnings })
 }
 

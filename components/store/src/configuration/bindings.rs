@@ -4,6 +4,7 @@ use recado_config::{Findings, slug};
 use recado_types::common::{Page, StoreError};
 use serde_json::json;
 
+use super::knowledge_plan::{require_bases, require_clients_agree};
 use super::models::require_provider;
 use super::phone_numbers::NUMBERS;
 use super::sealed::BINDING_SECRETS;
@@ -35,6 +36,7 @@ pub const BINDINGS: Table<Binding> = Table {
                 rollout: rollout.map(|(agent_version_id, percent)| Rollout { agent_version_id, percent }),
                 params,
                 reglas,
+                knowledge_base_ids: row.json("knowledge_base_ids")?,
             }
         );
         Ok(record!(
@@ -170,12 +172,12 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding>
     tx.run(
         "INSERT INTO agent_bindings AS b (id, tenant_id, name, version_id, scope, phone_number_id, contact, target, active,
              rollout_version_id, rollout_percent, transcription_provider, params, reglas, created_at, updated_at,
-             secret_names)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, '[]')
+             secret_names, knowledge_base_ids)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, '[]', ?16)
          ON CONFLICT (id) DO UPDATE
          SET name = ?3, version_id = ?4, scope = ?5, phone_number_id = ?6, contact = ?7, target = ?8, active = ?9,
              rollout_version_id = ?10, rollout_percent = ?11, transcription_provider = ?12, params = ?13, reglas = ?14,
-             updated_at = ?15,
+             updated_at = ?15, knowledge_base_ids = ?16,
              previous_version_id = CASE WHEN b.version_id = ?4 THEN b.previous_version_id ELSE b.version_id END",
         params![
             id,
@@ -193,8 +195,12 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding>
             settings.params,
             settings.reglas,
             tx.now,
+            Json(&settings.knowledge_base_ids),
         ],
     )?;
+    if !settings.knowledge_base_ids.is_empty() {
+        require_clients_agree(tx, tenant, "knowledge_base_ids")?;
+    }
     BINDINGS.get(tx, tenant, id)
 }
 
@@ -203,6 +209,7 @@ fn require_references(tx: &Tx, tenant: &str, settings: &Settings) -> Result<()> 
     if let Some(number) = &settings.phone_number_id {
         NUMBERS.require(tx, tenant, number)?;
     }
+    require_bases(tx, tenant, &settings.knowledge_base_ids)?;
     match &settings.rollout {
         Some(Rollout { percent: 101.., .. }) => Err(StoreError::invalid("rollout.percent", "must be from 0 to 100")),
         Some(rollout) => VERSIONS.require(tx, tenant, &rollout.agent_version_id),

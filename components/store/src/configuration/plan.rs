@@ -11,6 +11,7 @@ use recado_types::plan::{
 
 use super::bindings::BINDINGS;
 use super::connections::{self, CONNECTIONS};
+use super::knowledge_plan::knowledge_plan;
 use super::models::{model_choice, read_provider};
 use super::sandbox_tools;
 use super::sealed::{BINDING_SECRETS, TOOL_SECRETS, TOOL_TOKEN};
@@ -23,10 +24,10 @@ use crate::{Store, params, record};
 const SELECT_TOOLS: &str =
     "SELECT r.connection_ids, t.slug, r.revision, r.description, r.declaration, r.sealed_secrets";
 
-/// One statement, plus one if the version has tools and one if they use connections.
+/// One statement, plus one if the version has tools and one if they use connections. Knowledge takes two more.
 pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
     let sql = "SELECT v.tools, v.system_prompt, b.reglas, v.routing, b.sealed_secrets, a.sealed_tool_token,
-            v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings AS settings,
+            b.knowledge_base_ids, a.client, v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings AS settings,
             v.fallback_provider, f.kind AS fallback_kind, f.base_url AS fallback_base_url,
             f.sealed_api_key AS fallback_sealed_api_key, f.prices AS fallback_prices, v.fallback_model,
             COALESCE(v.fallback_settings, '{}') AS fallback_settings
@@ -41,6 +42,7 @@ pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
         let (secrets, tool_token) = binding_secrets(tx, tenant, row)?;
         let fallback = read_model(tx, tenant, "fallback_", row)?;
         let (system_prompt, reglas, routing) = (row.get("system_prompt")?, row.get("reglas")?, row.get("routing")?);
+        let knowledge = knowledge_plan(tx, tenant, &row.json::<Vec<_>>("knowledge_base_ids")?, row.get("client")?)?;
         Ok(TurnPlan {
             assignment,
             tools,
@@ -52,6 +54,7 @@ pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
             tool_token,
             model,
             fallback,
+            knowledge,
         })
     })?
     .ok_or_else(|| BINDINGS.missing())

@@ -101,6 +101,8 @@ fn require_unused(tx: &Tx, tenant: &str, name: &str, refusal: &str) -> Result<()
          UNION ALL SELECT 'version', v.id, a.name || ' v' || v.number
          FROM agent_versions v JOIN agents a ON a.id = v.agent_id
          WHERE v.tenant_id = ?1 AND ?2 IN (v.provider, v.fallback_provider)
-         UNION ALL SELECT 'binding', id, name FROM agent_bindings WHERE tenant_id = ?1 AND transcription_provider = ?2";
+         UNION ALL SELECT 'binding', id, name FROM agent_bindings WHERE tenant_id = ?1 AND transcription_provider = ?2
+         UNION ALL SELECT 'knowledge base', id, name FROM knowledge_bases
+         WHERE tenant_id = ?1 AND ?2 IN (embedding_provider, pdf_provider)";
     require_unreferenced(tx, refusal, users, params![tenant, name])
 }

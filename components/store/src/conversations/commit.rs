@@ -6,7 +6,7 @@ use recado_conversation::timers::{SLOT, TURN};
 use recado_conversation::{Commit, Tally, Thread};
 use recado_types::run::Knowledge;
 
-use super::{alert_log, approvals, entries, files, ledger, runs, words};
+use super::{alert_log, approvals, entries, files, gap_log, ledger, runs, words};
 use crate::db::{Batch, Json, Name, Result, Script, Tx, Value};
 use crate::events::{self, Origin};
 use crate::{ids, params, timers};
@@ -58,6 +58,7 @@ static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script { name: "thread_commit
 
 pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result<()> {
     let (mut batch, id, thread) = (Batch::new(&SCRIPT), commit.thread_id.as_str(), &commit.thread);
+    let gap_news = gap_log::News::of(tx, &commit);
     commit.reworded_after().into_iter().for_each(|seq| batch.add(words::MARK, params![id, tenant, seq]));
     let has_lost_a_reason = commit
         .before
@@ -112,6 +113,7 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     if thread.was_flagged && commit.acted.is_some() || has_lost_a_reason {
         alert_log::call_off(tx, id, thread, commit.acted)?;
     }
+    gap_news.filter(|_| origin != Origin::Rehearsal).map_or(Ok(()), |news| news.note(tx, tenant, id, thread))?;
     if origin == Origin::Rehearsal || commit.alerts.is_empty() {
         return Ok(());
     }

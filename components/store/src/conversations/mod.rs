@@ -10,6 +10,7 @@ mod entries;
 mod erasure;
 mod execute;
 mod files;
+mod gap_log;
 mod ledger;
 mod load;
 mod runs;

@@ -104,6 +104,12 @@ pub trait FromSql: Sized {
     fn from_sql(value: Value) -> Option<Self>;
 }
 
+impl ToSql for Value {
+    fn to_sql(&self) -> Value {
+        self.clone()
+    }
+}
+
 impl ToSql for str {
     fn to_sql(&self) -> Value {
         // Postgres refuses NUL in text, and both databases should keep the same thing.

@@ -138,5 +138,6 @@ pub fn plan() -> TurnPlan {
         connections: Vec::new(),
         secrets: Vec::new(),
         tool_token: "token".into(),
+        knowledge: None,
     }
 }

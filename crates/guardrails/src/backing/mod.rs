@@ -68,6 +68,7 @@ impl<'a> Judge<'a> {
             wanted = Details::read(if last.claims.is_empty() { &last.tokens } else { asked }, Some(today));
             takes_an_offer = cues::BOOKS.among(asked) && !question.has(cues::NOT) && !question.has(cues::THANKS);
         }
+        let memory = serde_json::to_string(evidence.memory).unwrap_or_default();
         let said = evidence.said.iter().flat_map(|said| match said {
             Said::Business(text) => [*text, ""],
             Said::Call(call) if call.outcome == Outcome::Failed => [call.result, ""],
@@ -75,8 +76,9 @@ impl<'a> Judge<'a> {
             _ => ["", ""],
         });
         let receipts = evidence.receipts.iter().flat_map(|receipt| [receipt.arguments.as_str(), &receipt.outcome]);
-        let memory = serde_json::to_string(evidence.memory).unwrap_or_default();
-        let business_words = said.chain(receipts).chain([evidence.instructions, &memory]).map(squashed).collect();
+        let documents = evidence.documents.iter().map(|(_, text)| squashed(text));
+        let business_words =
+            said.chain(receipts).chain([evidence.instructions, &memory]).map(squashed).chain(documents).collect();
         let mut identified: HashMap<_, Vec<_>> = HashMap::new();
         for proof in &proofs.all {
             proof.facts.identifiers.iter().for_each(|id| identified.entry(id.as_str()).or_default().push(proof));

@@ -50,15 +50,16 @@ impl Check<'_> {
 
     /// The amounts of the business's records that these words name best.
     fn named(&self, words: &[Token]) -> Vec<(&Known, &Thing)> {
-        self.named_by(&names::of(words).collect())
+        self.named_by(&names::of(words).collect(), |_| true)
     }
 
-    fn named_by(&self, names: &HashSet<String>) -> Vec<(&Known, &Thing)> {
+    fn named_by(&self, names: &HashSet<String>, is_among: fn(&Thing) -> bool) -> Vec<(&Known, &Thing)> {
         let keyed = |known: &Known| {
             known.key.iter().filter(|word| names::stem_of(word).is_some_and(|stem| names.contains(stem))).count()
         };
         let scored = self
             .business_amounts()
+            .filter(|(_, thing)| is_among(thing))
             .map(|(known, thing)| (thing.names.intersection(names).count() + keyed(known), known, thing));
         let scored: Vec<_> = scored.filter(|(score, ..)| *score > 0).collect();
         let best = scored.iter().map(|(score, ..)| *score).max();
@@ -68,7 +69,7 @@ impl Check<'_> {
     fn business_amounts(&self) -> impl Iterator<Item = (&Known, &Thing)> + Clone {
         self.sources
             .all()
-            .filter(|(known, thing)| thing.origin == Origin::Business && !known.is_derived && known.amount().is_some())
+            .filter(|(known, thing)| thing.is_on_record() && !known.is_derived && known.amount().is_some())
     }
 
     /// Whether it is only ever the price of another item of the list that the named thing is in.
@@ -78,22 +79,23 @@ impl Check<'_> {
             .vouched()
             .filter(|(known, _)| !known.is_derived && known.amount().is_some_and(|known| known.is(number)))
             .peekable();
-        let is_in_a_list = sources.peek().is_some()
-            && sources.clone().all(|(_, thing)| thing.list.is_some() && thing.origin == Origin::Business);
+        let is_in_a_list =
+            sources.peek().is_some() && sources.clone().all(|(_, thing)| thing.list.is_some() && thing.is_on_record());
         let named = if is_in_a_list { self.named(said.part) } else { Vec::new() };
         self.is_passed_over(&named)
             && sources.all(|(known, thing)| {
                 named.iter().any(|(own, its)| {
                     let is_named_too = thing.names.difference(&its.names).any(|name| self.reply_names.contains(name));
                     thing.list.is_some()
-                        && (thing.list, &known.key) == (its.list, &own.key)
+                        && thing.list == its.list
+                        && (known.key == own.key || thing.is_documented)
                         && known.thing != own.thing
                         && !is_named_too
                 })
             })
     }
 
-    /// Whether it is only the prompt's price of a thing for which this turn's result gives another.
+    /// Whether it is only the prompt's or a document's price of a thing for which this turn's result gives another.
     pub(super) fn is_superseded(&self, said: &Said, number: Number) -> bool {
         let sources =
             || self.sources.vouched().filter(|(known, _)| known.amount().is_some_and(|known| known.is(number)));
@@ -104,7 +106,7 @@ impl Check<'_> {
             return false;
         }
         let told: HashSet<_> = names::of(said.part).collect();
-        let mut fresh = self.named(said.part);
+        let mut fresh = self.named_by(&told, |thing| !thing.is_documented);
         fresh.retain(|(known, thing)| {
             let is_a_price = any_listed("price* precio* preco* preis* rate tarifa* diaria", &known.key)
                 && !any_listed(BILL_KEY, &known.key);
@@ -196,7 +198,7 @@ impl Check<'_> {
             return self.is_passed_over(&named);
         }
         // "Sale $85.000" names nothing, and answers the question that the last call was made for.
-        let asked = surely_money(self.named_by(self.question.names()));
+        let asked = surely_money(self.named_by(self.question.names(), |_| true));
         let is_alone = self.reply.quantities().filter_map(money).count() == 1;
         let meant = if asked.is_empty() { surely_money(latest) } else { asked };
         let is_new_subject = names::of(said.part).any(|name| self.question.names().contains(&name))

@@ -48,6 +48,10 @@ pub fn unit(word: &str) -> Option<Unit> {
     UNITS.iter().find(|(_, words)| listed(words, word)).map(|(unit, _)| *unit)
 }
 
+pub fn is_currency(word: &Token) -> bool {
+    CURRENCY_CODES.is(word) || CURRENCY_NAMES.is(word)
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Quantity {
     Money(Number),
@@ -186,8 +190,7 @@ impl Place<'_> {
         let next = self.tokens.iter().skip(self.at).find(|next| next.offset >= offset);
         sign_after(after).is_some_and(|sign| sign != '%')
             || [".-", ".–", ",-", ",–", ".—"].iter().any(|dash| after.starts_with(dash))
-            || next
-                .is_some_and(|next| next.offset <= offset + 3 && (CURRENCY_CODES.is(next) || CURRENCY_NAMES.is(next)))
+            || next.is_some_and(|next| next.offset <= offset + 3 && is_currency(next))
     }
 
     fn is_list_marker(&self, lead: &str, after: &str) -> bool {

@@ -40,8 +40,18 @@ pub fn lookup<'a>(tool: &'a str, arguments: &'a str, result: &'a str) -> Said<'a
 
 /// All of `said` is of this turn.
 pub fn verdict_under(instructions: &str, text: &str, receipts: &[Receipt], said: &[Said]) -> Verdict {
+    verdict_from(instructions, &[], text, receipts, said)
+}
+
+pub fn verdict_from(
+    instructions: &str,
+    documents: &[(&str, &str)],
+    text: &str,
+    receipts: &[Receipt],
+    said: &[Said],
+) -> Verdict {
     let memory = &Default::default();
-    check(text, &Evidence { instructions, memory, receipts, run_id: "now", said, turn_start: 0, now: now() })
+    check(text, &Evidence { instructions, documents, memory, receipts, run_id: "now", said, turn_start: 0, now: now() })
 }
 
 pub fn verdict(text: &str, receipts: &[Receipt], said: &[Said]) -> Verdict {

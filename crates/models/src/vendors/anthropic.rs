@@ -64,6 +64,9 @@ enum Block<'a> {
     Image {
         source: Base64<'a>,
     },
+    Document {
+        source: Base64<'a>,
+    },
     ToolUse {
         id: &'a str,
         name: &'a str,
@@ -183,7 +186,10 @@ fn messages<'a>(conversation: &'a Conversation) -> Vec<Message<'a>> {
     for (entry, written) in conversation.entries.iter().zip(1..) {
         match entry {
             Entry::User { text, image } => {
-                let image = image.map(|data| Block::Image { source: Base64 { media_type: data.media_type, data } });
+                let image = image.map(|data| {
+                    let source = Base64 { media_type: data.media_type, data };
+                    if data.is_pdf() { Block::Document { source } } else { Block::Image { source } }
+                });
                 let content = image.into_iter().chain([Block::Text { text, cache_control: None }]).collect();
                 messages.push(Message { role: "user", content });
             }

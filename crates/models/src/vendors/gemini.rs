@@ -112,8 +112,13 @@ enum Outcome<'a> {
     Error(&'a str),
 }
 
-pub(super) fn head(provider: &Provider, path: &str) -> Result<http::request::Builder, String> {
+pub(crate) fn head(provider: &Provider, path: &str) -> Result<http::request::Builder, String> {
     Endpoint::new(provider, BASE_URL)?.without_suffix("/v1beta").post(path, "x-goog-api-key")
+}
+
+/// `models/NAME`, fit for a path.
+pub(crate) fn resource(model: &str) -> String {
+    format!("models/{}", utf8_percent_encode(model.strip_prefix("models/").unwrap_or(model), IN_PATH))
 }
 
 impl Vendor for Gemini {
@@ -183,8 +188,7 @@ fn post<'a>(
         thinking_config: thinking(settings),
     };
     let system_instruction = system.map(|text| Instruction { parts: [Part::Text(text)] });
-    let name = utf8_percent_encode(model.name.strip_prefix("models/").unwrap_or(model.name), IN_PATH);
-    let head = head(model.provider, &format!("/v1beta/models/{name}:generateContent"))?;
+    let head = head(model.provider, &format!("/v1beta/{}:generateContent", resource(model.name)))?;
     let is_vertex = Endpoint::new(model.provider, BASE_URL)?.is_at("aiplatform.googleapis.com");
     let store = (!is_vertex && !settings.remedies.has(Remedy::WithoutStore)).then_some(false);
     endpoint::with_json(head, &Body { system_instruction, tools, contents, generation_config, store })

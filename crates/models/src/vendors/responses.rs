@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Vendor, openai};
-use crate::conversation::{Conversation, DataUrl, Entry, Step};
+use crate::conversation::{Conversation, DataUrl, Entry, Media, Step};
 use crate::family::Family;
 use crate::reply::{Reply, WireCall, count, list, missing, replayable, replayable_arguments, stopped, text};
 use crate::schema::{Dialect, Parameters};
@@ -83,6 +83,7 @@ enum Content<'a> {
 enum Part<'a> {
     InputText { text: &'a str },
     InputImage { image_url: DataUrl<'a>, detail: &'a str },
+    InputFile { filename: &'a str, file_data: DataUrl<'a> },
 }
 
 impl Vendor for Responses {
@@ -159,7 +160,11 @@ fn input<'a>(conversation: &'a Conversation, has_phase: bool) -> Vec<Item<'a>> {
         match entry {
             Entry::User { text, image } => {
                 let content = image.map_or(Content::Plain(text), |image| {
-                    let image = Part::InputImage { image_url: DataUrl(image), detail: "auto" };
+                    let image = if image.is_pdf() {
+                        Part::InputFile { filename: Media::PDF_NAME, file_data: DataUrl(image) }
+                    } else {
+                        Part::InputImage { image_url: DataUrl(image), detail: "auto" }
+                    };
                     Content::Parts([Part::InputText { text }, image])
                 });
                 items.push(Item::Message { role: "user", content, phase: None });

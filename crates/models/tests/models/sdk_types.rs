@@ -33,7 +33,7 @@ fn requests(kind: ProviderKind) -> Vec<Value> {
         result("bbbbbbbbb", "[]", false),
         agent("No hay lugar", &[]),
     ];
-    let images = [Image { id: "img1".into(), mime: "image/jpeg".into(), bytes: vec![0xff, 0xd8, 0xff] }];
+    let images = [Image { id: "img1".into(), mime: "image/jpeg".into(), bytes: vec![0xff, 0xd8, 0xff], is_pdf: false }];
     let provider = provider(kind, "");
     let mut turn = vec![Message::Note("Tuesday".into()), picture("¿Y este?", "img1")];
     // OpenAI's types have no place for what other Chat servers want echoed.

@@ -12,7 +12,7 @@ use recado_types::common::StoreError;
 use serde_json::Value;
 
 pub use alert::destination;
-pub use run::run;
+pub use run::{passage, run};
 pub use thread::{approval, entry, thread};
 
 const LONGEST_REASON: usize = 1000;

@@ -1,7 +1,8 @@
+use recado_api::knowledge::Passage;
 use recado_api::runs::{GuardrailVerdict, ModelCall, Run, Tokens, ToolCall};
 use recado_api::{Time, Usd};
 use recado_store_client::threads;
-use recado_types::{common, run as stored};
+use recado_types::{common, library, run as stored};
 
 use super::json_or_text;
 
@@ -24,12 +25,17 @@ pub fn run(run: threads::Run) -> Run {
         cost_usd: Usd(trace.model_calls.iter().fold(0, |sum, call| call.cost.saturating_add(sum))),
         model_calls: trace.model_calls.into_iter().map(model_call).collect(),
         tool_calls: trace.tool_calls.into_iter().map(tool_call).collect(),
+        passages: trace.passages.into_iter().flatten().map(passage).collect(),
         guardrails: trace.verdicts.into_iter().map(verdict).collect(),
         warnings: trace.warnings,
         started_at: Time(run.started_at),
         finished_at: run.finished_at.map(Time),
         duration_ms: run.finished_at.map(|at| at - run.started_at),
     }
+}
+
+pub fn passage(library::Passage { document_id, title, text, score }: library::Passage) -> Passage {
+    Passage { document_id, title, text, score: f64::from(score) / 1000.0 }
 }
 
 fn tokens(common::Tokens { input, cached_input, cache_write, output, reasoning }: common::Tokens) -> Tokens {

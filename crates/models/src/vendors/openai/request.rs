@@ -99,6 +99,15 @@ enum Part<'a> {
     ImageUrl {
         image_url: ImageUrl<'a>,
     },
+    File {
+        file: File<'a>,
+    },
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    filename: &'a str,
+    file_data: DataUrl<'a>,
 }
 
 #[derive(Serialize)]
@@ -205,7 +214,11 @@ impl<'a> Content<'a> {
 
     fn attach(&mut self, image: Option<Media<'a>>) {
         let Some(image) = image else { return };
-        let image = Part::ImageUrl { image_url: ImageUrl { url: DataUrl(image) } };
+        let image = if image.is_pdf() {
+            Part::File { file: File { filename: Media::PDF_NAME, file_data: DataUrl(image) } }
+        } else {
+            Part::ImageUrl { image_url: ImageUrl { url: DataUrl(image) } }
+        };
         match self {
             Self::Plain(text) => {
                 *self = Self::Parts(vec![Part::Text { text: std::mem::take(text), cache_control: None }, image]);

@@ -1,5 +1,7 @@
 //! Every figure that the conversation holds, with the thing that it belongs to.
 
+mod documents;
+
 use std::collections::{BTreeSet, HashSet};
 
 use jiff::ZonedDateTime;
@@ -44,6 +46,14 @@ pub struct Thing {
     pub is_offer: bool,
     /// The model wrote it, so the endpoint's answer outranks it.
     pub is_argument: bool,
+    /// A document gives it. Like the prompt it yields to a live result, and like a record it disputes another price.
+    pub is_documented: bool,
+}
+
+impl Thing {
+    pub fn is_on_record(&self) -> bool {
+        self.origin == Origin::Business || self.is_documented
+    }
 }
 
 pub struct Known {
@@ -124,12 +134,16 @@ struct Above {
     is_offer: bool,
     is_money: bool,
     is_argument: bool,
+    is_documented: bool,
 }
 
 impl Reader<'_> {
     fn read(mut self, evidence: &Evidence, origin: Origin, place: Option<usize>) {
         match (origin, place.and_then(|place| evidence.said.get(place))) {
-            (Origin::Instructions, _) => self.prose(evidence.instructions, &Above::default()),
+            (Origin::Instructions, _) => {
+                self.documents(evidence.documents);
+                self.prose(evidence.instructions, &Above::default());
+            }
             (_, None) => {
                 self.object(evidence.memory, &Above::default());
                 evidence
@@ -182,6 +196,7 @@ impl Reader<'_> {
             place,
             is_offer: above.is_offer,
             is_argument: above.is_argument,
+            is_documented: above.is_documented,
         });
         self.sources.things.len() - 1
     }
@@ -360,7 +375,8 @@ impl Reader<'_> {
     fn prose(&mut self, text: &str, above: &Above) {
         self.note_digits(text);
         self.sources.lists += 1;
-        let above = Above { list: Some(self.sources.lists), ..above.clone() };
+        let above =
+            Above { list: above.list.filter(|_| above.is_documented).or(Some(self.sources.lists)), ..above.clone() };
         let tokens = tokenize(text);
         for sentence in super::pieces(&tokens).filter_map(|sentence| tokens.get(sentence)) {
             let figures = reading::figures(text, sentence, self.now.date());
