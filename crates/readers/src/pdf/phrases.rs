@@ -1,0 +1,161 @@
+//! Joins glyphs into phrases: text that runs on without a wide gap or a line of dots.
+//! Distances are in ems, which are multiples of the font's size.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::content::Glyph;
+use crate::figures::{self, is_figure};
+
+const WORD_GAP: f32 = 0.15;
+const PHRASE_GAP: f32 = 0.75;
+const PHRASE_GAP_WITH_SPACE: f32 = 0.95;
+
+#[derive(Clone)]
+pub struct Phrase {
+    pub text: String,
+    pub left: f32,
+    pub right: f32,
+    /// The baseline.
+    pub y: f32,
+    pub style: Style,
+    /// Its place in the order of drawing, which is often the order of writing.
+    pub order: usize,
+    pub is_figure: bool,
+    /// It is a figure, or ends with a price.
+    pub is_priced: bool,
+}
+
+/// The greater stands out more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Style {
+    half_points: u16,
+    pub bold: bool,
+    upright: bool,
+}
+
+impl Style {
+    pub fn size(self) -> f32 {
+        f32::from(self.half_points.max(1)) / 2.0
+    }
+}
+
+impl Phrase {
+    pub fn size(&self) -> f32 {
+        self.style.size()
+    }
+
+    pub fn is_wordy(&self) -> bool {
+        !self.is_figure && self.text.contains(char::is_alphabetic)
+    }
+
+    pub fn classify(&mut self) {
+        // "3." numbers a dish.
+        self.is_figure = is_figure(&self.text) && !self.text.ends_with(['.', ')']);
+        self.is_priced = self.is_figure || figures::ends_with_price(&self.text);
+    }
+}
+
+/// Text that is turned another way is laid out on its own, after the main text.
+pub fn by_direction(glyphs: &[Glyph]) -> Vec<Vec<Phrase>> {
+    let mut directions: BTreeMap<i16, Vec<Glyph>> = BTreeMap::new();
+    glyphs.iter().for_each(|glyph| directions.entry(glyph.degrees).or_default().push(*glyph));
+    let mut directions: Vec<_> = directions.into_values().collect();
+    directions.sort_by_key(|glyphs| std::cmp::Reverse(glyphs.len()));
+    directions.iter().map(|glyphs| phrases(&without_shadows(glyphs))).collect()
+}
+
+/// Shadows, outlines and false bold draw the same letters again in nearly the same place.
+fn without_shadows(glyphs: &[Glyph]) -> Vec<Glyph> {
+    let mut seen = HashSet::with_capacity(glyphs.len());
+    let is_new = |glyph: &&Glyph| {
+        let step = (glyph.width / 4.0).clamp(glyph.size / 50.0, glyph.size);
+        let (x, y) = ((glyph.x / step) as i64, (glyph.y / glyph.size * 6.0) as i64);
+        let key = |x: i64, y: i64| (glyph.character, glyph.size as u16, x as i32, y as i32);
+        let is_near =
+            (-1..=1).any(|dx| (-1..=1).any(|dy| seen.contains(&key(x.saturating_add(dx), y.saturating_add(dy)))));
+        seen.insert(key(x, y));
+        !is_near
+    };
+    glyphs.iter().filter(is_new).copied().collect()
+}
+
+fn phrases(glyphs: &[Glyph]) -> Vec<Phrase> {
+    let mut phrases = Vec::new();
+    // Each glyph, and whether a space was drawn before it.
+    let mut run: Vec<(Glyph, bool)> = Vec::new();
+    let mut spaced = false;
+    for glyph in glyphs {
+        if crate::markdown::is_blank(glyph.character.encode_utf8(&mut [0; 4])) {
+            spaced |= glyph.character.is_whitespace();
+            continue;
+        }
+        if let Some((last, _)) = run.last() {
+            let size = last.size.max(glyph.size);
+            let gap = (glyph.x - last.x - last.width) / size;
+            let widest = if spaced { PHRASE_GAP_WITH_SPACE } else { PHRASE_GAP };
+            let rise = if (last.size - glyph.size).abs() < 0.1 { 0.3 } else { 0.6 };
+            if gap > widest || gap < -0.8 || (glyph.y - last.y).abs() > rise * size {
+                split_at_leaders(&run, &mut phrases);
+                run.clear();
+            }
+        }
+        run.push((*glyph, std::mem::take(&mut spaced)));
+    }
+    split_at_leaders(&run, &mut phrases);
+    phrases
+}
+
+fn split_at_leaders(run: &[(Glyph, bool)], phrases: &mut Vec<Phrase>) {
+    let is_dot = |(glyph, _): &(Glyph, bool)| ".·…_-–—•‧∙⋅".contains(glyph.character);
+    let (mut start, mut at) = (0, 0);
+    for group in run.chunk_by(|a, b| is_dot(a) && a.0.character == b.0.character) {
+        let leads_to_figure = run.get(at + group.len()).is_some_and(|(next, _)| !next.character.is_alphabetic());
+        if group.len() > 3 || group.len() > 1 && (leads_to_figure || group[0].0.character == '…') {
+            phrases.extend(phrase(&run[start..at], phrases.len()));
+            start = at + group.len();
+        }
+        at += group.len();
+    }
+    phrases.extend(phrase(&run[start..], phrases.len()));
+}
+
+fn phrase(run: &[(Glyph, bool)], order: usize) -> Option<Phrase> {
+    let (first, last) = (run.first()?.0, run.last()?.0);
+    let gap =
+        |at: usize| (run[at].0.x - run[at - 1].0.x - run[at - 1].0.width) / run[at].0.size.max(run[at - 1].0.size);
+    // Headings are often set with their letters apart.
+    let mut gaps: Vec<f32> = (1..run.len()).filter(|&at| !run[at].1).map(gap).collect();
+    gaps.sort_by(f32::total_cmp);
+    let has_letters = run.iter().any(|(glyph, _)| !glyph.character.is_ascii_digit());
+    let tracking = gaps.get(gaps.len().saturating_sub(1) / 2).filter(|_| has_letters).map_or(0.0, |gap| gap.max(0.0));
+
+    // The first letter or digit sets the style, since a currency sign may be small and raised.
+    let main = run.iter().map(|(glyph, _)| glyph).find(|glyph| glyph.character.is_alphanumeric()).unwrap_or(&first);
+    let (mut text, mut raised) = (String::new(), String::new());
+    for (at, (glyph, spaced)) in run.iter().enumerate() {
+        let is_raised = glyph.size < main.size * 0.85 && glyph.y < main.y - main.size * 0.15 && !text.is_empty();
+        let is_apart = at > 0 && (*spaced && gap(at) > 0.02 || gap(at) > WORD_GAP + tracking);
+        if !is_raised && !raised.is_empty() {
+            figures::push_raised(&mut text, &std::mem::take(&mut raised));
+        }
+        let target = if is_raised { &mut raised } else { &mut text };
+        if is_apart && !target.is_empty() {
+            target.push(' ');
+        }
+        target.push(glyph.character);
+    }
+    figures::push_raised(&mut text, &raised);
+    let style = Style { half_points: (main.size * 2.0).round() as u16, bold: main.bold, upright: !main.italic };
+    let mut phrase = Phrase {
+        text,
+        left: first.x,
+        right: last.x + last.width,
+        y: main.y,
+        style,
+        order,
+        is_figure: false,
+        is_priced: false,
+    };
+    phrase.classify();
+    Some(phrase)
+}

@@ -1,0 +1,173 @@
+//! Finds a table among a region's lines, and puts its phrases into rows and columns.
+
+use super::lines::Line;
+use super::phrases::Phrase;
+use crate::Refusal;
+use crate::table::Grid;
+
+const MAX_COLUMNS: usize = 64;
+/// In ems. A wider gap between lines ends a table.
+const MAX_ROW_GAP: f32 = 4.5;
+const MAX_WRAP_GAP: f32 = 1.6;
+
+/// How many of the lines, from the first, could be one table, and whether they are. Dishes with prices are a list.
+pub fn extent(lines: &[Line], is_heading: impl Fn(&Line) -> bool) -> (usize, bool) {
+    let first = &lines[0];
+    if first.cells.len() < 2 {
+        return (1, false);
+    }
+    let (mut end, mut second_column) = (1, first.cells[1].left);
+    let mut widest = first.cells.len();
+    for (at, line) in lines.iter().enumerate().skip(1) {
+        let gap = line.below(&lines[at - 1]);
+        let is_lone = line.cells.len() == 1;
+        let reaches_across =
+            is_lone && line.cells[0].left < first.cells[0].right && line.cells[0].right > second_column;
+        let is_other_shape =
+            !is_lone && gap > 2.0 && !line.is_priced() && line.cells.len() != widest && lines[at - 1].is_priced();
+        if gap > MAX_ROW_GAP
+            || is_lone && is_heading(line) && line.size() > first.size() * 1.1
+            || reaches_across && gap > MAX_WRAP_GAP
+            || is_other_shape
+            || at - end > 6
+        {
+            break;
+        }
+        if !is_lone {
+            (end, widest) = (at + 1, widest.max(line.cells.len()));
+            second_column = if line.cells.len() == widest { line.cells[1].left } else { second_column };
+        } else if end == at
+            && gap <= MAX_WRAP_GAP
+            && (line.starts_in_lower_case() || line.cells[0].left > first.cells[0].right)
+        {
+            end = at + 1;
+        }
+    }
+    let rows = || lines[..end].iter().filter(|line| line.cells.len() > 1);
+    let wide = rows().filter(|line| line.cells.len() > 2).count();
+    let has_header = !first.is_priced() && rows().skip(1).all(|line| line.cells.len() <= first.cells.len() + 1);
+    let is_justified = rows()
+        .all(|line| line.cells.windows(2).all(|pair| pair[1].left - pair[0].right < 1.6 * line.size()))
+        && !rows().any(Line::is_priced);
+    (
+        end,
+        rows().count() >= 2
+            && !is_justified
+            && widest <= MAX_COLUMNS
+            && (has_header || wide >= 2 && wide * 2 > rows().count()),
+    )
+}
+
+pub fn grid(lines: &[Line]) -> Result<Grid, Refusal> {
+    let columns = columns(lines);
+    let column_of = |cell: &Phrase| {
+        let overlap = |column: &(f32, f32)| column.1.min(cell.right) - column.0.max(cell.left);
+        let starts_in = columns.iter().position(|column| overlap(column) > 0.0);
+        starts_in
+            .or((0..columns.len()).max_by(|&a, &b| overlap(&columns[a]).total_cmp(&overlap(&columns[b]))))
+            .unwrap_or(0)
+    };
+    let owners = owners(lines, |line| column_of(&line.cells[0]));
+    let mut grid = Grid::default();
+    let mut at = 0;
+    for (row, group) in owners.chunk_by(|a, b| a == b).enumerate() {
+        let mut cells = vec![(String::new(), true); columns.len()];
+        for cell in lines[at..at + group.len()].iter().flat_map(|line| &line.cells) {
+            if let Some((text, bold)) = cells.get_mut(column_of(cell)) {
+                text.extend([" ", &cell.text]);
+                *bold &= cell.style.bold;
+            }
+        }
+        for (column, (text, bold)) in cells.iter().enumerate() {
+            grid.put(row as u32, column as u32, text, *bold)?;
+        }
+        at += group.len();
+    }
+    Ok(grid)
+}
+
+/// The left and right of each column. The fullest lines set them.
+fn columns(lines: &[Line]) -> Vec<(f32, f32)> {
+    let mut rows: Vec<(usize, &Line)> = lines.iter().enumerate().filter(|(_, line)| line.cells.len() > 1).collect();
+    rows.sort_by_key(|(_, line)| (!line.is_priced(), std::cmp::Reverse(line.cells.len())));
+    // With each, the lines that have a cell in it.
+    let mut columns: Vec<(f32, f32, Vec<usize>)> = Vec::new();
+    for (at, cell) in rows.iter().flat_map(|(at, line)| line.cells.iter().map(move |cell| (*at, cell))) {
+        let touched: Vec<usize> =
+            (0..columns.len()).filter(|&index| columns[index].0 < cell.right && cell.left < columns[index].1).collect();
+        match touched[..] {
+            [] if columns.len() < MAX_COLUMNS => columns.push((cell.left, cell.right, vec![at])),
+            [only] => {
+                let (left, right, users) = &mut columns[only];
+                (*left, *right) = (left.min(cell.left), right.max(cell.right));
+                users.push(at);
+            }
+            _ => {}
+        }
+    }
+    columns.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // A name that is aligned left need not touch the figures that are aligned right below it.
+    columns.dedup_by(|next, last| {
+        let is_name_of = |name: &[usize], values: &[usize]| name == [0] && !values.contains(&0);
+        let is_one = is_name_of(&last.2, &next.2) || is_name_of(&next.2, &last.2);
+        if is_one {
+            last.1 = next.1;
+            last.2.append(&mut next.2);
+        }
+        is_one
+    });
+    columns.into_iter().map(|(left, right, _)| (left, right)).collect()
+}
+
+/// For each line, the line whose row it is in. Text that wraps in its cell takes several.
+fn owners(lines: &[Line], first_column: impl Fn(&Line) -> usize) -> Vec<usize> {
+    let has_figures = lines.iter().filter(|line| line.is_priced()).count() >= 2;
+    let is_main = |at: usize| {
+        let line = &lines[at];
+        let is_wrapped = at > 0
+            && line.below(&lines[at - 1]) <= MAX_WRAP_GAP
+            && (line.starts_in_lower_case() || first_column(line) > 0);
+        if has_figures && line.is_priced() {
+            line.cells.len() > 1 || line.is_only_figures() && !is_wrapped
+        } else {
+            line.cells.len() > 1 && !is_wrapped
+        }
+    };
+    let mains: Vec<usize> = (0..lines.len()).filter(|&at| is_main(at)).collect();
+    let gap = |at: usize| lines.get(at).filter(|_| at > 0).map_or(f32::MAX, |line| line.below(&lines[at - 1]));
+    // The gap above a row tells a new row from a wrapped line, unless they are alike.
+    let mut row_gaps: Vec<f32> = mains.iter().filter(|&&at| at > 0).map(|&at| gap(at)).collect();
+    row_gaps.sort_by(f32::total_cmp);
+    let row_gap = row_gaps.get(row_gaps.len() * 3 / 4).copied().unwrap_or(0.0);
+
+    let mut owners: Vec<usize> = (0..lines.len()).collect();
+    for (index, &main) in mains.iter().enumerate() {
+        let next = mains.get(index + 1).copied().unwrap_or(lines.len());
+        // A cell that is centred or set low starts above its row's figures.
+        let mut start = next;
+        if next < lines.len() && next > main + 1 {
+            let widest = (main + 1..=next).max_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(next);
+            let is_close = |at: usize| {
+                gap(at + 1) < gap(widest) * 0.87
+                    && gap(at + 1) <= MAX_WRAP_GAP
+                    && lines[at].style() <= lines[next].style()
+            };
+            while start > widest && is_close(start - 1) {
+                start -= 1;
+            }
+            owners[start..next].fill(next);
+        }
+        for at in main + 1..start {
+            let line = &lines[at];
+            let continues = line.starts_in_lower_case()
+                || first_column(line) > 0
+                || line.style() < lines[main].style() && lines[main].is_priced()
+                || gap(at) < row_gap * 0.87;
+            if gap(at) > MAX_WRAP_GAP + 0.3 || !continues || line.style() > lines[main].style() {
+                break;
+            }
+            owners[at] = main;
+        }
+    }
+    owners
+}
