@@ -9,6 +9,8 @@ const SELDOM_POLL_MS = 5000;
 const HIDDEN_POLL_MS = 15000;
 const PATIENCE_MS = 20000;
 let finishedPosts = 0;
+/** @type {WeakSet<Element>} */
+const followed = new WeakSet();
 
 /** A poll that started before a post must not undo it. */
 export function outdatePolls() {
@@ -67,6 +69,12 @@ async function poll(address) {
   }
 }
 
+/** For a change that the script itself has made. */
+export function refresh() {
+  outdatePolls();
+  return poll(location.href);
+}
+
 /** @param {number} ms Cut short when the tab is shown or hidden, or the network is back. */
 function rest(ms) {
   const over = new AbortController();
@@ -77,16 +85,20 @@ function rest(ms) {
   }).then(() => over.abort());
 }
 
-/** @param {HTMLElement} source */
+/** @param {HTMLElement} source It is followed until an update takes its address away. */
 async function follow(source) {
+  followed.add(source);
   const pause = "seldom" in source.dataset ? SELDOM_POLL_MS : POLL_MS;
-  if (!source.querySelector("[data-live]")) await poll(source.dataset.poll ?? "");
-  while (source.dataset.poll) {
+  if (!source.matches("[data-live]") && !source.querySelector("[data-live]")) await poll(source.dataset.poll ?? "");
+  while (source.isConnected && source.dataset.poll) {
     await rest(document.hidden ? HIDDEN_POLL_MS : pause);
-    await poll(source.dataset.poll);
+    if (source.dataset.poll) await poll(source.dataset.poll);
   }
+  followed.delete(source);
 }
 
 export function startPolling() {
-  for (const source of document.querySelectorAll("[data-poll]")) if (source instanceof HTMLElement) follow(source);
+  for (const source of document.querySelectorAll("[data-poll]")) {
+    if (source instanceof HTMLElement && !followed.has(source)) follow(source);
+  }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
-use http::header::{HeaderValue, RANGE};
+use http::header::{CONTENT_LENGTH, HeaderValue, RANGE};
 use http::request::Builder;
 use http_body_util::{BodyExt, Full};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -11,6 +11,8 @@ use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use spin_sdk::http::IntoRequest;
+use spin_sdk::wasip3::http_compat::IncomingRequestBody;
 
 use crate::{Response, Result};
 
@@ -105,6 +107,11 @@ impl Api {
         exchange(range.into_iter().fold(request, |request, range| request.header(RANGE, range)), String::new()).await
     }
 
+    /// Passes a body on as it arrives, without holding it.
+    pub async fn relay(&self, route: &Route, ids: &[&str], length: usize, body: IncomingRequestBody) -> Result<()> {
+        send(self.request(route, ids, &[]).header(CONTENT_LENGTH, length), body).await.map(drop)
+    }
+
     fn request(&self, route: &Route, ids: &[&str], query: Query<'_>) -> Builder {
         let url = link(&format!("http://{}.spin.internal{}", component(route), fill(route.path, ids)), query);
         let mut request = http::Request::builder().method(route.method).uri(url).header("x-api-key", &self.key);
@@ -116,7 +123,16 @@ impl Api {
 }
 
 async fn exchange(request: Builder, body: String) -> Result {
-    let request = request.header("content-type", "application/json").body(Full::new(Bytes::from(body)));
+    // The edge build takes no document of an unknown length.
+    let request = if body.is_empty() { request } else { request.header(CONTENT_LENGTH, body.len()) };
+    send(request, Full::new(Bytes::from(body))).await
+}
+
+async fn send<Body>(request: Builder, body: Body) -> Result
+where
+    http::Request<Body>: IntoRequest,
+{
+    let request = request.header("content-type", "application/json").body(body);
     let request =
         request.map_err(|error| Problem { detail: error.to_string(), ..Problem::coded(400, "unreadable") })?;
     let (head, body) = spin_sdk::http::send(request).await.map_err(unavailable)?.into_parts();

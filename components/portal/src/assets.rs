@@ -27,7 +27,8 @@ const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
     include_str!("../assets/pages.css"),
     include_str!("../assets/inbox.css"),
-    include_str!("../assets/desk.css")
+    include_str!("../assets/desk.css"),
+    include_str!("../assets/knowledge.css")
 );
 
 const OWN: &[Asset] = &[
@@ -48,6 +49,7 @@ const OWN: &[Asset] = &[
     asset!("seen.js", SCRIPT),
     asset!("storage.js", SCRIPT),
     asset!("times.js", SCRIPT),
+    asset!("uploads.js", SCRIPT),
     asset!("icons.svg", "image/svg+xml"),
     asset!("icon-180.png", PNG),
     asset!("icon-192.png", PNG),

@@ -39,6 +39,8 @@ pub struct Field {
     section: &'static str,
     /// Values with their labels.
     options: Vec<(String, String)>,
+    /// The order of the ticked values matters, so they are shown, and posted back, in it.
+    ordered: bool,
     /// Shown only while that field has one of these space-separated values.
     when: Option<(&'static str, &'static str)>,
     values: Vec<String>,
@@ -62,6 +64,10 @@ impl Field {
 
     pub fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    pub fn ordered(self) -> Self {
+        Self { ordered: true, ..self }
     }
 
     pub fn section(self, section: &'static str) -> Self {
@@ -95,6 +101,9 @@ impl Field {
             let known: std::collections::BTreeSet<_> = self.options.iter().map(|option| option.0.clone()).collect();
             let others = values.iter().filter(|value| !value.is_empty() && !known.contains(*value));
             self.options.extend(others.map(|value| (value.clone(), value.clone())));
+        }
+        if self.ordered {
+            self.options.sort_by_key(|option| values.iter().position(|value| *value == option.0).unwrap_or(usize::MAX));
         }
         self.values = values;
     }

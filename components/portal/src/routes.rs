@@ -5,19 +5,24 @@ use http::request::Parts;
 use http_body_util::{BodyExt, Limited};
 use recado_api::tenants::GetMe;
 use spin_sdk::http::Request;
+use spin_sdk::wasip3::http_compat::IncomingRequestBody;
 
 use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::pages::{
-    agent, desk, events, gallery, import, inbox, playground, start, tool, tool_editor, trace, usage, version,
+    agent, desk, events, gallery, import, inbox, knowledge, playground, start, tool, tool_editor, trace, usage, version,
 };
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
-use crate::{Response, Result, assets, push, resources};
+use crate::{Response, Result, assets, push, resources, words};
 
 /// The API's largest body, an OpenAPI document, once percent-encoded.
-const FORM_LIMIT: usize = 24 << 20;
+const LARGEST_FORM: usize = 24 << 20;
+/// A form is copied several times on its way, so a longer text goes as a file.
+const KNOWLEDGE_FORM: usize = 2 << 20;
+/// What anyone may post.
+const SMALL_FORM: usize = 128 << 10;
 
 pub async fn answer(request: Request) -> Response {
     let l = session::language(request.headers());
@@ -46,6 +51,7 @@ async fn admit(l: Lang, request: Request) -> Result {
         Method::POST => true,
         _ => return Err(Problem::new(405, l.t("The portal takes GET and POST.", "El portal acepta GET y POST."))),
     };
+    let segments: Vec<_> = head.uri.path().split('/').filter(|segment| !segment.is_empty()).collect();
     let mut form = Input::default();
     if posted {
         if !session::is_same_origin(&head, &session::public_url().await) {
@@ -54,11 +60,16 @@ async fn admit(l: Lang, request: Request) -> Result {
                 l.t("That form came from another site.", "Ese formulario vino de otro sitio."),
             ));
         }
-        let too_large = l.t("The form was cut off or is over 24 MiB.", "El formulario se cortó o supera los 24 MiB.");
-        let body = Limited::new(body, FORM_LIMIT).collect().await.map_err(|_| Problem::new(413, too_large))?;
-        form = Input::parse(&body.to_bytes());
+        let upload_ids = match segments[..] {
+            ["portal", "knowledge", base, "upload"] => Some(vec![base]),
+            ["portal", "knowledge", base, "documents", id, "upload"] => Some(vec![base, id]),
+            _ => None,
+        };
+        if let Some(ids) = upload_ids {
+            return knowledge::upload::pass_on(&identify(l, &head, form).await?, &ids, length(&head), body).await;
+        }
+        form = read_form(l, &head, &segments, body).await?;
     }
-    let segments: Vec<_> = head.uri.path().split('/').filter(|segment| !segment.is_empty()).collect();
     match (posted, segments.as_slice()) {
         (false, ["v1", "docs"]) => view::api_reference(),
         (false, ["portal", "assets", _, name]) => assets::serve(name).ok_or_else(|| no_such_page(l)),
@@ -78,6 +89,26 @@ async fn admit(l: Lang, request: Request) -> Result {
         }
         _ => Err(no_such_page(l)),
     }
+}
+
+fn length(head: &Parts) -> Option<usize> {
+    head.headers.get(http::header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+}
+
+/// A large one is read only once its sender is known to be a builder.
+async fn read_form(l: Lang, head: &Parts, path: &[&str], body: IncomingRequestBody) -> Result<Input> {
+    let limit = match path {
+        ["portal", "sign-in" | "sign-out" | "language"] => SMALL_FORM,
+        _ if length(head).is_some_and(|length| length <= SMALL_FORM) => SMALL_FORM,
+        _ if !identify(l, head, Input::default()).await?.is_builder() => SMALL_FORM,
+        ["portal", "knowledge", ..] => KNOWLEDGE_FORM,
+        _ => LARGEST_FORM,
+    };
+    let too_large = |_| {
+        let words = l.t("The form was cut off or is over", "El formulario se cortó o supera los");
+        Problem::new(413, format!("{words} {}.", words::size(l, limit as u64)))
+    };
+    Ok(Input::parse(&Limited::new(body, limit).collect().await.map_err(too_large)?.to_bytes()))
 }
 
 fn query(head: &Parts) -> Input {
@@ -122,6 +153,7 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (_, ["agents", id, "versions", "new"]) => version::create(v, id).await,
         (false, ["agents", id, "versions", number]) => version::show(v, id, number).await,
         (true, ["agents", id, "versions", number, "delete"]) => version::delete(v, id, number).await,
+        (_, ["knowledge", ..]) => knowledge::page(v, path).await,
         (_, ["playground"]) => playground::show(v).await,
         (false, ["tools"]) => tool::list(v).await,
         (_, ["tools", "new"]) => tool_editor::edit(v, None).await,

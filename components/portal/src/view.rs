@@ -141,6 +141,7 @@ impl<'a> Page<'a> {
             ("start", l.t("Get started", "Primeros pasos")),
             ("agents", l.t("Agents", "Agentes")),
             ("tools", l.t("Tools", "Herramientas")),
+            ("knowledge", l.t("Knowledge", "Conocimiento")),
             ("playground", l.t("Playground", "Pruebas")),
             ("bindings", l.t("Bindings", "Asignaciones")),
         ];

@@ -4,6 +4,7 @@ use askama::Template;
 use recado_api::events::{Event, ListEvents};
 use recado_api::webhook_endpoints::EVENT_TYPES;
 
+use super::knowledge::document_address;
 use crate::form::text;
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -59,10 +60,13 @@ fn row(l: Lang, event: Event) -> Vec<Cell> {
         .map(|(name, value)| format!("{name}: {}", text(value)));
     let thread =
         event.thread_id.map(|id| Cell::Link(l.t("Conversation", "Conversación").into(), format!("/portal/inbox/{id}")));
+    let document = event.properties.get("knowledge_base_id").zip(event.properties.get("document_id"));
+    let document = document
+        .map(|(base, id)| Cell::Link(l.t("Document", "Documento").into(), document_address(&text(base), &text(id))));
     vec![
         Cell::Badge(words::event(l, &event.kind).into(), tone),
         Cell::When(event.created_at),
         Cell::Folded(event.kind, details.collect::<Vec<_>>().join("\n")),
-        thread.unwrap_or(Cell::Text(String::new())),
+        thread.or(document).unwrap_or(Cell::Text(String::new())),
     ]
 }

@@ -4,6 +4,7 @@ pub mod events;
 pub mod gallery;
 pub mod import;
 pub mod inbox;
+pub mod knowledge;
 pub mod playground;
 pub mod start;
 mod timeline;

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use recado_api::bindings::{Binding, CreateBinding, ListBindings};
+use recado_api::knowledge::{KnowledgeBase, ListKnowledgeBases};
 use recado_api::messages::Chat;
 use recado_api::threads::{DeleteThread, ListThreads, Thread};
 use serde_json::json;
@@ -9,7 +10,7 @@ use serde_json::json;
 use super::timeline::Timeline;
 use crate::api::{Problem, link};
 use crate::lang::Lang;
-use crate::resources::version_labels;
+use crate::resources::{best_informed, version_labels};
 use crate::session::Visit;
 use crate::view::{self, Button, Page, Table, redirect};
 use crate::{Result, words};
@@ -29,12 +30,14 @@ struct Playground<'a> {
     contact: &'a str,
     open: Option<(Thread, Timeline)>,
     refusal: Option<Problem>,
+    /// All of the tenant's.
+    bases: Vec<KnowledgeBase>,
 }
 
 /// Chat needs a binding, so an agent with none gets an inactive one, which answers no customer.
 pub async fn open(v: &Visit, agent_id: &str) -> Result {
     let version = v.form.get("version");
-    let binding = match v.api.get::<ListBindings>(&[], &[("agent_id", agent_id), ("limit", "1")]).await?.data.pop() {
+    let binding = match best_informed(v, agent_id).await? {
         Some(binding) => binding,
         None => {
             let name = format!(
@@ -90,11 +93,20 @@ pub async fn show(v: &Visit) -> Result {
     page.status = refusal.as_ref().map_or(200, |problem| problem.status);
     page.full = true;
     let version = version.unwrap_or_default();
-    let playground = Playground { v, l, bindings: &bindings, binding, versions, version, contact, open, refusal };
-    if v.query.get("live").is_empty() { page.with(&playground)?.respond() } else { view::html(200, &playground) }
+    let is_whole = v.query.get("live").is_empty();
+    let bases = if is_whole { v.api.all::<ListKnowledgeBases, _>(&[], &[]).await? } else { Vec::new() };
+    let playground =
+        Playground { v, l, bindings: &bindings, binding, versions, version, contact, open, refusal, bases };
+    if is_whole { page.with(&playground)?.respond() } else { view::html(200, &playground) }
 }
 
 impl Playground<'_> {
+    fn knowledge(&self) -> String {
+        let used = self.bases.iter().filter(|base| self.binding.knowledge_base_ids.contains(&base.id));
+        let names = used.map(|base| base.name.as_str()).collect::<Vec<_>>().join(", ");
+        if names.is_empty() { self.l.t("none", "ninguno").into() } else { names }
+    }
+
     fn address(&self, live: &str) -> String {
         let query = [
             ("binding", self.binding.id.as_str()),

@@ -8,6 +8,7 @@ use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::threads::ListThreads;
 
 use crate::Result;
+use crate::api::link;
 use crate::lang::Lang;
 use crate::resources::alerts;
 use crate::session::Visit;
@@ -39,6 +40,7 @@ pub async fn show(v: &Visit) -> Result {
     let written = agents.iter().find(|agent| agent.last_version > 0);
     let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
     let (is_live, complaint) = (bindings.iter().any(|binding| binding.active), alerts::complaint(v, &bindings).await?);
+    let informed = bindings.iter().find(|binding| !binding.active && !binding.knowledge_base_ids.is_empty());
     let step = |done, label, text, href: &str| Step { done, text, button: Button::link(label, href) };
     let mut steps = vec![
         step(
@@ -92,7 +94,7 @@ pub async fn show(v: &Visit) -> Result {
                 "Bind the version to the number. Conversations then arrive in the inbox.",
                 "Asigna la versión al número. Las conversaciones llegarán a la bandeja.",
             ),
-            "/portal/bindings/new",
+            &link("/portal/bindings/new", &[("agent", informed.map_or("", |binding| &binding.agent_id))]),
         ),
         step(
             is_live && complaint.is_none(),

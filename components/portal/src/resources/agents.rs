@@ -11,13 +11,16 @@ use crate::session::Visit;
 use crate::view::Cell;
 
 pub async fn provider_field(v: &Visit) -> Result<Field> {
+    Ok(Select.field("provider", v.l.t("Provider", "Proveedor")).required().options(provider_options(v).await?))
+}
+
+pub async fn provider_options(v: &Visit) -> Result<Vec<(String, String)>> {
     let l = v.l;
     let own = v.api.all::<ListProviders, _>(&[], &[]).await?;
     let managed = OPERATORS_PROVIDERS.into_iter().filter(|name| own.iter().all(|own| own.name != *name));
-    let provider = Select.field("provider", l.t("Provider", "Proveedor")).required();
-    Ok(provider
-        .options(own.iter().map(|provider| (&provider.name, &provider.name)))
-        .options(managed.map(|name| (name, format!("{name} ({})", l.t("operator's key", "clave del operador"))))))
+    let managed =
+        managed.map(|name| (name.into(), format!("{name} ({})", l.t("operator's key", "clave del operador"))));
+    Ok(own.iter().map(|provider| (provider.name.clone(), provider.name.clone())).chain(managed).collect())
 }
 
 pub async fn resource(v: &Visit) -> Result<Resource> {

@@ -1,13 +1,14 @@
 use recado_api::Operation;
 use recado_api::agents::ListAgents;
-use recado_api::bindings::{CreateBinding, DeleteBinding, GetBinding, ListBindings, UpdateBinding};
+use recado_api::bindings::{Binding, CreateBinding, DeleteBinding, GetBinding, ListBindings, UpdateBinding};
+use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::versions::ListVersions;
 use serde_json::{Value, json};
 
 use super::{Column, Resource, Shape};
 use crate::Result;
-use crate::form::Kind::{Json, List, Number, Select, Switch, Text};
+use crate::form::Kind::{Checks, Json, List, Number, Select, Switch, Text};
 use crate::form::{Field, text};
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -19,12 +20,30 @@ pub async fn version_labels(v: &Visit, agent_id: &str, agent: &str) -> Result<Ve
     Ok(versions.into_iter().rev().map(|version| (version.id, format!("{agent}v{}", version.version))).collect())
 }
 
+/// The binding of an agent to try it with, or to start another from. One with knowledge comes first, and then a live one.
+pub async fn best_informed(v: &Visit, agent_id: &str) -> Result<Option<Binding>> {
+    let bindings = v.api.all::<ListBindings, _>(&[], &[("agent_id", agent_id)]).await?;
+    Ok(bindings.into_iter().min_by_key(|binding| (binding.knowledge_base_ids.is_empty(), !binding.active)))
+}
+
 pub async fn resource(v: &Visit) -> Result<Resource> {
     let l = v.l;
-    let mut versions = Vec::new();
-    for agent in v.api.all::<ListAgents, _>(&[], &[]).await? {
-        versions.extend(version_labels(v, &agent.id, &format!("{} · ", agent.name)).await?);
+    let (mut versions, mut defaults) = (Vec::new(), json!({"active": true, "scope": "phone_number"}));
+    let agents = v.api.all::<ListAgents, _>(&[], &[]).await?;
+    for agent in &agents {
+        let own = version_labels(v, &agent.id, &format!("{} · ", agent.name)).await?;
+        let is_meant = agents.len() == 1
+            || agent.id == v.query.get("agent")
+            || own.iter().any(|version| version.0 == v.query.get("version"));
+        // An agent that was tried with knowledge must not go live without it, unless someone unticks it.
+        if is_meant && v.path.ends_with("/new") {
+            defaults["agent_version_id"] = json!(own.first().map(|newest| &newest.0));
+            defaults["knowledge_base_ids"] = json!(best_informed(v, &agent.id).await?.map(|it| it.knowledge_base_ids));
+        }
+        versions.extend(own);
     }
+    let bases = v.api.all::<ListKnowledgeBases, _>(&[], &[]).await?;
+    let bases: Vec<_> = bases.into_iter().map(|base| (base.id, base.name)).collect();
     let numbers = v.api.all::<ListPhoneNumbers, _>(&[], &[]).await?;
     let numbers: Vec<_> = numbers.into_iter().map(|number| (number.id, number.number)).collect();
     Ok(Resource {
@@ -44,11 +63,12 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             (l.t("Answers", "Responde a"), Column::Made(scope)),
             (l.t("Number", "Número"), Column::among("/phone_number_id", numbers.clone())),
             (l.t("Runs", "Usa"), Column::among("/agent_version_id", versions.clone())),
+            (l.t("Knowledge", "Conocimiento"), knowledge(bases.clone())),
             (l.t("State", "Estado"), Column::Made(state)),
             ("", Column::Made(agent)),
         ],
-        fields: fields(l, versions, numbers),
-        defaults: json!({"active": true, "scope": "phone_number"}),
+        fields: fields(l, versions, numbers, bases),
+        defaults,
         shown_once: None,
         subpage: Some(("/secrets", l.t("Secrets", "Secretos"))),
         notices: Vec::new(),
@@ -69,6 +89,14 @@ fn scope(v: &Visit, binding: &Value) -> Cell {
     Cell::Text(format!("{label} {}", text(&binding["contact"])))
 }
 
+fn knowledge(bases: Vec<(String, String)>) -> Column {
+    Column::With(Box::new(move |binding| {
+        let ids = binding["knowledge_base_ids"].as_array().into_iter().flatten();
+        let names = ids.filter_map(|id| bases.iter().find(|base| *id == base.0)).map(|base| base.1.as_str());
+        Cell::Text(names.collect::<Vec<_>>().join(", "))
+    }))
+}
+
 fn state(v: &Visit, binding: &Value) -> Cell {
     match binding["active"].as_bool() {
         Some(true) => Cell::Badge(v.l.t("Active", "Activa").into(), "good"),
@@ -80,7 +108,16 @@ fn agent(v: &Visit, binding: &Value) -> Cell {
     Cell::Link(v.l.t("Versions", "Versiones").into(), format!("/portal/agents/{}", text(&binding["agent_id"])))
 }
 
-fn fields(l: Lang, versions: Vec<(String, String)>, numbers: Vec<(String, String)>) -> Vec<Field> {
+fn fields(
+    l: Lang,
+    versions: Vec<(String, String)>,
+    numbers: Vec<(String, String)>,
+    bases: Vec<(String, String)>,
+) -> Vec<Field> {
+    let about_bases = match bases.is_empty() {
+        true => l.t("There are none yet. Make one under Knowledge.", "Aún no hay ninguna. Crea una en Conocimiento."),
+        false => l.t("The agent answers from their documents.", "El agente responde con sus documentos."),
+    };
     vec![
         Text.field("name", l.t("Name", "Nombre")).required().example(l.t("Front desk", "Mostrador")),
         Select.field("agent_version_id", l.t("Version", "Versión")).required().options(versions.clone()),
@@ -91,8 +128,12 @@ fn fields(l: Lang, versions: Vec<(String, String)>, numbers: Vec<(String, String
             .options(numbers),
         Text.field("contact", l.t("Contact", "Contacto")).required().when("scope", "conversation").example("+54 9 11 5555-0100"),
         Switch.field("active", l.t("Active", "Activa")),
-        Json.field("reglas", "Reglas")
+        Checks.field("knowledge_base_ids", l.t("Knowledge bases", "Bases de conocimiento"))
             .section(l.t("What the model reads", "Lo que lee el modelo"))
+            .options(bases)
+            .ordered()
+            .hint(about_bases),
+        Json.field("reglas", "Reglas")
             .hint(l.t("Goes into the prompt and changes nothing else.", "Se añade a las instrucciones y no cambia nada más."))
             .example(r#"{"horario": "9 a 18"}"#),
         Text.field("params.timezone", l.t("Time zone", "Zona horaria"))

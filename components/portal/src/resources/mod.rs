@@ -4,6 +4,7 @@ pub mod agents;
 pub mod alerts;
 mod bindings;
 mod credentials;
+mod knowledge;
 pub mod secrets;
 mod settings;
 
@@ -16,7 +17,7 @@ use crate::routes::no_such_page;
 use crate::session::Visit;
 use crate::view::{Button, Cell, Html, Notice, Page, Table, redirect};
 
-pub use bindings::version_labels;
+pub use bindings::{best_informed, version_labels};
 
 pub struct Resource {
     title: &'static str,
@@ -59,6 +60,8 @@ enum Column {
     Among(&'static str, Vec<(String, String)>),
     Created,
     Made(fn(&Visit, &Value) -> Cell),
+    /// Made with the help of other records.
+    With(Box<dyn Fn(&Value) -> Cell>),
 }
 
 impl Column {
@@ -73,6 +76,7 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
         "agents" => agents::resource(v).await?,
         "alerts" => alerts::resource(v).await?,
         "bindings" => bindings::resource(v).await?,
+        "knowledge" => knowledge::resource(v).await?,
         "numbers" => settings::numbers(v.l),
         "providers" => settings::providers(v.l),
         "connections" => settings::connections(v.l),
@@ -131,6 +135,7 @@ impl Resource {
                 serde_json::from_value(item["created_at"].clone()).map_or(Cell::Text(String::new()), Cell::When)
             }
             Column::Made(make) => make(v, item),
+            Column::With(make) => make(item),
         });
         let mut buttons: Vec<_> =
             self.subpage.iter().map(|(path, label)| Button::link(*label, format!("{address}{path}"))).collect();

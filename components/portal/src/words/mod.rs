@@ -2,6 +2,7 @@
 
 mod failures;
 mod identifiers;
+mod knowledge;
 mod placeholders;
 
 use recado_api::checks::CheckOutcome;
@@ -13,6 +14,7 @@ use recado_types::run::{CallStatus, RunStatus};
 
 pub use self::failures::{file_unavailable, problem, send_error, window_closed};
 pub use self::identifiers::{identifier, spaced, tool};
+pub use self::knowledge::{document, is_about_a_scan, origin, reach, searched_for, size};
 pub use self::placeholders::{bubble, said};
 use crate::lang::Lang;
 
@@ -203,6 +205,7 @@ pub fn event(l: Lang, kind: &str) -> &str {
         "thread.attention_cleared" => l.t("Marked as seen", "Marcada como vista"),
         "thread.question_answered" => l.t("Question answered", "Pregunta respondida"),
         "binding.version_changed" => l.t("Version changed", "Cambio de versión"),
+        "document.failed" => l.t("A document could not be read", "No se pudo leer un documento"),
         "message.failed" => l.t("Message not delivered", "Mensaje no entregado"),
         "message.received" => l.t("Message received", "Mensaje recibido"),
         "message.sent" => l.t("Message sent", "Mensaje enviado"),

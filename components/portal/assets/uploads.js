@@ -1,0 +1,140 @@
+// Sends files to a knowledge base, one at a time, each with its progress.
+import { refresh } from "./live.js";
+
+const zone = () => document.getElementById("drop-zone");
+const picker = () => /** @type {HTMLInputElement} */ (document.getElementById("files"));
+/** @param {string} name One of the zone's data attributes. */
+const words = (name) => zone()?.dataset[name] ?? "";
+
+let queue = Promise.resolve();
+let unfinished = 0;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ */
+const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
+
+/** @param {File} file */
+function addRow(file) {
+  const [row, line] = [element("li"), element("p", { className: "line" })];
+  const badge = element("span", { className: "badge", textContent: words("waiting") });
+  const bar = element("progress", { value: 0, ariaLabel: file.name });
+  line.append(element("bdi", { textContent: file.name }), badge);
+  row.append(line, bar);
+  document.getElementById("uploads")?.append(row);
+  return {
+    /** @param {number} part */
+    advance(part) {
+      if (!bar.value) Object.assign(badge, { className: "badge info", textContent: words("sending") });
+      bar.value = part;
+    },
+    /** @param {string} refusal Empty if it arrived. */
+    end(refusal) {
+      bar.remove();
+      row.className = "ended";
+      badge.className = refusal ? "badge bad" : "badge good";
+      badge.textContent = words(!refusal ? "sent" : refusal === words("unconfirmed") ? "unsure" : "unsent");
+      if (refusal) row.append(element("p", { className: "error", textContent: refusal }));
+    },
+  };
+}
+
+/**
+ * The API's body for a file.
+ * @param {File} file
+ * @returns {Promise<Blob | undefined>}
+ */
+function encode(file) {
+  return new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onerror = () => resolve(undefined);
+    reader.onload = () => {
+      const url = String(reader.result);
+      const start = `{"filename":${JSON.stringify(file.name)},"content_base64":"`;
+      resolve(new Blob([start, url.slice(url.lastIndexOf(",") + 1), '"}'], { type: "application/json" }));
+    };
+    reader.readAsDataURL(file);
+  });
+}
+
+/**
+ * Gives the refusal, if any. `fetch` would not tell of its progress.
+ * @param {string} address
+ * @param {Blob} body
+ * @param {(part: number) => void} advance
+ * @returns {Promise<string>}
+ */
+function send(address, body, advance) {
+  return new Promise((resolve) => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    request.upload.onprogress = ({ loaded }) => advance(loaded / body.size);
+    request.onloadend = () => {
+      if (request.response && "refusal" in request.response) resolve(request.response.refusal ?? "");
+      else resolve(words(request.status === 413 ? "proxy" : "unconfirmed"));
+    };
+    request.open("POST", address);
+    request.send(body);
+  });
+}
+
+/**
+ * Where a file goes, or nothing if its sender thinks better of it. A new price list beside the old would give two prices.
+ * @param {File} file
+ */
+function destination(file) {
+  const ask = (/** @type {string} */ question) => confirm(`${file.name}\n\n${words(question)}`);
+  if (!picker().multiple) return ask("replace") ? words("action") : undefined;
+  const namesake = [...document.querySelectorAll("a")].find((link) => link.dataset.filename === file.name);
+  if (!namesake) return words("action");
+  return ask("namesake") ? `${namesake.pathname}/upload` : undefined;
+}
+
+/**
+ * @param {File} file
+ * @param {ReturnType<typeof addRow>} row
+ */
+function enqueue(file, row) {
+  if (file.size > Number(words("limit"))) return row.end(words("large"));
+  if (!file.size) return row.end(words("empty"));
+  const address = destination(file);
+  if (!address) return row.end(words("kept"));
+  unfinished += 1;
+  queue = queue.then(async () => {
+    const body = await encode(file);
+    row.end(body ? await send(address, body, row.advance) : words("unreadable"));
+    unfinished -= 1;
+    await refresh();
+  });
+}
+
+/** @param {File[]} files */
+function take(files) {
+  if (!unfinished) for (const row of document.querySelectorAll("#uploads .ended")) row.remove();
+  for (const file of files) {
+    const row = addRow(file);
+    if (files.length > 1 && !picker().multiple) row.end(words("several"));
+    else enqueue(file, row);
+  }
+  document.getElementById("uploads")?.scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("change", ({ target }) => {
+  if (!zone() || target !== picker()) return;
+  take([...(picker().files ?? [])]);
+  // Otherwise choosing the same file again would be no change.
+  picker().value = "";
+});
+
+// The whole page takes a drop, since a browser would leave it to open a file that missed the zone.
+for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+  document.addEventListener(type, (event) => {
+    if (!zone() || !event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    zone()?.classList.toggle("over", type === "dragover");
+    if (type === "drop") take([...event.dataTransfer.files]);
+  });
+}
+
+if (zone()) addEventListener("beforeunload", (event) => unfinished && event.preventDefault());
