@@ -64,7 +64,7 @@ pub enum Command {
     /// List, create and delete tenants, as the operator
     #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
     Tenants(tenants::Options),
-    /// Check model keys, WhatsApp tokens, secrets, alerts and the tick, and say how to mend each
+    /// Check model keys, WhatsApp tokens, secrets, alerts, documents and the tick, and say how to mend each
     #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]
     Doctor(doctor::Options),
     /// Print a shell's completion script
@@ -88,11 +88,11 @@ pub fn run(command: Command, program: clap::Command) -> ExitCode {
 /// Whether every check passed.
 async fn dispatch(command: Command, mut program: clap::Command) -> Result<bool> {
     match command {
+        Command::Apply(options) => return apply::run(options).await,
         Command::Test(options) => return scenario::run(options).await,
         Command::Replay(options) => return replay::run(options).await,
         Command::Doctor(options) => return doctor::run(options).await,
         Command::Init(options) => init::run(&options)?,
-        Command::Apply(options) => apply::run(options).await?,
         Command::Export(options) => export::run(options).await?,
         Command::Rollout(options) => release::rollout(options).await?,
         Command::Promote(options) => release::promote(options).await?,

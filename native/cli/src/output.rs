@@ -2,9 +2,10 @@
 
 use std::fmt::{Arguments, Display};
 use std::io::{ErrorKind, Write};
+use std::sync::LazyLock;
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use recado_api::{Time, Usd};
 use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
@@ -34,8 +35,12 @@ pub fn warn(text: impl Display) {
     eprintln!("{} {}", style("warning:").for_stderr().yellow().bold(), plain(text));
 }
 
+pub fn fail(text: impl Display) {
+    eprintln!("{} {}", style("error:").for_stderr().red().bold(), plain(text));
+}
+
 pub fn error(error: &anyhow::Error) {
-    eprintln!("{} {}", style("error:").for_stderr().red().bold(), plain(format!("{error:#}")));
+    fail(format!("{error:#}"));
     match error.downcast_ref::<recado_client::Error>() {
         Some(recado_client::Error::Transport(_) | recado_client::Error::Unreadable { .. }) => {
             eprintln!("Check --url or RECADO_URL, and that the server runs. `recado up` starts one.");
@@ -116,9 +121,23 @@ pub fn show_diff(lines: &[String]) {
 
 /// Drawn only on a terminal.
 pub fn progress(steps: usize, doing: &'static str) -> ProgressBar {
+    // One step of a bar may have a bar of its own.
+    static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
     let look = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len} {elapsed}");
-    let bar = ProgressBar::new(steps as u64).with_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar =
+        BARS.add(ProgressBar::new(steps as u64)).with_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let bar = bar.with_message(doing).with_finish(ProgressFinish::AndClear);
     bar.tick();
     bar
+}
+
+/// Says what is being done: beside the bar, or as a line where none is drawn. Gives whether that is news.
+pub fn tell(bar: &ProgressBar, doing: impl Display) -> bool {
+    let doing = one_line(doing);
+    let is_news = bar.message() != doing;
+    if is_news && bar.is_hidden() {
+        eprintln!("{doing}");
+    }
+    bar.set_message(doing);
+    is_news
 }

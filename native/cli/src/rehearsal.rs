@@ -39,6 +39,7 @@ pub struct Setting<'a> {
     pub version_id: &'a str,
     pub params: Option<Document>,
     pub reglas: Option<Document>,
+    pub knowledge_base_ids: &'a [String],
 }
 
 pub struct Conversation<'a> {
@@ -81,7 +82,7 @@ impl Stage {
             rollout: None,
             params: setting.params,
             reglas: setting.reglas,
-            knowledge_base_ids: None,
+            knowledge_base_ids: Some(setting.knowledge_base_ids.to_vec()),
         };
         let binding = client.call::<CreateBinding>().body(&binding).send().await?;
         let outcome = play(Conversation { client, binding_id: &binding.id, stage: self }).await;
@@ -156,8 +157,8 @@ pub fn calls_made(run: &Run) -> impl Iterator<Item = &ToolCall> {
 }
 
 const ASK_STAFF: &str = "ask_staff";
-/// Every agent has these, and they need no mock.
-pub const BUILT_INS: [&str; 2] = ["escalate_to_human", ASK_STAFF];
+/// No agent lists these, and they need no mock.
+pub const BUILT_INS: [&str; 3] = ["escalate_to_human", ASK_STAFF, "search_knowledge"];
 
 /// A tenant's own tool may be named `ask_staff` too, and that one has a revision.
 pub fn is_built_in(call: &ToolCall) -> bool {

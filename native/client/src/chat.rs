@@ -1,5 +1,6 @@
 //! Talks to a binding's agent in the terminal, showing what it does on the way.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, IsTerminal, Write};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -78,6 +79,8 @@ pub fn describe(reply: &ChatReply) -> Vec<String> {
             lines.push(format!("  tool {} {}", call.tool, clip(&call.arguments.to_string())));
             lines.push(format!("    {}: {}", call.status.name(), clip(&call.result.to_string())));
         }
+        let titles = BTreeSet::from_iter(run.passages.iter().map(|passage| &passage.title));
+        lines.extend(titles.into_iter().map(|title| format!("  document {}", clip(title))));
         for verdict in run.guardrails.iter().filter(|verdict| !verdict.passed) {
             lines.push(format!("  guardrail {}: {}", verdict.check, verdict.detail.as_deref().unwrap_or("failed")));
         }

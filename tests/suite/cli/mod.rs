@@ -7,6 +7,7 @@ mod backups;
 mod checking;
 mod examples;
 mod files;
+mod knowledge;
 mod operating;
 mod rehearsing;
 mod releasing;

@@ -1,4 +1,4 @@
-//! Bindings, their secrets, and which version each serves.
+//! Bindings, their secrets and knowledge, and which version each serves.
 
 use anyhow::Result;
 use recado_api::UNMADE_ID;
@@ -52,6 +52,10 @@ impl Pass<'_> {
             &body["params"]["transcription"]["provider"],
             &place.field("params.transcription.provider"),
         )?;
+        if let Some(listed) = self.listed.get(&item.name).filter(|listed| !listed.diff.is_empty()) {
+            body["knowledge_base_ids"] = json!(listed.ids);
+            diff.extend(old.map(|_| listed.diff.clone()).unwrap_or_default());
+        }
         let declared_secrets = json!({"secrets": item.fields.secrets.clone().unwrap_or_default()});
         let secrets = compare(&declared_secrets, &masked_secrets(item, old), place)?;
         let version = self.versions.get(&self.project.agent_of(item)?.name);

@@ -1,9 +1,10 @@
 //! `recado apply`. Each step compares a declaration with what the server holds, so running it again finishes an
-//! interrupted run. Nothing is ever deleted.
+//! interrupted run. Nothing is deleted, but for the documents that `--prune` asks for.
 
 pub mod agents;
 mod alerts;
 mod bindings;
+pub mod knowledge;
 mod resource;
 mod sent_secrets;
 mod settings;
@@ -19,6 +20,7 @@ use recado_api::versions::Version;
 use serde::Serialize;
 use serde_json::json;
 
+use self::knowledge::Listed;
 pub use self::resource::expand;
 use self::sent_secrets::SentSecrets;
 use crate::output;
@@ -42,6 +44,9 @@ pub struct Options {
     /// Deactivate a binding that is not in the project, if it is in the way of one that is
     #[arg(long, conflicts_with = "stage")]
     take_over: bool,
+    /// Delete the documents whose files have left the project
+    #[arg(long, conflicts_with = "stage")]
+    prune: bool,
     /// Only this one of the project's tenants; may be repeated
     #[arg(long = "tenant", value_name = "NAME")]
     tenants: Vec<String>,
@@ -71,6 +76,7 @@ pub struct Change {
 enum Action {
     Create,
     Update,
+    Delete,
 }
 
 /// One walk over a project for one tenant.
@@ -80,22 +86,43 @@ pub struct Pass<'a> {
     reach: Reach,
     writes: bool,
     takes_over: bool,
+    prunes: bool,
     /// The names that an agent may give as its provider.
     providers: Vec<String>,
     sent: SentSecrets,
     pub changes: Vec<Change>,
     pub warnings: Vec<String>,
+    /// The documents that could not be read, each with the reason. They stop nothing else.
+    pub failures: Vec<String>,
     /// What the server shows only once, or what the user must pass on.
     notes: Vec<String>,
     /// By agent's name. In a pass that does not write, a version that is yet to be made is absent.
     pub versions: HashMap<String, Version>,
+    /// By binding's name.
+    pub listed: HashMap<String, Listed>,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(project: &'a Project, account: &'a Account, reach: Reach, writes: bool) -> Self {
         let sent = SentSecrets::new(&project.folder, &account.key);
         let (takes_over, providers, changes, warnings, notes, versions) = Default::default();
-        Self { project, account, reach, writes, takes_over, providers, sent, changes, warnings, notes, versions }
+        let (prunes, failures, listed) = Default::default();
+        Self {
+            project,
+            account,
+            reach,
+            writes,
+            takes_over,
+            prunes,
+            providers,
+            sent,
+            changes,
+            warnings,
+            failures,
+            notes,
+            versions,
+            listed,
+        }
     }
 
     pub async fn converge(&mut self, tenant: &Tenant) -> Result<()> {
@@ -105,6 +132,7 @@ impl<'a> Pass<'a> {
             let connections = self.connections(&tenant.connections).await?;
             let tools = self.tools(&connections, &live).await?;
             self.agents(&tools, &live).await?;
+            self.knowledge(tenant, &live).await?;
             if self.reach != Reach::Nobody {
                 let numbers = self.numbers(&tenant.numbers).await?;
                 self.bindings(&tenant.bindings, &numbers, live).await?;
@@ -121,7 +149,11 @@ impl<'a> Pass<'a> {
 
     fn show(&self) {
         for change in &self.changes {
-            let sign = if change.action == Action::Create { style("+").green() } else { style("~").yellow() };
+            let sign = match change.action {
+                Action::Create => style("+").green(),
+                Action::Update => style("~").yellow(),
+                Action::Delete => style("-").red(),
+            };
             say!("{sign} {} {}", change.kind, style(output::one_line(self.account.label(&change.name))).bold());
             output::show_diff(&change.diff);
         }
@@ -139,7 +171,8 @@ pub async fn check(project: &Project, accounts: &[(Account, &Tenant)], reach: Re
     Ok(())
 }
 
-pub async fn run(options: Options) -> Result<()> {
+/// Whether every document could be read.
+pub async fn run(options: Options) -> Result<bool> {
     let project = Project::read(&options.dir)?;
     let accounts = options.remote.accounts(&project, &options.tenants)?;
     let reach = if options.stage { Reach::Nobody } else { options.rollout.map_or(Reach::Everyone, Reach::Share) };
@@ -149,19 +182,22 @@ pub async fn run(options: Options) -> Result<()> {
     }
 
     let progress = output::progress(accounts.len(), if options.dry_run { "Comparing" } else { "Applying" });
-    let (mut changes, mut warnings, mut notes, mut outcome) =
-        (Vec::new(), project.warnings.clone(), Vec::new(), Ok(()));
+    let (mut changes, mut warnings, mut failures, mut notes, mut outcome) =
+        (Vec::new(), project.warnings.clone(), Vec::new(), Vec::new(), Ok(()));
     for (account, tenant) in &accounts {
-        let mut pass = Pass { takes_over: options.take_over, ..Pass::new(&project, account, reach, !options.dry_run) };
+        let mut pass = Pass::new(&project, account, reach, !options.dry_run);
+        (pass.takes_over, pass.prunes) = (options.take_over, options.prune);
         outcome = pass.converge(tenant).await;
         if !options.remote.json {
             progress.suspend(|| {
                 pass.show();
                 pass.warnings.iter().for_each(output::warn);
+                pass.failures.iter().for_each(output::fail);
             });
         }
         changes.extend(pass.changes);
         warnings.extend(pass.warnings);
+        failures.extend(pass.failures);
         notes.extend(pass.notes);
         if outcome.is_err() {
             break;
@@ -171,13 +207,22 @@ pub async fn run(options: Options) -> Result<()> {
     drop(progress);
 
     if options.remote.json {
-        output::json(&json!({"dry_run": options.dry_run, "changes": changes, "warnings": warnings, "notes": notes}))?;
+        output::json(&json!({
+            "dry_run": options.dry_run, "changes": changes, "warnings": warnings, "failures": failures, "notes": notes,
+        }))?;
     } else if outcome.is_ok() {
         match (changes.len(), options.dry_run) {
+            (count, _) if !failures.is_empty() => {
+                say!(
+                    "Made {}, but {} failed.",
+                    output::count(count, "change"),
+                    output::count(failures.len(), "document")
+                );
+            }
             (0, _) => say!("Nothing to change."),
             (count, true) => say!("Would make {}.", output::count(count, "change")),
             (count, false) => say!("Made {}.", output::count(count, "change")),
         }
     }
-    outcome
+    outcome.map(|()| failures.is_empty())
 }

@@ -1,6 +1,7 @@
 //! `recado doctor`: what would leave a customer unanswered, and how to mend it.
 
 mod alerts;
+mod knowledge;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -153,7 +154,7 @@ impl Examination<'_> {
             self.emergencies(binding, &alerts, numbers.iter().any(|number| answers(binding, number)));
         }
         self.failing_alerts(&alerts);
-        Ok(())
+        self.knowledge(&bindings).await
     }
 
     async fn replicas_disagree(&self) -> Result<bool> {

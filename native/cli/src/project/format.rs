@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use recado_api::Document;
+use recado_api::knowledge::ModelName;
 use recado_api::versions::Fallback;
 use recado_types::alerting::AlertWhen;
 use recado_types::conversation::Attention;
@@ -26,6 +27,7 @@ pub struct Manifest {
     numbers: Entries,
     bindings: Entries,
     alerts: Entries,
+    knowledge: Entries,
     pub tenants: Entries,
 }
 
@@ -40,6 +42,7 @@ pub struct Tenant {
     numbers: Entries,
     bindings: Entries,
     alerts: Entries,
+    knowledge: Entries,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -69,6 +72,39 @@ pub struct Binding {
     pub params: Option<Document>,
     pub reglas: Option<Document>,
     pub secrets: Option<BTreeMap<String, Text>>,
+    /// The names of its knowledge bases.
+    pub knowledge: Option<Vec<Text>>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Knowledge {
+    pub name: Text,
+    pub client: Option<Text>,
+    pub embedding: Option<ModelName>,
+    pub pdf_model: Option<ModelName>,
+    pub folder: Option<Text>,
+    /// By a file's path within the folder.
+    pub titles: Option<BTreeMap<String, Text>>,
+    pub urls: Option<Vec<Site>>,
+    pub answers: Option<Vec<Pair>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`url: ADDRESS`")]
+pub struct Site {
+    pub url: String,
+    pub title: Option<Text>,
+    pub max_pages: Option<u32>,
+    pub refresh_hours: Option<u32>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`question` with `answer`")]
+pub struct Pair {
+    pub question: Text,
+    pub answer: Text,
+    pub title: Option<Text>,
 }
 
 #[derive(Clone, Deserialize)]

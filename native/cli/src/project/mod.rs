@@ -1,8 +1,9 @@
-//! A project's folder: `recado.yaml`, the prompts it names, and `tools/`.
+//! A project's folder: `recado.yaml`, the prompts it names, `tools/` and `knowledge/`.
 
 pub mod dotenv;
 pub mod environment;
 mod format;
+pub mod knowledge;
 pub mod tools;
 
 use std::collections::HashSet;
@@ -13,7 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub use self::format::{Agent, Alert, Binding};
+pub use self::format::{Agent, Alert, Binding, Knowledge};
 use crate::yaml::{self, Place, Text};
 
 pub const MANIFEST: &str = "recado.yaml";
@@ -52,6 +53,8 @@ pub struct Tenant {
     pub numbers: Vec<Item>,
     pub bindings: Vec<Item<Binding>>,
     pub alerts: Vec<Item<Alert>>,
+    /// Their files are read only by `apply`, so that a bad one cannot stop a rollback.
+    pub knowledge: Vec<Item<Knowledge>>,
 }
 
 impl Project {
@@ -120,6 +123,7 @@ impl Tenant {
         overlay(&mut self.numbers, numbers.into_iter().map(untyped));
         overlay(&mut self.bindings, items(value, place, "bindings", |binding: &Binding| &binding.name)?);
         overlay(&mut self.alerts, items(value, place, "alerts", |alert: &Alert| &alert.name)?);
+        overlay(&mut self.knowledge, items(value, place, "knowledge", |base: &Knowledge| &base.name)?);
         Ok(self)
     }
 }

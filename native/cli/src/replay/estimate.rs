@@ -33,6 +33,11 @@ pub async fn cost(client: &Client, candidate: &Version, runs: impl Iterator<Item
         let old_bytes = prompt_bytes.get(&run.agent_version_id).copied().unwrap_or_default();
         let added = candidate.system_prompt.len().saturating_sub(old_bytes) as f64 / BYTES_PER_TOKEN;
         for call in &run.model_calls {
+            // A search's embedding writes nothing, and costs the same whichever version asks for it.
+            if call.text.is_empty() && call.tokens.output == 0 && call.model != candidate.model {
+                total += call.cost_usd.0 as f64;
+                continue;
+            }
             let (input, output) = (f64::from(call.tokens.input), f64::from(call.tokens.output));
             total += match price {
                 // A vendor that reports no tokens was charged the worst case, and will be again.

@@ -119,7 +119,9 @@ async fn play_all(funded: &[(&Vec<Plan<'_>>, Purse)], total: usize, options: &Op
         let (params, reglas) = (Some(binding.params.clone()), Some(binding.reglas.clone()));
         let play =
             async |conversation: Conversation<'_>| play(conversation, account, thread, past, [purse, &overall]).await;
-        let replayed = stage.rehearse(&account.client, Setting { version_id: &candidate.id, params, reglas }, play);
+        let setting =
+            Setting { version_id: &candidate.id, params, reglas, knowledge_base_ids: &binding.knowledge_base_ids };
+        let replayed = stage.rehearse(&account.client, setting, play);
         let mut replayed = replayed.await.map_err(|error| account.blame(error))?;
         replayed.replay_thread_id = replayed.replay_thread_id.filter(|_| options.pace.keep);
         if !options.selection.remote.json {

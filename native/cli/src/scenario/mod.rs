@@ -61,6 +61,7 @@ struct Case<'a> {
     version: Version,
     params: Option<Document>,
     reglas: Option<Document>,
+    knowledge_base_ids: Vec<String>,
 }
 
 pub async fn run(options: Options) -> Result<bool> {
@@ -74,7 +75,7 @@ pub async fn run(options: Options) -> Result<bool> {
         let mut pass = Pass::new(&project, account, Reach::Nobody, true);
         pass.converge(tenant).await?;
         rehearsal::clear_abandoned(&account.client).await?;
-        progress.suspend(|| pass.warnings.iter().for_each(output::warn));
+        progress.suspend(|| pass.warnings.iter().chain(&pass.failures).for_each(output::warn));
         for scenario in &scenarios {
             let Some(binding) = binding_for(&scenario.fields, tenant) else { continue };
             let agent = &project.agent_of(binding)?.name;
@@ -84,7 +85,10 @@ pub async fn run(options: Options) -> Result<bool> {
             let documents = json!({"params": binding.fields.params, "reglas": binding.fields.reglas});
             let documents = apply::expand(&documents, &binding.place)?;
             let [params, reglas] = ["params", "reglas"].map(|field| binding.place.decode(&documents[field]));
-            cases.push(Case { account, scenario, version: version.clone(), params: params?, reglas: reglas? });
+            let knowledge_base_ids =
+                pass.listed.get(&binding.name).map(|listed| listed.ids.clone()).unwrap_or_default();
+            let (version, params, reglas) = (version.clone(), params?, reglas?);
+            cases.push(Case { account, scenario, version, params, reglas, knowledge_base_ids });
         }
         progress.inc(1);
     }
@@ -173,8 +177,12 @@ fn check_slugs(scenario: &Item<Scenario>, version: &Version) -> Result<()> {
 
 impl Case<'_> {
     async fn attempt(&self, stage: &Stage) -> Result<Attempt> {
-        let setting =
-            Setting { version_id: &self.version.id, params: self.params.clone(), reglas: self.reglas.clone() };
+        let setting = Setting {
+            version_id: &self.version.id,
+            params: self.params.clone(),
+            reglas: self.reglas.clone(),
+            knowledge_base_ids: &self.knowledge_base_ids,
+        };
         let played = stage.rehearse(&self.account.client, setting, async |conversation| self.play(conversation).await);
         played.await.with_context(|| self.scenario.place.to_string())
     }

@@ -1,5 +1,7 @@
 //! `recado export`: the inverse of `recado apply`. Each secret becomes a variable.
 
+mod knowledge;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
@@ -8,6 +10,7 @@ use recado_api::agents::ListAgents;
 use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::Binding;
 use recado_api::connections::{Connection, ListConnections};
+use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::llm_providers::ListProviders;
 use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::tools::{GetTool, ListTools, ToolRevision};
@@ -18,6 +21,7 @@ use serde_json::{Value, json};
 
 use super::init::write_project;
 use crate::apply::agents::VERSION_FIELDS;
+use crate::apply::knowledge::BASE_FIELDS;
 use crate::project::{MANIFEST, MASK, environment, tools};
 use crate::remote::{self, Remote};
 use crate::{json, output, yaml};
@@ -50,6 +54,10 @@ pub async fn run(options: Options) -> Result<()> {
     let agents = export.agents(&client, &bindings).await?;
     ensure!(!agents.is_empty(), "the tenant has no agent with a version, so there is nothing to export");
     export.tools(&client, &connections).await?;
+    let (bases, mut knowledge) = (client.call::<ListKnowledgeBases>().all().await?, Vec::new());
+    for base in &bases {
+        knowledge.push(export.knowledge(&client, base).await?);
+    }
 
     let bindings = bindings.iter().map(|binding| {
         let mut fields = json!(binding);
@@ -58,13 +66,18 @@ pub async fn run(options: Options) -> Result<()> {
         fields["number"] = json!(number.map(|number| &number.number));
         fields["active"] = json!((!binding.active).then_some(false));
         fields["secrets"] = binding.secret_names.iter().map(|name| (name, MASK)).collect();
+        let listed = binding.knowledge_base_ids.iter().filter_map(|id| bases.iter().find(|base| base.id == *id));
+        let names: Vec<_> = listed.map(|base| &base.name).collect();
+        fields["knowledge"] = json!((!names.is_empty()).then_some(names));
         fields
     });
     let agent_fields = [&["name", "description", "client", "prompt"][..], &VERSION_FIELDS].concat();
-    let binding_fields = ["name", "agent", "number", "contact", "active", "params", "reglas", "secrets"];
-    let sections: [(&str, Value, &[&str]); 6] = [
+    let binding_fields = ["name", "agent", "number", "contact", "active", "params", "reglas", "knowledge", "secrets"];
+    let base_fields = [&BASE_FIELDS[..], &["folder", "titles", "urls", "answers"]].concat();
+    let sections: [(&str, Value, &[&str]); 7] = [
         ("agents", agents.iter().map(|(_, agent)| agent.clone()).collect(), &agent_fields),
         ("bindings", bindings.collect(), &binding_fields),
+        ("knowledge", knowledge.into(), &base_fields),
         ("numbers", json!(numbers), &["number", "config"]),
         ("providers", json!(providers), &["name", "kind", "base_url", "api_key", "prices"]),
         ("connections", json!(connections), &["name", "base_url", "auth", "headers"]),
@@ -163,13 +176,11 @@ impl Export {
         Ok(fields)
     }
 
-    /// Returns the file's path. A name on the server may hold anything, so only its letters and digits are used.
+    /// Returns the file's path.
     fn add(&mut self, folder: &str, name: &str, extension: &str, text: String) -> String {
-        let stem: String =
-            name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
         let path = |stem: &str| format!("{folder}/{stem}.{extension}");
         let path =
-            path(&unused(&stem.to_lowercase(), "-", |stem| self.files.iter().any(|(taken, _)| *taken == path(stem))));
+            path(&unused(&safe_stem(name), "-", |stem| self.files.iter().any(|(taken, _)| *taken == path(stem))));
         self.files.push((path.clone(), text));
         path
     }
@@ -186,6 +197,18 @@ fn alert_fields(alert: &Alert, bindings: &[Binding]) -> Value {
         "when": (alert.when != AlertWhen::Always).then_some(alert.when),
         "to": alert.to,
     })
+}
+
+/// A name on the server may hold anything, so only its letters and digits are used.
+fn safe_stem(name: &str) -> String {
+    let stem: String = name.chars().take(60).map(|c| if c.is_alphanumeric() || c == '_' { c } else { '-' }).collect();
+    let stem = stem.to_lowercase();
+    // Windows keeps these for devices, and `apply` would skip the last, as it would a hidden file.
+    match stem.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt" | "__macosx" => format!("{stem}_"),
+        _ if stem.is_empty() => "_".to_owned(),
+        _ => stem,
+    }
 }
 
 fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
