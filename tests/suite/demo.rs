@@ -39,6 +39,7 @@ fn quickstart_block(language: &str) -> String {
 async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spanish() {
     let talk = [
         ("Hello", "scripted stand-in, not an AI"),
+        ("How much is a filling?", "70 EUR. That is from \"Price list\""),
         ("I need an appointment on Monday", "09:00, 10:00, 11:00, 15:00"),
         ("At 12", "That slot is taken"),
         ("10:00 please", "at 10:00. Reference A-1001"),
@@ -53,6 +54,7 @@ async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spa
         ("Quiero cancelar", "Repítelo con su referencia"),
         ("Cancelar el A-1003", "A-1003 quedó cancelado"),
         ("¿Cuándo es mi turno?", "11:00 (A-1002)."),
+        ("¿Cuánto cuesta una radiografía?", "25 EUR"),
     ];
     let server = demo(&talk.map(|(typed, _)| typed)).await;
 
@@ -83,7 +85,7 @@ async fn it_serves_after_its_input_ends_and_a_restart_keeps_the_booking_and_adds
     let server = demo(&["Monday at 10"]).await;
     let records = async || {
         let (api, tenants) = (tenant(&server), server.admin().list("/v1/admin/tenants").await);
-        let lists = ["agents", "agent-bindings", "keys"].map(|list| format!("/v1/{list}"));
+        let lists = ["agents", "agent-bindings", "keys", "knowledge-bases"].map(|list| format!("/v1/{list}"));
         (tenants, futures::future::join_all(lists.iter().map(|list| api.list(list))).await)
     };
     let before = records().await;

@@ -2,6 +2,7 @@
 
 mod model;
 mod outside;
+mod price_list;
 mod provision;
 mod script;
 mod state;
@@ -57,13 +58,14 @@ impl Demo {
         let client = Client::new(url, &api_key)?;
         let binding_id = provision::agent(&client, &self.model, &demo_url).await;
         let binding_id = binding_id.context("cannot set up the demo's agent")?;
+        price_list::add(&client, &binding_id).await.context("cannot set up the demo's price list")?;
         let state = State { url: url.into(), api_key, binding_id, demo_url };
         state.write(&self.file)?;
 
         let State { api_key, binding_id, .. } = &state;
         println!(
             r#"
-The demo is ready: a clinic's booking agent, on the sandbox's agenda.
+The demo is ready: a clinic's booking agent, with the sandbox's agenda and a price list.
 
   Model      {model}
   API        {url}
@@ -74,7 +76,7 @@ The demo is ready: a clinic's booking agent, on the sandbox's agenda.
 
   curl {url}/v1/agent-bindings/{binding_id}/chat -H 'X-API-Key: {api_key}' -H 'Content-Type: application/json' -d '{{"contact": "curl", "text": "What is free tomorrow?"}}'
 
-Write as a customer would: "I need an appointment tomorrow", or "Quiero un turno para el lunes".
+Write as a customer would: "I need an appointment tomorrow", "How much is a filling?" or "Quiero un turno para el lunes".
 {HELP} Ctrl-C stops the server.
 "#,
             model = self.model,

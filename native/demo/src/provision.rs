@@ -18,7 +18,8 @@ const NAME: &str = "Demo receptionist";
 const TOOLS: [&str; 6] = ["list_services", "find_slots", "book", "list_bookings", "reschedule", "cancel"];
 const PROMPT: &str = "You are the receptionist of a small dental clinic, answering on WhatsApp. Help customers to book, \
     look up, move and cancel appointments. Look up free times before offering any, and book once the customer has \
-    chosen one. After booking, give the day, the time and the reference. Answer briefly, in the customer's language.";
+    chosen one. After booking, give the day, the time and the reference. \
+    Take prices from the services and the price list. Answer briefly, in the customer's language.";
 
 /// The `earlier` key while it works, else a new one.
 pub async fn tenant_key(url: &str, admin_key: &str, earlier: String) -> Result<String> {
@@ -86,6 +87,6 @@ async fn agent_on(client: &Client, model: &Model) -> Result<Agent> {
     })
 }
 
-fn of<Body: DeserializeOwned>(fields: Value) -> Result<Body> {
+pub fn of<Body: DeserializeOwned>(fields: Value) -> Result<Body> {
     Ok(serde_json::from_value(fields)?)
 }

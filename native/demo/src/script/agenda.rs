@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::knowledge::PRICE_WORDS;
 use super::{Move, Talk, list, text};
 
 /// How the sandbox's agenda tools are named on the wire.
@@ -19,7 +20,7 @@ pub fn next(talk: &Talk) -> Move {
         () if wish.has("cancel* anul*") => cancel(talk),
         () if wish.has("move resched* change mover cambi* reprogram*") => reschedule(talk),
         () if wish.time.is_some() || wish.has("first earliest primer*") => book(talk),
-        () if wish.has("price* cost* much service* precio* cuesta* cuanto servicio*") => prices(talk),
+        () if wish.has(PRICE_WORDS) || wish.has("service* servicio*") => prices(talk),
         () if !wants_one && (asks_for_own || wish.words.first().is_some_and(|word| word == "tengo")) => look_up(talk),
         () if wants_one || wish.day.is_some() || wish.has("appointment* slot* time* turno* cita* hora* lugar") => {
             offer(talk)
@@ -27,9 +28,9 @@ pub fn next(talk: &Talk) -> Move {
         () if wish.has("thank* gracias") => Ok(talk.say("You are welcome!", "¡De nada!")),
         () => Ok(talk.say(
             "I am a scripted stand-in, not an AI. Try \"what is free tomorrow?\", \"Monday at 10\", \
-             \"my appointments\" or \"cancel\".",
+             \"how much is a filling?\", \"my appointments\" or \"cancel\".",
             "Soy un guion de prueba, no una IA. Prueba con \"¿qué hay libre mañana?\", \"el lunes a las 10\", \
-             \"mis turnos\" o \"cancelar\".",
+             \"¿cuánto cuesta un empaste?\", \"mis turnos\" o \"cancelar\".",
         )),
     };
     step.unwrap_or_else(|first| first)

@@ -1,6 +1,7 @@
 //! The stand-in for a model: a script that reads a Chat Completions request by keywords. It keeps no state.
 
 mod agenda;
+mod knowledge;
 mod staff;
 mod tables;
 mod wish;
@@ -12,7 +13,7 @@ use self::staff::News;
 use self::wish::Wish;
 
 const NOTE: &str = "<recado_note>";
-const BUILT_INS: [&str; 2] = ["escalate_to_human", staff::ASK];
+const BUILT_INS: [&str; 3] = ["escalate_to_human", staff::ASK, knowledge::SEARCH];
 
 #[derive(Debug, PartialEq)]
 pub enum Move {
@@ -23,6 +24,7 @@ pub enum Move {
 
 #[derive(Default)]
 struct Talk {
+    system: String,
     /// The customer's last message.
     written: String,
     wish: Wish,
@@ -41,6 +43,9 @@ pub fn next(request: &Value) -> Move {
         return next;
     }
     let mut tools = list(&request["tools"]).iter().map(|tool| &tool["function"]);
+    if let Some(next) = knowledge::next(&talk, tools.clone().any(|tool| tool["name"] == knowledge::SEARCH)) {
+        return next;
+    }
     if tools.clone().any(|tool| text(&tool["name"]).starts_with(agenda::PREFIX)) {
         return agenda::next(&talk);
     }
@@ -85,6 +90,7 @@ impl Talk {
         for message in messages {
             let content = text(&message["content"]);
             match text(&message["role"]) {
+                "system" | "developer" => talk.system.push_str(content),
                 "user" if !content.starts_with(NOTE) => {
                     content.clone_into(&mut talk.written);
                     talk.wish = Wish::read(content, today);

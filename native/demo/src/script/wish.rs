@@ -48,6 +48,12 @@ impl Wish {
         format!(" {} ", self.words.join(" ")).contains(&format!(" {phrase} "))
     }
 
+    /// Those that may name a thing: not short, not common, and not in the list.
+    pub fn rare_words(&self, list: &str) -> Vec<&str> {
+        let is_rare = |word: &&str| word.len() > 2 && [SPANISH, ENGLISH, list].iter().all(|list| !is_in(list, word));
+        self.words.iter().map(String::as_str).filter(is_rare).collect()
+    }
+
     /// None if the words do not tell.
     pub fn is_spanish(&self) -> Option<bool> {
         let (spanish, english) = (self.count(SPANISH), self.count(ENGLISH));
@@ -55,9 +61,7 @@ impl Wish {
     }
 
     fn count(&self, list: &str) -> usize {
-        let matches =
-            |entry: &str, word: &str| entry.strip_suffix('*').map_or(entry == word, |stem| word.starts_with(stem));
-        self.words.iter().filter(|word| list.split_whitespace().any(|entry| matches(entry, word))).count()
+        self.words.iter().filter(|word| is_in(list, word)).count()
     }
 
     fn find_day(&self, today: Option<Date>) -> Option<Date> {
@@ -89,6 +93,10 @@ impl Wish {
             Time::new(if is_afternoon { hour + 12 } else { hour }, minute.parse().ok()?, 0, 0).ok()
         })
     }
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|entry| entry.strip_suffix('*').map_or(entry == word, |stem| word.starts_with(stem)))
 }
 
 #[cfg(test)]
