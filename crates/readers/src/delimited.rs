@@ -12,14 +12,15 @@ use crate::{Limit, Refusal};
 /// The later one wins a tie, being the less likely to be a part of the text.
 const DELIMITERS: [u8; 4] = *b",|;\t";
 const SAMPLE_BYTES: usize = 1 << 16;
-const MAX_DELIMITERS_IN_A_LINE: usize = 1 << 16;
+/// Empty fields take memory too.
+const MAX_FIELDS: usize = 8_000_000;
 
 pub fn read(text: &str, out: &mut Markdown) -> Result<(), Refusal> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let declared = text.split_once('\n').and_then(|(first, rest)| Some((declared_delimiter(first)?, rest)));
     let first_line = 1 + usize::from(declared.is_some());
     let (delimiter, text) = declared.unwrap_or_else(|| (detect(&text), &text));
-    if text.lines().any(|line| line.bytes().filter(|&byte| byte == delimiter).count() > MAX_DELIMITERS_IN_A_LINE) {
+    if text.bytes().filter(|&byte| byte == delimiter).count() > MAX_FIELDS {
         return Err(Refusal::TooLarge(Limit::Cells));
     }
     let text = &without_padding(text, delimiter);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 const CURRENCY_SIGNS: &str = "$€£¥₹₡₲₱₩₺₽₪฿¢";
 const CURRENCY_WORDS: &[&str] = &[
-    "r", "s", "us", "u", "mx", "ar", "rd", "c", "q", "bs", "gs", "kr", "zł", "fr", "rs", "rp", "rm", "usd", "eur",
+    "r", "s", "us", "u", "mx", "ar", "rd", "c", "e", "q", "bs", "gs", "kr", "zł", "fr", "rs", "rp", "rm", "usd", "eur",
     "gbp", "mxn", "ars", "cop", "clp", "brl", "pen", "uyu", "chf", "cad", "aud", "inr", "aed", "euro", "euros",
     "pesos", "reais", "soles",
 ];
@@ -43,12 +43,23 @@ pub fn is_price(text: &str) -> bool {
 }
 
 pub fn ends_with_price(text: &str) -> bool {
-    let mut words = text.split_whitespace().rev();
+    // Marks for allergens and diets may follow it.
+    let marks = text
+        .strip_suffix(')')
+        .and_then(|text| text.rsplit_once('('))
+        .filter(|(_, marks)| !marks.contains(is_currency_sign));
+    let mut words = marks.map_or(text, |(before, _)| before).split_whitespace().rev();
     match (words.next(), words.next()) {
         (Some(last), _) if has_digit(last) => is_price(last),
         (Some(last), Some(amount)) => is_price(&format!("{amount} {last}")),
         _ => false,
     }
+}
+
+/// A price with the amount that it buys, as in "0,2l 6,50 €".
+pub fn is_priced_measure(text: &str) -> bool {
+    const MEASURES: &[&str] = &["l", "cl", "ml", "cc", "g", "gr", "oz", "cm", "min", "h", "pc", "pcs"];
+    ends_with_price(text) && words(text).all(|word| is_among(MEASURES, word) || is_among(CURRENCY_WORDS, word))
 }
 
 pub fn has_price(text: &str) -> bool {
@@ -74,11 +85,13 @@ pub fn join<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
 
 /// Takes out the tabs and typed dots that lead from a dish to its price.
 pub fn close_gaps(line: &str) -> Cow<'_, str> {
-    if !line.contains('\t') && !line.contains("....") && !line.contains("……") {
+    const LEADERS: [&str; 4] = ["\t", "....", "……", ". . . ."];
+    if !LEADERS.iter().any(|leader| line.contains(leader)) {
         return Cow::Borrowed(line);
     }
-    let pieces = line.split('\t').flat_map(|piece| piece.split("....")).flat_map(|piece| piece.split("……"));
-    Cow::Owned(join(pieces.map(|piece| piece.trim_start_matches(['.', '…']))))
+    let line = LEADERS.iter().fold(line.to_owned(), |line, leader| line.replace(leader, "\t"));
+    let pieces = line.split('\t');
+    Cow::Owned(join(pieces.map(|piece| piece.trim_start_matches(['.', '…', ' ']))))
 }
 
 /// Appends raised text. Written plainly, cents or a footnote's number would make 12 into 1250 or 121.

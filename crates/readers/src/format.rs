@@ -21,7 +21,7 @@ pub const SAVE_AS_WORKBOOK: &str = "Save it as Excel (.xlsx) or CSV, and upload 
 pub const ARCHIVE: Refusal = unknown("a zip or other archive", "Unpack it, and upload the files one by one");
 pub const SLIDES: Refusal = unknown("a slide presentation", "Save it as PDF, and upload that");
 pub const UNKNOWN: Refusal =
-    unknown("an unknown kind of file", "Save it as PDF, Word (.docx), Excel (.xlsx), CSV or UTF-8 text");
+    unknown("a file of an unknown kind", "Save it as PDF, Word (.docx), Excel (.xlsx), CSV or UTF-8 text");
 const IMAGE: Refusal = unknown("an image", "Upload the original as PDF, Word (.docx) or Excel, or paste its text");
 
 pub const fn unknown(what: &'static str, advice: &'static str) -> Refusal {

@@ -78,9 +78,12 @@ impl Markdown {
 
     /// Keeps line breaks.
     pub fn paragraph(&mut self, text: &str) -> Result<(), Refusal> {
-        for (index, line) in text.lines().filter(|line| !is_blank(line)).enumerate() {
+        for (index, line) in text.lines().map(figures::close_gaps).filter(|line| !is_blank(line)).enumerate() {
             self.start(Block::Other, index == 0);
-            push_words(&mut self.text, &figures::close_gaps(line));
+            // "# of guests" is no heading.
+            let rest = line.trim_start().trim_start_matches('#');
+            self.text.push_str(line[..line.len() - rest.len()].trim_start());
+            push_words(&mut self.text, rest);
         }
         self.check()
     }

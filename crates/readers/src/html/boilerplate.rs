@@ -30,17 +30,21 @@ pub fn is_boilerplate(node: Node, element: &Element) -> bool {
     let texts = || sample(node).filter_map(|node| node.value().as_text());
     let has_prices = || texts().any(|text| has_price(text));
     let asks_consent = || {
-        let words =
-            ["accept", "acept", "aceit", "akzept", "accett", "consent", "we use", "site uses", "usamos", "utiliza"];
-        texts().map(|text| text.to_lowercase()).any(|text| words.iter().any(|word| text.contains(word)))
+        let words = ["accept", "acept", "aceit", "akzept", "accett", "consent"];
+        has(&["banner", "notice", "bar", "consent", "popup", "law", "aviso"])
+            || texts().map(|text| text.to_lowercase()).any(|text| words.iter().any(|word| text.contains(word)))
     };
-    let is_small = || node.descendants().nth(SAMPLE_NODES).is_none();
-    if has(CONSENT_NAMES) || has(&["cookie", "consent-banner"]) && is_small() && asks_consent() && !has_prices() {
-        return true;
-    } else if has(&["skip-link", "skiptocontent", "table-of-contents", "breadcrumb", "line-through"])
-        || attribute(element, "style").is_some_and(|style| style.contains("line-through"))
+    // The same names are found on wrappers around the whole page.
+    let is_within = |bytes| {
+        node.descendants().nth(SAMPLE_NODES).is_none() && texts().map(|text| text.trim().len()).sum::<usize>() < bytes
+    };
+    let is_struck =
+        has(&["line-through"]) || attribute(element, "style").is_some_and(|style| style.contains("line-through"));
+    if has(CONSENT_NAMES)
+        || has(&["cookie", "consent-banner"]) && is_within(1200) && asks_consent() && !has_prices()
+        || (is_struck || has(&["skip-link", "skiptocontent", "table-of-contents"])) && is_within(200)
     {
-        return is_small();
+        return true;
     }
     let in_margin = || {
         node.ancestors()
@@ -61,7 +65,9 @@ pub fn is_boilerplate(node: Node, element: &Element) -> bool {
         "select" => !has_prices(),
         _ if is_navigation => !has_prices() && !sample(node).any(is_contact_link),
         "ul" | "ol" | "div" => {
-            (has(&["nav", "menu"]) || name != "div" && in_margin()) && has_only_links(node) && !has_prices()
+            (has(&["nav", "menu", "breadcrumb"]) || name != "div" && in_margin())
+                && has_only_links(node)
+                && !has_prices()
         }
         _ => false,
     }

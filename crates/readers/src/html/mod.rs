@@ -16,7 +16,9 @@ use url::Url;
 use crate::markdown::Markdown;
 use crate::{Limit, Refusal, plain};
 
-const MAX_NODES: usize = 1_000_000;
+/// Four attributes count as a node.
+const MAX_NODES: usize = 700_000;
+const MAX_WORDS_IN_A_TAG: usize = 100_000;
 const MAX_DEPTH: usize = 400;
 const MAX_LINKS: usize = 10_000;
 const MAX_LINK_BYTES: usize = 2048;
@@ -42,16 +44,27 @@ pub fn read(text: &str, url: Option<&Url>, out: &mut Markdown) -> Result<Vec<Url
     Ok(url.map(|url| links(root, url)).unwrap_or_default())
 }
 
-/// The parser takes time by the square of the nesting, so it is fed a little at a time and watched.
+/// The parser takes time by the square of the nesting and of a tag's attributes, so it is fed a little at a time.
 fn parse(mut text: &str) -> Result<Html, Refusal> {
     let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    let (mut nodes, mut weight, mut text_length, mut words_in_tag) = (0, 0, 0, 0);
     while !text.is_empty() {
         let (chunk, rest) = text.split_at(text.floor_char_boundary(CHUNK_BYTES));
         parser.process(chunk.into());
         text = rest;
         let page = parser.tokenizer.sink.sink.0.borrow();
-        let depth = page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count());
-        if page.tree.nodes().len() > MAX_NODES || depth > MAX_DEPTH {
+        let added = page.tree.nodes().len() - nodes;
+        nodes += added;
+        let weigh = |node: Node| 1 + node.value().as_element().map_or(0, |element| element.attrs().count().div_ceil(4));
+        weight += page.tree.nodes().rev().take(added).map(weigh).sum::<usize>();
+        let Some(newest) = page.tree.nodes().next_back() else { continue };
+        let length = newest.value().as_text().map_or(0, |text| text.len());
+        words_in_tag = if added > 0 || std::mem::replace(&mut text_length, length) != length {
+            0
+        } else {
+            words_in_tag + chunk.split_ascii_whitespace().count()
+        };
+        if weight > MAX_NODES || newest.ancestors().count() > MAX_DEPTH || words_in_tag > MAX_WORDS_IN_A_TAG {
             return Err(Refusal::TooLarge(Limit::Complexity));
         }
     }

@@ -175,27 +175,21 @@ impl Writer<'_> {
 
     /// Style sheets set a name and its price apart where the markup has no space between them.
     fn part_from_neighbour(&mut self, node: Node, element: &Element) {
-        let first = node.descendants().take(8).filter_map(|node| node.value().as_text()).map(|text| &**text).next();
+        let first = node.descendants().take(8).find_map(|node| node.value().as_text());
         let (Some(last), Some(text)) = (self.line.chars().next_back(), first) else { return };
         let class = attribute(element, "class").unwrap_or("");
         let is_cents = text.len() == 2 && ["cents", "fraction", "decimal"].iter().any(|word| class.contains(word));
         let follows_element = node.prev_sibling().is_some_and(|sibling| sibling.value().is_element());
         let starts_figure = text.starts_with(|first: char| first.is_ascii_digit() || is_currency_sign(first));
+        let is_unit = text.trim().chars().all(is_currency_sign);
+        let starts_name = text.starts_with(char::is_uppercase) && !last.is_uppercase();
+        let follows_word = last.is_alphabetic() || last == ')';
         if last.is_ascii_digit() && is_cents {
             self.line.push('.');
-        } else if last.is_ascii_digit()
-            && text.starts_with(is_currency_sign)
-            && text.chars().count() == 1
-            && !class.is_empty()
-        {
-            self.line.push(' ');
-        } else if (last.is_alphabetic() || last == ')')
-            && starts_figure
-            && !self.line.ends_with(" R")
-            && self.line != "R"
+        } else if follows_word && starts_figure
             || last.is_alphanumeric()
                 && follows_element
-                && (text.starts_with(char::is_uppercase) && !last.is_uppercase() || starts_figure && !class.is_empty())
+                && (starts_name || starts_figure && !is_unit && !class.is_empty())
         {
             self.line.push('\t');
         }
@@ -256,14 +250,18 @@ fn is_card(node: Node) -> bool {
                 };
                 bytes += text.len();
             }
-            scraper::Node::Element(element) if matches!(element.name(), "table" | "h1" | "footer" | "main") => {
+            scraper::Node::Element(element)
+                if index > 0 && matches!(element.name(), "table" | "h1" | "footer" | "main" | "li") =>
+            {
                 return false;
             }
             scraper::Node::Element(element) => headings += usize::from(heading_level(element.name()).is_some()),
             _ => {}
         }
     }
-    let is_list =
-        node.value().as_element().is_some_and(|element| matches!(element.name(), "ul" | "ol" | "dl" | "section"));
-    prices == 1 && bytes <= MAX_CARD_BYTES && headings <= 1 && !is_list
+    let is_outer = node
+        .value()
+        .as_element()
+        .is_some_and(|element| matches!(element.name(), "dl" | "section" | "main" | "footer" | "h1"));
+    prices == 1 && bytes <= MAX_CARD_BYTES && headings <= 1 && !is_outer
 }

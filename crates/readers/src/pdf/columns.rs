@@ -41,14 +41,16 @@ fn best_cut(lines: &[Line]) -> Option<(f32, Range<usize>)> {
     edges.sort_by(f32::total_cmp);
     let step = (edges.last()? - edges.first()?) / POSITIONS_TRIED as f32;
     edges.dedup_by(|next, last| *next - *last <= step);
-    let mut best: Option<(usize, f32, Range<usize>)> = None;
+    let mut best: Option<((usize, usize), f32, Range<usize>)> = None;
     for x in edges.into_iter().skip(1).map(|edge| edge - 0.5) {
         let mut start = 0;
         for end in (0..=lines.len()).filter(|&at| lines.get(at).is_none_or(|line| crosses(line, x))) {
             while start < end {
                 let band = first_section(lines, start..end, x);
                 start = band.end;
-                let size = lines[band.clone()].iter().map(|line| line.cells.len()).sum();
+                let cells = || lines[band.clone()].iter().flat_map(|line| &line.cells);
+                // Of two cuts that part the same text, the one where more lines start is a column's edge.
+                let size = (cells().count(), cells().filter(|cell| (x..x + cell.size()).contains(&cell.left)).count());
                 if best.as_ref().is_none_or(|(most, ..)| size > *most) && are_columns(&lines[band.clone()], x) {
                     best = Some((size, x, band));
                 }
@@ -102,7 +104,9 @@ fn first_section(lines: &[Line], mut band: Range<usize>, x: f32) -> Range<usize>
         latest_above = lines[at].cells.iter().map(|cell| cell.order).fold(latest_above, usize::max);
         priced_on_right |= halves(&lines[at], x).1.iter().any(|cell| cell.is_priced);
     }
-    band
+    // Headings on the last line are those of what follows.
+    let last = &lines[band.end - 1];
+    band.start..band.end - usize::from(band.len() > 1 && !last.is_priced() && last.style() > usual)
 }
 
 /// One side of a possible cut.
@@ -158,6 +162,16 @@ impl<'a> Side<'a> {
         names.iter().collect::<BTreeSet<_>>().len() * 4 >= names.len().max(1) * 3
     }
 
+    /// It says only "Bottle 18", "Bottle 24" and so on, about things that are named on the other side.
+    fn has_one_label(&self) -> bool {
+        let mut labels = self
+            .cells()
+            .filter(|cell| cell.is_wordy())
+            .map(|cell| cell.text.trim_end_matches(|each: char| !each.is_alphabetic()));
+        let first = labels.next();
+        self.priced >= 2 && self.wordy >= 2 && labels.all(|label| Some(label) == first)
+    }
+
     fn has_money(&self) -> bool {
         self.cells().any(|cell| cell.is_priced && (!cell.is_figure || is_price(&cell.text)))
     }
@@ -166,7 +180,8 @@ impl<'a> Side<'a> {
 fn are_columns(band: &[Line], x: f32) -> bool {
     let pairs = || band.iter().map(|line| halves(line, x));
     let (left, right) = (Side::new(pairs().map(|pair| pair.0)), Side::new(pairs().map(|pair| pair.1)));
-    let stands_alone = |side: &Side| side.lines.len() >= 2 && side.wordy * 2 >= side.priced.max(1);
+    let stands_alone =
+        |side: &Side| side.lines.len() >= 2 && side.wordy * 2 >= side.priced.max(1) && !side.has_one_label();
     if !stands_alone(&left) || !stands_alone(&right) {
         return false;
     }
@@ -222,8 +237,9 @@ fn are_columns(band: &[Line], x: f32) -> bool {
     }
 }
 
-/// The right has the same kinds of cells as the left, once or several times over.
+/// One side has the same kinds of cells as the other, once or several times over.
 fn is_repetition(left: &[Phrase], right: &[Phrase]) -> bool {
-    right.len().is_multiple_of(left.len())
-        && right.iter().zip(left.iter().cycle()).all(|(a, b)| a.is_figure == b.is_figure)
+    let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
+    long.len().is_multiple_of(short.len())
+        && long.iter().zip(short.iter().cycle()).all(|(a, b)| a.is_figure == b.is_figure)
 }

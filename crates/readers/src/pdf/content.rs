@@ -7,16 +7,16 @@ use lopdf::content::Content;
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream, decode_text_string};
 
 use super::font::{Font, array, get, number};
+use super::limits::{MAX_STREAM_BYTES, TOO_COMPLEX, check_operands};
+use super::matrix::Matrix;
 use super::{DAMAGED, refusal};
 use crate::{Limit, MAX_UNPACKED_BYTES, Refusal};
 
-const TOO_COMPLEX: Refusal = Refusal::TooLarge(Limit::Complexity);
-const MAX_STREAM_BYTES: usize = 16 << 20;
 const MAX_GLYPHS_ON_A_PAGE: usize = 200_000;
 const MAX_GLYPHS: usize = 10_000_000;
 const MAX_FORM_DEPTH: usize = 12;
 const MAX_SAVED_STATES: usize = 4096;
-const MAX_CACHED_FONTS: usize = 64;
+const MAX_CACHED_FONT_BYTES: usize = 8 << 20;
 /// What loading a font or starting a stream is charged, so that endless small ones reach the limit too.
 const FONT_COST: usize = 16 << 10;
 const STREAM_COST: usize = 256;
@@ -45,32 +45,12 @@ pub struct Page {
     pub is_cut_short: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Matrix([f32; 6]);
-
-impl Matrix {
-    const IDENTITY: Matrix = Matrix([1.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
-
-    fn then(self, Matrix([g, h, i, j, k, l]): Matrix) -> Matrix {
-        let [a, b, c, d, e, f] = self.0;
-        Matrix([a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + l])
-    }
-
-    fn moved(self, x: f32, y: f32) -> Matrix {
-        Matrix([1.0, 0.0, 0.0, 1.0, x, y]).then(self)
-    }
-
-    fn area(self) -> f32 {
-        (self.0[0] * self.0[3] - self.0[1] * self.0[2]).abs()
-    }
-}
-
 #[derive(Clone)]
-struct State<'a> {
+struct State {
     transform: Matrix,
     text: Matrix,
     line: Matrix,
-    font: Option<Rc<Font<'a>>>,
+    font: Option<Rc<Font>>,
     size: f32,
     character_spacing: f32,
     word_spacing: f32,
@@ -80,7 +60,7 @@ struct State<'a> {
     mode: u8,
 }
 
-impl State<'_> {
+impl State {
     const INITIAL: Self = State {
         transform: Matrix::IDENTITY,
         text: Matrix::IDENTITY,
@@ -103,7 +83,8 @@ impl State<'_> {
 pub struct Interpreter<'a> {
     document: &'a Document,
     /// By the address of their dictionaries, since a font need not have an id.
-    fonts: BTreeMap<*const Dictionary, Rc<Font<'a>>>,
+    fonts: BTreeMap<*const Dictionary, Rc<Font>>,
+    cached: usize,
     unpacked: usize,
     glyphs: usize,
     page: Page,
@@ -115,6 +96,7 @@ impl<'a> Interpreter<'a> {
         Interpreter {
             document,
             fonts: BTreeMap::new(),
+            cached: 0,
             unpacked: 0,
             glyphs: 0,
             page: Page::default(),
@@ -173,7 +155,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         content: &[u8],
         resources: Option<&'a Dictionary>,
-        mut state: State<'a>,
+        mut state: State,
         depth: usize,
     ) -> Result<(), Refusal> {
         self.charge(content.len() + STREAM_COST)?;
@@ -249,7 +231,7 @@ impl<'a> Interpreter<'a> {
         &mut self,
         form: &'a Stream,
         outer: Option<&'a Dictionary>,
-        mut state: State<'a>,
+        mut state: State,
         depth: usize,
     ) -> Result<(), Refusal> {
         if depth > MAX_FORM_DEPTH {
@@ -268,22 +250,25 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn font(&mut self, object: Option<&'a Object>) -> Result<Option<Rc<Font<'a>>>, Refusal> {
+    fn font(&mut self, object: Option<&'a Object>) -> Result<Option<Rc<Font>>, Refusal> {
         let Some(dictionary) = object.and_then(|object| object.as_dict().ok()) else { return Ok(None) };
         let key = std::ptr::from_ref(dictionary);
         if !self.fonts.contains_key(&key) {
-            let map = get(self.document, dictionary, b"ToUnicode").and_then(|map| map.as_stream().ok());
-            self.charge(FONT_COST + map.map_or(0, |map| map.content.len()))?;
-            if self.fonts.len() >= MAX_CACHED_FONTS {
+            let font = Font::new(self.document, dictionary)?;
+            let cost = FONT_COST + font.map_bytes;
+            self.charge(cost)?;
+            self.cached += cost;
+            if self.cached > MAX_CACHED_FONT_BYTES {
                 self.fonts.clear();
+                self.cached = cost;
             }
-            self.fonts.insert(key, Rc::new(Font::new(self.document, dictionary)?));
+            self.fonts.insert(key, Rc::new(font));
         }
         Ok(self.fonts.get(&key).cloned())
     }
 
     /// Takes strings, and between them the distances to move back.
-    fn show(&mut self, items: &[Object], state: &mut State<'a>) -> Result<(), Refusal> {
+    fn show(&mut self, items: &[Object], state: &mut State) -> Result<(), Refusal> {
         let Some(font) = state.font.clone() else {
             self.page.is_cut_short |= !items.is_empty();
             return Ok(());
@@ -337,6 +322,8 @@ impl<'a> Interpreter<'a> {
     /// Shares a glyph's width among the letters that it stands for.
     fn spell(&mut self, glyph: Glyph, text: &str) {
         let text = match text {
+            // A soft hyphen that is drawn is a hyphen.
+            "\u{AD}" => "-",
             "ﬀ" => "ff",
             "ﬁ" => "fi",
             "ﬂ" => "fl",
@@ -363,11 +350,4 @@ impl<'a> Interpreter<'a> {
             self.spell(Glyph { width: end.x + end.width - start.x, ..start }, text);
         }
     }
-}
-
-/// The parser holds all the operands of an instruction at once, at a hundred times their size.
-fn check_operands(content: &[u8]) -> Result<(), Refusal> {
-    const MAX_OPERAND_BYTES: usize = 256 << 10;
-    let is_too_long = |operands: &[u8]| operands.len() > MAX_OPERAND_BYTES && operands.contains(&b' ');
-    if content.split(u8::is_ascii_alphabetic).any(is_too_long) { Err(TOO_COMPLEX) } else { Ok(()) }
 }

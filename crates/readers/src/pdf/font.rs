@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use lopdf::{Dictionary, Document, Encoding, Object, Stream, dictionary};
+use lopdf::{Dictionary, Document, Object, Stream, dictionary};
 
+use super::unicode_map::UnicodeMap;
 use super::{refusal, standard_widths};
 use crate::Refusal;
 
 const MAX_MAP_BYTES: usize = 2 << 20;
 
-pub struct Font<'a> {
-    encoding: Option<Encoding<'a>>,
-    /// What a simple font's `Differences` say, where it has no map to Unicode.
-    renamed: BTreeMap<u16, String>,
+pub struct Font {
+    map: UnicodeMap,
+    /// What a simple font's encoding says, for the codes that its map lacks.
+    texts: BTreeMap<u16, String>,
+    codes_are_unicode: bool,
+    pub map_bytes: usize,
     /// The last code and the width of each range, by its first code.
     widths: BTreeMap<u16, (u16, f32)>,
     default_width: Option<f32>,
@@ -36,8 +39,8 @@ pub fn array<'a>(document: &'a Document, dictionary: &'a Dictionary, key: &[u8])
     get(document, dictionary, key).and_then(|object| object.as_array().ok()).map_or(&[], Vec::as_slice)
 }
 
-impl<'a> Font<'a> {
-    pub fn new(document: &'a Document, font: &'a Dictionary) -> Result<Self, Refusal> {
+impl Font {
+    pub fn new(document: &Document, font: &Dictionary) -> Result<Self, Refusal> {
         let descendant = array(document, font, b"DescendantFonts").first();
         let descendant = descendant.and_then(|object| document.dereference(object).ok()?.1.as_dict().ok());
         let metrics = descendant.unwrap_or(font);
@@ -47,21 +50,33 @@ impl<'a> Font<'a> {
         let name = get(document, font, b"BaseFont").or(described(b"FontName")).and_then(|name| name.as_name().ok());
         let name = String::from_utf8_lossy(name.unwrap_or_default()).to_lowercase();
 
-        let has_map = font.has(b"ToUnicode");
-        let own_encoding =
-            get(document, font, b"Encoding").and_then(|object| object.as_dict().ok()).filter(|_| !has_map);
-        let encoding = match font.get_font_encoding_with_limit(document, MAX_MAP_BYTES).map_err(refusal) {
-            Err(refusal @ Refusal::TooLarge(_)) => return Err(refusal),
-            // The library falls back on a table of single bytes, which would make nonsense of these codes.
-            Ok(Encoding::OneByteEncoding(_)) if descendant.is_some() => None,
-            encoding => encoding.ok(),
+        let map = get(document, font, b"ToUnicode").and_then(|map| map.as_stream().ok());
+        let map = match map.map(|map| map.get_plain_content_with_limit(MAX_MAP_BYTES).map_err(refusal)) {
+            Some(Err(refusal @ Refusal::TooLarge(_))) => return Err(refusal),
+            map => map.and_then(Result::ok).unwrap_or_default(),
         };
+        let encoding = get(document, font, b"Encoding");
+        let own_encoding = encoding.and_then(|encoding| encoding.as_dict().ok());
+        let base = own_encoding.map_or(encoding, |encoding| get(document, encoding, b"BaseEncoding"));
+        let base = base.and_then(|base| base.as_name().ok());
+        let mut texts = BTreeMap::new();
+        if descendant.is_none() {
+            texts = base_encoding(document, base.unwrap_or(b"StandardEncoding"));
+            if let Some(program) = described(b"FontFile")
+                .and_then(|program| program.as_stream().ok())
+                .filter(|_| base.is_none() && map.is_empty())
+            {
+                texts.extend(built_in(document, program));
+            }
+            texts.extend(own_encoding.into_iter().flat_map(|encoding| differences(document, encoding)));
+        }
         Ok(Font {
-            encoding,
-            renamed: match described(b"FontFile").and_then(|program| program.as_stream().ok()) {
-                Some(program) if !has_map && !font.has(b"Encoding") => built_in(document, program),
-                _ => own_encoding.map(|encoding| differences(document, encoding)).unwrap_or_default(),
-            },
+            map: UnicodeMap::parse(&map),
+            texts,
+            map_bytes: map.len(),
+            codes_are_unicode: base
+                .map(String::from_utf8_lossy)
+                .is_some_and(|name| name.contains("UCS2") || name.contains("UTF16")),
             widths: if descendant.is_some() {
                 composite_widths(document, metrics)
             } else {
@@ -84,9 +99,9 @@ impl<'a> Font<'a> {
     /// The text of a code, and its width as a share of the font's size.
     pub fn glyph(&self, bytes: &[u8]) -> (String, f32) {
         let code = bytes.iter().fold(0, |code, &byte| code << 8 | u16::from(byte));
-        let text = self.renamed.get(&code).cloned().or_else(|| self.encoding.as_ref()?.bytes_to_string(bytes).ok());
-        let mut text =
-            text.filter(|text| !text.is_empty() && text != "\0").unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into());
+        let as_unicode = || char::from_u32(code.into()).filter(|_| self.codes_are_unicode).map(String::from);
+        let text = self.map.get(code).or_else(|| self.texts.get(&code).cloned()).or_else(as_unicode);
+        let mut text = text.filter(|text| !text.is_empty()).unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into());
         if self.name.contains("dingbats") || self.name.contains("wingdings") {
             text = " ".to_owned();
         }
@@ -120,15 +135,15 @@ fn composite_widths(document: &Document, font: &Dictionary) -> BTreeMap<u16, (u1
     widths
 }
 
+fn base_encoding(document: &Document, name: &[u8]) -> BTreeMap<u16, String> {
+    let font = dictionary! { "Type" => "Font", "Encoding" => Object::Name(name.to_vec()) };
+    let Ok(encoding) = font.get_font_encoding(document) else { return BTreeMap::new() };
+    (0..=255).filter_map(|code| Some((code.into(), encoding.bytes_to_string(&[code]).ok()?))).collect()
+}
+
 /// The library drops a whole encoding for one glyph name that it does not know, so it is asked a name at a time.
 fn differences(document: &Document, encoding: &Dictionary) -> BTreeMap<u16, String> {
     let mut texts = BTreeMap::new();
-    if let Some(base) = get(document, encoding, b"BaseEncoding") {
-        let font = dictionary! { "Type" => "Font", "Encoding" => base.clone() };
-        if let Ok(base) = font.get_font_encoding(document) {
-            texts.extend((0..=255).filter_map(|code| Some((code.into(), base.bytes_to_string(&[code]).ok()?))));
-        }
-    }
     let mut code = 0_u16;
     for item in array(document, encoding, b"Differences").iter().take(512) {
         if let Ok(name) = item.as_name() {

@@ -3,6 +3,8 @@
 use super::phrases::{Phrase, Style};
 use crate::figures::{self, is_currency_sign};
 
+const BULLETS: &[&str] = &["•", "●", "▪", "◦", "■", "‣", "-", "–", "*"];
+
 /// One phrase or more, from left to right.
 #[derive(Clone)]
 pub struct Line {
@@ -72,10 +74,15 @@ pub fn join_neighbours(line: &mut Line) {
         let gap = (next.left - last.right) / last.size().max(next.size());
         let is_sign =
             |cell: &Phrase| cell.text.chars().count() <= 3 && cell.text.ends_with(is_currency_sign) && !cell.is_figure;
-        let is_bullet =
-            last.text.chars().count() == 1 && "•●▪◦■‣-–*".contains(&last.text) && next.is_wordy() && gap < 2.5;
+        let is_bullet = BULLETS.contains(&last.text.as_str()) && next.is_wordy() && gap < 2.5;
         let is_raised = next.size() < last.size() * 0.85 && next.y < last.y - last.size() * 0.15;
-        if gap < 0.4 && is_raised {
+        // A price that was changed by covering it is still in the file, under the new one.
+        if gap < -1.0 && last.is_figure && next.is_figure {
+            if next.order > last.order {
+                std::mem::swap(last, next);
+            }
+            return true;
+        } else if gap < 0.4 && is_raised {
             figures::push_raised(&mut last.text, &next.text);
         } else if (-0.5..0.5).contains(&gap) && last.is_figure == next.is_figure
             || is_sign(last) && next.is_figure

@@ -3,10 +3,13 @@
 mod columns;
 mod content;
 mod font;
+mod limits;
 mod lines;
+mod matrix;
 mod phrases;
 mod rows;
 mod standard_widths;
+mod unicode_map;
 mod write;
 
 use lopdf::{DecompressError, Document, Error, LoadOptions, Object, ObjectId};
@@ -33,6 +36,8 @@ pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
         return Err(if document.is_encrypted() { Refusal::Locked } else { DAMAGED });
     }
 
+    limits::check_pages(&document, &pages)?;
+
     let mut interpreter = content::Interpreter::new(&document);
     let mut writer = write::Writer::default();
     let (mut scans, mut garbled, mut incomplete, mut recognised) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -42,7 +47,7 @@ pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
         let unknown = page.glyphs.iter().filter(|glyph| glyph.character == char::REPLACEMENT_CHARACTER).count();
         if page.is_pictured(count) {
             scans.push(number);
-        } else if unknown * 2 > count {
+        } else if unknown * 5 > count {
             garbled.push(number);
         } else {
             incomplete.extend((unknown > 0 || page.is_cut_short).then_some(number));

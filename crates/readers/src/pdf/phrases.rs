@@ -1,7 +1,7 @@
 //! Joins glyphs into phrases: text that runs on without a wide gap or a line of dots.
 //! Distances are in ems, which are multiples of the font's size.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::content::Glyph;
 use crate::figures::{self, is_figure};
@@ -50,7 +50,8 @@ impl Phrase {
 
     pub fn classify(&mut self) {
         // "3." numbers a dish.
-        self.is_figure = is_figure(&self.text) && !self.text.ends_with(['.', ')']);
+        self.is_figure =
+            is_figure(&self.text) && !self.text.ends_with(['.', ')']) || figures::is_priced_measure(&self.text);
         self.is_priced = self.is_figure || figures::ends_with_price(&self.text);
     }
 }
@@ -61,22 +62,22 @@ pub fn by_direction(glyphs: &[Glyph]) -> Vec<Vec<Phrase>> {
     glyphs.iter().for_each(|glyph| directions.entry(glyph.degrees).or_default().push(*glyph));
     let mut directions: Vec<_> = directions.into_values().collect();
     directions.sort_by_key(|glyphs| std::cmp::Reverse(glyphs.len()));
-    directions.iter().map(|glyphs| phrases(&without_shadows(glyphs))).collect()
+    directions.iter().map(|glyphs| without_shadows(phrases(glyphs))).collect()
 }
 
-/// Shadows, outlines and false bold draw the same letters again in nearly the same place.
-fn without_shadows(glyphs: &[Glyph]) -> Vec<Glyph> {
-    let mut seen = HashSet::with_capacity(glyphs.len());
-    let is_new = |glyph: &&Glyph| {
-        let step = (glyph.width / 4.0).clamp(glyph.size / 50.0, glyph.size);
-        let (x, y) = ((glyph.x / step) as i64, (glyph.y / glyph.size * 6.0) as i64);
-        let key = |x: i64, y: i64| (glyph.character, glyph.size as u16, x as i32, y as i32);
-        let is_near =
-            (-1..=1).any(|dx| (-1..=1).any(|dy| seen.contains(&key(x.saturating_add(dx), y.saturating_add(dy)))));
-        seen.insert(key(x, y));
-        !is_near
-    };
-    glyphs.iter().filter(is_new).copied().collect()
+/// Shadows, outlines and false bold draw the same words again in nearly the same place.
+fn without_shadows(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
+    phrases.sort_by(|a, b| a.text.cmp(&b.text).then(a.y.total_cmp(&b.y)));
+    let mut kept: Vec<Phrase> = Vec::new();
+    for phrase in phrases {
+        let is_near = |a: f32, b: f32| (a - b).abs() < 0.3 * phrase.size();
+        let mut level =
+            kept.iter().rev().take(64).take_while(|other| other.text == phrase.text && is_near(other.y, phrase.y));
+        if !level.any(|other| is_near(other.left, phrase.left)) {
+            kept.push(phrase);
+        }
+    }
+    kept
 }
 
 fn phrases(glyphs: &[Glyph]) -> Vec<Phrase> {
@@ -91,6 +92,12 @@ fn phrases(glyphs: &[Glyph]) -> Vec<Phrase> {
         }
         if let Some((last, _)) = run.last() {
             let size = last.size.max(glyph.size);
+            // False bold, a letter at a time.
+            if glyph.character == last.character
+                && (glyph.x - last.x).abs() + (glyph.y - last.y).abs() < 0.3 * glyph.width
+            {
+                continue;
+            }
             let gap = (glyph.x - last.x - last.width) / size;
             let widest = if spaced { PHRASE_GAP_WITH_SPACE } else { PHRASE_GAP };
             let rise = if (last.size - glyph.size).abs() < 0.1 { 0.3 } else { 0.6 };
@@ -102,7 +109,24 @@ fn phrases(glyphs: &[Glyph]) -> Vec<Phrase> {
         run.push((*glyph, std::mem::take(&mut spaced)));
     }
     split_at_leaders(&run, &mut phrases);
+    find_bare_prices(&mut phrases);
     phrases
+}
+
+/// "Oysters 12" is a dish and its price on a page that writes most of its prices so.
+fn find_bare_prices(phrases: &mut [Phrase]) {
+    let ends_with_number = |phrase: &Phrase| {
+        let last = phrase.text.rsplit(' ').next().unwrap_or_default();
+        !phrase.is_priced
+            && !phrase.text.starts_with(char::is_lowercase)
+            && last.len() < 7
+            && last.ends_with(char::is_numeric)
+            && last.parse::<f32>().is_ok()
+    };
+    let bare = phrases.iter().filter(|phrase| ends_with_number(phrase)).count();
+    if bare >= 4 && bare * 6 >= phrases.len() && bare > phrases.iter().filter(|phrase| phrase.is_priced).count() {
+        phrases.iter_mut().for_each(|phrase| phrase.is_priced |= ends_with_number(phrase));
+    }
 }
 
 fn split_at_leaders(run: &[(Glyph, bool)], phrases: &mut Vec<Phrase>) {
@@ -134,7 +158,13 @@ fn phrase(run: &[(Glyph, bool)], order: usize) -> Option<Phrase> {
     let (mut text, mut raised) = (String::new(), String::new());
     for (at, (glyph, spaced)) in run.iter().enumerate() {
         let is_raised = glyph.size < main.size * 0.85 && glyph.y < main.y - main.size * 0.15 && !text.is_empty();
-        let is_apart = at > 0 && (*spaced && gap(at) > 0.02 || gap(at) > WORD_GAP + tracking);
+        let starts_price = |before: &Glyph| {
+            before.character.is_lowercase()
+                && glyph.character.is_ascii_digit()
+                && (before.bold != glyph.bold || before.size != glyph.size || gap(at) > 0.08 + tracking)
+        };
+        let is_apart =
+            at > 0 && (*spaced && gap(at) > 0.02 || gap(at) > WORD_GAP + tracking || starts_price(&run[at - 1].0));
         if !is_raised && !raised.is_empty() {
             figures::push_raised(&mut text, &std::mem::take(&mut raised));
         }

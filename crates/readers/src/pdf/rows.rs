@@ -1,5 +1,7 @@
 //! Finds a table among a region's lines, and puts its phrases into rows and columns.
 
+use std::collections::BTreeSet;
+
 use super::lines::Line;
 use super::phrases::Phrase;
 use crate::Refusal;
@@ -9,6 +11,10 @@ const MAX_COLUMNS: usize = 64;
 /// In ems. A wider gap between lines ends a table.
 const MAX_ROW_GAP: f32 = 4.5;
 const MAX_WRAP_GAP: f32 = 1.6;
+const MAX_CATEGORY_BYTES: usize = 40;
+
+/// A column's left and right.
+pub type Column = (f32, f32);
 
 /// How many of the lines, from the first, could be one table, and whether they are. Dishes with prices are a list.
 pub fn extent(lines: &[Line], is_heading: impl Fn(&Line) -> bool) -> (usize, bool) {
@@ -27,7 +33,7 @@ pub fn extent(lines: &[Line], is_heading: impl Fn(&Line) -> bool) -> (usize, boo
             !is_lone && gap > 2.0 && !line.is_priced() && line.cells.len() != widest && lines[at - 1].is_priced();
         if gap > MAX_ROW_GAP
             || is_lone && is_heading(line) && line.size() > first.size() * 1.1
-            || reaches_across && gap > MAX_WRAP_GAP
+            || reaches_across && gap > MAX_WRAP_GAP && line.cells[0].text.len() > MAX_CATEGORY_BYTES
             || is_other_shape
             || at - end > 6
         {
@@ -38,7 +44,10 @@ pub fn extent(lines: &[Line], is_heading: impl Fn(&Line) -> bool) -> (usize, boo
             second_column = if line.cells.len() == widest { line.cells[1].left } else { second_column };
         } else if end == at
             && gap <= MAX_WRAP_GAP
-            && (line.starts_in_lower_case() || line.cells[0].left > first.cells[0].right)
+            && (gap < 1.0
+                || line.starts_in_lower_case()
+                || line.style() < lines[at - 1].style()
+                || line.cells[0].left > first.cells[0].right)
         {
             end = at + 1;
         }
@@ -58,21 +67,23 @@ pub fn extent(lines: &[Line], is_heading: impl Fn(&Line) -> bool) -> (usize, boo
     )
 }
 
-pub fn grid(lines: &[Line]) -> Result<Grid, Refusal> {
-    let columns = columns(lines);
+pub fn grid(lines: &[Line], columns: &[Column]) -> Result<Grid, Refusal> {
     let column_of = |cell: &Phrase| {
-        let overlap = |column: &(f32, f32)| column.1.min(cell.right) - column.0.max(cell.left);
+        let overlap = |column: &Column| column.1.min(cell.right) - column.0.max(cell.left);
         let starts_in = columns.iter().position(|column| overlap(column) > 0.0);
         starts_in
             .or((0..columns.len()).max_by(|&a, &b| overlap(&columns[a]).total_cmp(&overlap(&columns[b]))))
             .unwrap_or(0)
     };
     let owners = owners(lines, |line| column_of(&line.cells[0]));
+    let tied = tied_to_previous(lines, column_of);
+    let is_same_row = |above: &usize, at: &usize| {
+        tied[*at] || owners[*above] == owners[*at] && (owners[*above] > *above || tied.get(at + 1) != Some(&true))
+    };
     let mut grid = Grid::default();
-    let mut at = 0;
-    for (row, group) in owners.chunk_by(|a, b| a == b).enumerate() {
+    for (row, group) in (0..lines.len()).collect::<Vec<_>>().chunk_by(is_same_row).enumerate() {
         let mut cells = vec![(String::new(), true); columns.len()];
-        for cell in lines[at..at + group.len()].iter().flat_map(|line| &line.cells) {
+        for cell in group.iter().flat_map(|&at| &lines[at].cells) {
             if let Some((text, bold)) = cells.get_mut(column_of(cell)) {
                 text.extend([" ", &cell.text]);
                 *bold &= cell.style.bold;
@@ -81,13 +92,12 @@ pub fn grid(lines: &[Line]) -> Result<Grid, Refusal> {
         for (column, (text, bold)) in cells.iter().enumerate() {
             grid.put(row as u32, column as u32, text, *bold)?;
         }
-        at += group.len();
     }
     Ok(grid)
 }
 
-/// The left and right of each column. The fullest lines set them.
-fn columns(lines: &[Line]) -> Vec<(f32, f32)> {
+/// The fullest lines set the columns.
+pub fn columns(lines: &[Line]) -> Vec<Column> {
     let mut rows: Vec<(usize, &Line)> = lines.iter().enumerate().filter(|(_, line)| line.cells.len() > 1).collect();
     rows.sort_by_key(|(_, line)| (!line.is_priced(), std::cmp::Reverse(line.cells.len())));
     // With each, the lines that have a cell in it.
@@ -119,6 +129,33 @@ fn columns(lines: &[Line]) -> Vec<(f32, f32)> {
     columns.into_iter().map(|(left, right, _)| (left, right)).collect()
 }
 
+/// Tables are mostly drawn cell by cell, so lines whose drawing overlaps in time are one row.
+fn tied_to_previous(lines: &[Line], column_of: impl Fn(&Phrase) -> usize) -> Vec<bool> {
+    let orders = |at: usize| lines[at].cells.iter().map(|cell| cell.order);
+    let mut earliest: Vec<usize> = (0..lines.len()).map(|at| orders(at).fold(usize::MAX, usize::min)).collect();
+    (1..lines.len()).rev().for_each(|at| earliest[at - 1] = earliest[at - 1].min(earliest[at]));
+    let (mut tied, mut start, mut latest) = (vec![false; lines.len()], 0, 0);
+    for at in 0..lines.len() {
+        latest = orders(at).fold(latest, usize::max);
+        if earliest.get(at + 1).is_some_and(|&next| next < latest) {
+            continue;
+        }
+        // Text that was drawn a column at a time overlaps too, but has figures under each other.
+        let row = &lines[start..=at];
+        let mut columns = BTreeSet::new();
+        let is_one_row = row.len() < lines.len().min(12)
+            && row.windows(2).all(|pair| pair[1].below(&pair[0]) <= MAX_WRAP_GAP)
+            && row
+                .iter()
+                .flat_map(|line| &line.cells)
+                .filter(|cell| cell.is_figure)
+                .all(|cell| columns.insert(column_of(cell)));
+        tied[start + 1..=at].fill(is_one_row);
+        start = at + 1;
+    }
+    tied
+}
+
 /// For each line, the line whose row it is in. Text that wraps in its cell takes several.
 fn owners(lines: &[Line], first_column: impl Fn(&Line) -> usize) -> Vec<usize> {
     let has_figures = lines.iter().filter(|line| line.is_priced()).count() >= 2;
@@ -140,6 +177,12 @@ fn owners(lines: &[Line], first_column: impl Fn(&Line) -> usize) -> Vec<usize> {
     row_gaps.sort_by(f32::total_cmp);
     let row_gap = row_gaps.get(row_gaps.len() * 3 / 4).copied().unwrap_or(0.0);
 
+    // Bold lines above a few rows are categories. Above most rows, they are the rows' names.
+    let has_bold_above =
+        |pair: &&[usize]| lines[pair[0] + 1..pair[1]].iter().any(|line| line.style() > lines[pair[1]].style());
+    let named = mains.windows(2).filter(has_bold_above).count();
+    let are_named_above = named >= 2 && named * 2 >= mains.len();
+
     let mut owners: Vec<usize> = (0..lines.len()).collect();
     for (index, &main) in mains.iter().enumerate() {
         let next = mains.get(index + 1).copied().unwrap_or(lines.len());
@@ -150,7 +193,7 @@ fn owners(lines: &[Line], first_column: impl Fn(&Line) -> usize) -> Vec<usize> {
             let is_close = |at: usize| {
                 gap(at + 1) < gap(widest) * 0.87
                     && gap(at + 1) <= MAX_WRAP_GAP
-                    && lines[at].style() <= lines[next].style()
+                    && (lines[at].style() <= lines[next].style() || are_named_above || gap(at + 1) < 0.9)
             };
             while start > widest && is_close(start - 1) {
                 start -= 1;

@@ -16,8 +16,8 @@ const MAX_LINES_IN_DISH: usize = 6;
 
 #[derive(Default)]
 pub struct Writer {
-    /// The names of the last table's columns, for its rest on the next page.
-    header: Vec<String>,
+    /// The last table's names and columns, for its rest below a heading or on the next page.
+    header: (Vec<String>, Vec<rows::Column>),
     /// The size of the document's title.
     title_size: Option<f32>,
 }
@@ -37,21 +37,27 @@ impl Writer {
         let mut regions = columns::regions(lines);
         regions.iter_mut().flatten().for_each(lines::join_neighbours);
         let Some(styles) = Styles::of(&regions) else { return Ok(()) };
-        let mut inherited = std::mem::take(&mut self.header);
+
         for region in &regions {
             let (mut written, mut at) = (0, 0);
             while at < region.len() {
                 let (length, is_table) = rows::extent(&region[at..], |line| styles.is_heading(line));
                 if is_table {
                     self.text(&region[written..at], &styles, out)?;
-                    self.header =
-                        table::write(rows::grid(&region[at..at + length])?, &std::mem::take(&mut inherited), out)?;
+                    self.table(&region[at..at + length], out)?;
                     written = at + length;
                 }
                 at += length;
             }
             self.text(&region[written..], &styles, out)?;
         }
+        Ok(())
+    }
+
+    fn table(&mut self, lines: &[Line], out: &mut Markdown) -> Result<(), Refusal> {
+        let (columns, (names, former)) = (rows::columns(lines), &self.header);
+        let is_aligned = columns.iter().zip(former).all(|(new, old)| new.0 < old.1 && old.0 < new.1);
+        self.header = (table::write(rows::grid(lines, &columns)?, if is_aligned { names } else { &[] }, out)?, columns);
         Ok(())
     }
 

@@ -11,20 +11,22 @@ const SAMPLE: usize = 12;
 const MAX_NAME_BYTES: usize = 300;
 
 /// Common names of columns in English, Spanish, Portuguese, French, German and Italian.
-const COLUMN_NAMES: &str = "address amount answer brand category city code contact cost date day days description \
-    details dish doctor duration email fee hours id item items location model name notes phone price prices product \
-    products qty quantity question rate ref role service services size sku status stock time title treatment type unit \
-    value artículo articulo cantidad categoría categoria ciudad código codigo concepto costo descripción descripcion \
+const COLUMN_NAMES: &str = "\
+    address amount answer brand category city code contact cost date day days description details dish doctor \
+    duration email fee hours id item items location model name notes phone price prices product products qty \
+    quantity question rate ref role service services size sku status stock time title treatment type unit value \
+    artículo articulo cantidad categoría categoria ciudad código codigo concepto costo descripción descripcion \
     detalle dirección direccion duración día dia días especialidad fecha horario importe marca nombre plato precio \
     precios pregunta producto respuesta servicio sucursal tarifa teléfono telefono tipo tratamiento unidad valor \
     descrição endereço horário nome pergunta prato preço preco produto resposta serviço telefone adresse désignation \
-    horaires jour nom prix produit réponse tarif antwort artikel beschreibung bezeichnung frage leistung preis produkt \
-    tag domanda prezzo prodotto risposta";
+    horaires jour nom prix produit réponse tarif antwort artikel beschreibung bezeichnung frage leistung preis \
+    produkt tag domanda prezzo prodotto risposta";
 
 /// What stands in a column of figures in a row of data.
-const IN_PLACE_OF_A_FIGURE: &str = "ask call closed free included market mp n/a na poa quote sold tbc tbd upon varies \
-    agotado cerrado consultar consulte cotizar gratis gratuito gratuita incluido s/m según sin fechado grátis sob \
-    fermé gratuit offert anfrage geschlossen kostenlos request";
+const IN_PLACE_OF_A_FIGURE: &str = "\
+    ask call closed free included market mp n/a na poa quote sold tbc tbd upon varies agotado cerrado consultar \
+    consulte cotizar gratis gratuito gratuita incluido s/m según sin fechado grátis sob fermé gratuit offert anfrage \
+    geschlossen kostenlos request";
 
 fn is_listed(list: &str, word: &str) -> bool {
     word.len() < 16 && {

@@ -82,7 +82,11 @@ fn parse(code: &str) -> Display {
     if !code.is_empty() && code.chars().all(|each| each == ';') {
         return Display::Nothing;
     }
-    let Ok(format) = NumberFormat::parse(code) else { return Display::General };
+    // The parser's short cut for `[…]General` drops a currency and can panic. An empty literal avoids it.
+    let has_short_cut = code.split_once(']').is_some_and(|(_, rest)| rest.trim().eq_ignore_ascii_case("General"));
+    let Ok(format) = NumberFormat::parse(&[code, if has_short_cut { "\"\"" } else { "" }].concat()) else {
+        return Display::General;
+    };
     let Some(first) = format.sections().first() else { return Display::General };
     if first.parts.is_empty() || first.has_text_placeholder() {
         return Display::General;
