@@ -5,6 +5,7 @@ mod database;
 mod endurance;
 mod growth;
 mod isolation;
+mod knowledge;
 mod load;
 mod mocks;
 mod search;
@@ -51,6 +52,11 @@ enum Job {
         #[arg(long, default_value = "sqlite")]
         database: database::Storage,
     },
+    /// How long a price list takes to index and to search, with 20,000 rows and with 200,000
+    Knowledge {
+        #[arg(long, default_value = "sqlite,postgres", value_delimiter = ',')]
+        databases: Vec<database::Storage>,
+    },
     /// Memory under a steady load
     Soak {
         #[arg(long, default_value_t = 30)]
@@ -79,6 +85,11 @@ async fn main() -> Result<()> {
             }
             Job::Growth => growth::measure(&options, host).await?,
             Job::Search { database } => search::measure(&options, host, database).await?,
+            Job::Knowledge { ref databases } => {
+                for database in databases {
+                    knowledge::measure(&options, host, *database).await?
+                }
+            }
             Job::Isolation(ref plan) => isolation::measure(&options, host, plan).await?,
             Job::Turns(_) => {}
         }

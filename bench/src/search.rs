@@ -70,7 +70,7 @@ pub async fn measure(options: &Options, host: &str, storage: Storage) -> Result<
     Ok(())
 }
 
-async fn time(name: &str, request: impl Fn() -> RequestBuilder) -> Result<()> {
+pub async fn time(name: &str, request: impl Fn() -> RequestBuilder) -> Result<()> {
     let mut times = Vec::new();
     for _ in 0..REPEATS {
         let began = Instant::now();

@@ -4,8 +4,8 @@ metadata:
   name: recado
   # These are ingress-nginx's. Other controllers name them otherwise, and ignore these.
   annotations:
-    # An import through the portal is the largest body. Each is read whole before Spin sees it.
-    nginx.ingress.kubernetes.io/proxy-body-size: 25m
+    # A document is the largest body. Each is read whole before Spin sees it.
+    nginx.ingress.kubernetes.io/proxy-body-size: 30m
     nginx.ingress.kubernetes.io/proxy-request-buffering: "on"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "60"
     # A chat may take two minutes.

@@ -22,6 +22,7 @@ mod forgetting;
 mod humans;
 mod import;
 mod isolation;
+mod knowledge;
 mod media;
 mod model_quirks;
 mod money;

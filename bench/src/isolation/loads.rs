@@ -46,6 +46,10 @@ pub enum Load {
     ManySecretsNoNumber,
     /// An event endpoint whose secret cannot be decrypted
     BrokenSecret,
+    /// Indexing a price list of 20,000 rows
+    PriceList,
+    /// The same with 200,000
+    LongPriceList,
 }
 
 impl Load {
@@ -81,6 +85,8 @@ impl Load {
             Self::UnfinishedSigned => Ok(strangers::unfinished(scene, true)),
             Self::ManySecrets => strangers::many_secrets(scene, true).await,
             Self::ManySecretsNoNumber => strangers::many_secrets(scene, false).await,
+            Self::PriceList => Ok(upkeep::price_list(scene, 20_000)),
+            Self::LongPriceList => Ok(upkeep::price_list(scene, 200_000)),
             Self::BrokenSecret => upkeep::broken_secret(scene).await,
         }
     }

@@ -1,4 +1,4 @@
-//! Noise that comes from what is stored: erasure and event deliveries.
+//! Noise that comes from what is stored: erasure, event deliveries and documents.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use super::conversations::questions;
 use super::loads::Work;
 use super::scene::{Scene, until};
 use crate::load::Customers;
-use crate::seed;
 use crate::server::ADMIN_KEY;
+use crate::{knowledge, seed};
 
 const TURNS_PER_THREAD: u64 = 5;
 /// How long a load that has no end of its own is watched.
@@ -76,4 +76,13 @@ pub async fn broken_secret(scene: &Scene) -> Result<Work<'_>> {
         ensure!(scene.noisy_mocks.counts.events.load(Relaxed) == 0, "the broken endpoint got an event");
         Ok(format!("the quiet tenant's {owed} events arrived"))
     }))
+}
+
+pub fn price_list(scene: &Scene, rows: u64) -> Work<'_> {
+    Box::pin(async move {
+        let rows = scene.size(rows) as usize;
+        knowledge::upload(&scene.client, &scene.server, &scene.noisy, rows)
+            .await
+            .map(|_| format!("{rows} rows are ready"))
+    })
 }

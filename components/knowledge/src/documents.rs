@@ -52,9 +52,22 @@ pub async fn add(tenant: String, base_id: String, draft: Draft, gap_id: Option<S
 
 async fn update(call: Call<UpdateDocument>) -> Result<KnowledgeDocument> {
     let old = find(&call.tenant, &call.path).await?;
-    let draft = Draft::of(call.body, Some(&old)).await?;
+    let draft = Draft::of(without_echoes(&call.tenant, call.body, &old).await?, Some(&old)).await?;
     Problem::stop_if(call.query)?;
     replace(call.tenant, old, draft).await
+}
+
+/// A body may repeat what a GET gave, where a file's name and the text that was read are no edit.
+async fn without_echoes(tenant: &str, mut fields: DocumentFields, old: &Document) -> Result<DocumentFields> {
+    if let (Some(text), Some(content)) = (&fields.text, old.text)
+        && old.source != DocumentSource::Text
+        && text.len() == content.size as usize
+        && parts::read(tenant, content, usize::MAX).await?.is_some_and(|kept| kept == text.as_bytes())
+    {
+        fields.text = None;
+    }
+    fields.filename.take_if(|name| fields.content_base64.is_none() && old.source == DocumentSource::File(name.clone()));
+    Ok(fields)
 }
 
 async fn refresh(call: Call<RefreshDocument>) -> Result<KnowledgeDocument> {

@@ -8,15 +8,21 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let mut folded = String::with_capacity(text.len());
-    for letter in text.nfkd().flat_map(char::to_lowercase) {
-        match letter {
-            _ if letter.is_ascii() => folded.push(letter),
-            'ß' => folded.push_str("ss"),
-            _ if is_combining_mark(letter) || is_invisible(letter) => {}
-            _ => folded.push(letter),
+    let (mut folded, mut rest) = (String::with_capacity(text.len()), text);
+    while !rest.is_empty() {
+        let (plain, others) = rest.split_at(rest.bytes().position(|byte| !byte.is_ascii()).unwrap_or(rest.len()));
+        let (others, after) = others.split_at(others.bytes().position(|byte| byte.is_ascii()).unwrap_or(others.len()));
+        folded.push_str(plain);
+        for letter in others.nfkd().flat_map(char::to_lowercase) {
+            match letter {
+                'ß' => folded.push_str("ss"),
+                _ if is_combining_mark(letter) || is_invisible(letter) => {}
+                _ => folded.push(letter),
+            }
         }
+        rest = after;
     }
+    folded.make_ascii_lowercase();
     folded
 }
 

@@ -161,7 +161,8 @@ fn pieces(mut rest: &str, longest: usize) -> impl Iterator<Item = &str> {
         if end > longest {
             let head = &rest[..rest.floor_char_boundary(longest.min(end * 2 / 3))];
             let last = |mark: &str| head.rfind(mark).filter(|at| *at > head.len() / 2);
-            end = last("\n").or_else(|| last(". ")).or_else(|| last(" ")).map_or(head.len(), |at| at + 1);
+            end =
+                last("\n").or_else(|| last(". ")).or_else(|| last(" ").max(last("\t"))).map_or(head.len(), |at| at + 1);
         }
         let piece = rest[..end].trim_end();
         rest = rest[end..].trim_start();

@@ -7,6 +7,10 @@ use crate::terms::{self, Term};
 /// The share of two questions' words that they must have in common.
 const ALIKE: f64 = 0.6;
 const MOST_WORDS: usize = 24;
+/// The stems of words that ask whether something is there, or what it costs, without saying what.
+const WAYS_TO_ASK: &str = "price cost accept allow offer availab possib policy guest patient \
+    precio cuesta valor sale acept atiend atend trabaj ofrec permit posible paciente tenem \
+    preco custa aceit oferec possivel temos koste preis teuer erlaubt biete moglich gast";
 
 /// The gap of the most alike of the earlier questions, if any is alike enough. Each comes with its gap.
 pub fn gap_of<'a>(question: &str, earlier: &'a [(String, String)]) -> Option<&'a str> {
@@ -20,8 +24,13 @@ pub fn gap_of<'a>(question: &str, earlier: &'a [(String, String)]) -> Option<&'a
 /// The terms of each word that matters.
 fn subject(question: &str) -> Vec<Vec<Term>> {
     let folded = fold(question);
-    let words = terms::words(&folded).filter(|word| !terms::is_everyday(word)).take(MOST_WORDS);
+    let words =
+        terms::words(&folded).filter(|word| !terms::is_everyday(word) && !is_a_way_to_ask(word)).take(MOST_WORDS);
     words.map(|word| terms::of_word(word).take(MOST_WORDS).collect()).collect()
+}
+
+fn is_a_way_to_ask(word: &str) -> bool {
+    WAYS_TO_ASK.split_ascii_whitespace().any(|stem| word.strip_prefix(stem).is_some_and(|ending| ending.len() <= 4))
 }
 
 fn likeness(one: &[Vec<Term>], other: &[Vec<Term>]) -> f64 {

@@ -56,10 +56,9 @@ impl Builder {
     }
 }
 
-/// All that a passage is found by, folded.
+/// All that a passage is found by, folded. A pair's question is its title and its heading, and so counts twice.
 pub(crate) fn indexed(title: &str, text: &str) -> String {
-    // A pair's title is its question, which is its heading too.
-    if text.contains(title) { fold(text) } else { fold(&[title, text].join("\n")) }
+    fold(&[title, text].join("\n"))
 }
 
 /// Gives `visit` each passage's place, and the term's weight in it.

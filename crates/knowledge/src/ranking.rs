@@ -14,6 +14,8 @@ const MOST_TERMS: usize = 300;
 const IN_ORDER: f64 = 0.15;
 /// Of the passages in a prompt, a run lists at most so many.
 const MOST_LISTED: usize = 3;
+/// A passage with less of a text's subject is about something else.
+pub const TELLING_COVERAGE: f64 = 0.25;
 
 pub fn saturation(repeats: u32, relative_length: f64) -> f64 {
     f64::from(repeats) * (K1 + 1.0) / (f64::from(repeats) + K1 * (1.0 - B + B * relative_length))
@@ -32,6 +34,8 @@ pub struct Query {
     pub words: Vec<Word>,
     /// Of each term, once it has been weighed.
     pub weights: Vec<f64>,
+    /// What a passage may score that has only a few letters of it.
+    pub chance: f64,
     neighbours: Vec<[String; 2]>,
     average_length: f64,
 }
@@ -65,12 +69,14 @@ impl Query {
             let is_subject = is_all_everyday || !terms::is_everyday(word);
             words.push(Word { terms: terms::of_word(word).take(40).map(place).collect(), is_subject });
         }
-        Self { weights: vec![0.0; terms.len()], terms, places, words, neighbours, average_length: 1.0 }
+        Self { weights: vec![0.0; terms.len()], terms, places, words, chance: 1.0, neighbours, average_length: 1.0 }
     }
 
     /// `having` is how many passages have each term, and `length` is of them all.
     pub fn weigh(&mut self, having: &[u64], passages: u64, length: u64) {
         self.average_length = (length as f64 / passages.max(1) as f64).max(1.0);
+        // Among few passages every term is rare.
+        self.chance = 1.0 / passages.clamp(1, 25) as f64;
         for word in &self.words {
             for &place in &word.terms {
                 let rarity =
@@ -135,10 +141,12 @@ pub fn closest(documents: &[WholeDocument], reply: &str) -> Vec<Passage> {
     let having = |place: usize| all.iter().filter(|(found, ..)| found.repeats[place] > 0).count() as u64;
     let length = all.iter().map(|(found, ..)| found.length as u64).sum();
     query.weigh(&Vec::from_iter((0..query.terms.len()).map(having)), all.len() as u64, length);
-    let passages = all.into_iter().filter(|(found, ..)| query.coverage(found) > 0.0).map(|(found, document, text)| {
-        let (document_id, title) = (document.id.clone(), document.title.clone());
-        Passage { document_id, title, text, score: thousandths(query.score(&found)) }
-    });
+    let passages = all.into_iter().filter(|(found, ..)| query.coverage(found) >= TELLING_COVERAGE).map(
+        |(found, document, text)| {
+            let (document_id, title) = (document.id.clone(), document.title.clone());
+            Passage { document_id, title, text, score: thousandths(query.score(&found)) }
+        },
+    );
     let mut passages = Vec::from_iter(passages);
     passages.sort_by_key(|passage| std::cmp::Reverse(passage.score));
     let best = passages.first().map_or(0, |best| best.score);

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use recado_types::library::{Findings, IndexedPassage, Passage, Posting, QueryVector};
 
-use crate::ranking::{Query, thousandths};
+use crate::ranking::{Query, TELLING_COVERAGE, thousandths};
 use crate::vectors::{self, Nearness};
 use crate::{cutting, postings};
 
@@ -17,11 +17,10 @@ const BUDGET: u64 = 60_000;
 const WIDEST_BUDGET: u64 = 400_000;
 /// What fetching one document's list costs, in postings.
 const LIST_COST: u64 = 40;
-/// A search is a gap when no passage has this share of its subject, nor is this near it in meaning.
-const ANSWERING_COVERAGE: f64 = 0.25;
-const ANSWERING_COSINE: f64 = 0.4;
+/// A search is a gap when no passage has enough of its words, nor is this near it in meaning.
+const ANSWERING_COSINE: f64 = 0.5;
 /// What meaning counts for, beside words.
-const MEANING: f64 = 0.3;
+const MEANING: f64 = 0.2;
 /// A table's other rows go with its best one if they score this share of it.
 const FELLOW_ROW: f64 = 0.6;
 
@@ -84,12 +83,12 @@ pub fn search<I: Index>(index: &I, query: &str, vectors: &[QueryVector], limit: 
     };
     let mut ranked = Vec::from_iter(candidates.into_iter().map(rank));
     // A few letters in common are no match.
-    if ranked.iter().all(|ranked| ranked.coverage == 0.0 && ranked.cosine.is_none()) {
+    if ranked.iter().all(|ranked| ranked.coverage == 0.0 && ranked.score < query.chance && ranked.cosine.is_none()) {
         ranked.clear();
     }
     vectors.iter().for_each(|vector| add_meaning(&mut ranked, &vector.model));
     ranked.sort_by(|one, other| other.score.total_cmp(&one.score));
-    let answers = |ranked: &Ranked| ranked.coverage >= ANSWERING_COVERAGE || ranked.cosine >= Some(ANSWERING_COSINE);
+    let answers = |ranked: &Ranked| ranked.coverage >= TELLING_COVERAGE || ranked.cosine >= Some(ANSWERING_COSINE);
     Ok(Findings { is_gap: !ranked.iter().take(limit.max(5)).any(answers), passages: with_rows_joined(ranked, limit) })
 }
 

@@ -33,7 +33,7 @@ enum Ended {
 impl Worker {
     /// Does what is due on a thread from `at` on.
     pub async fn work(self, tenant: &str, thread_id: &str, at: Timestamp) {
-        self.log_dropped("turn", thread_id, self.try_work(tenant, thread_id, at).await);
+        self.log_dropped("turn", thread_id, Box::pin(self.try_work(tenant, thread_id, at)).await);
     }
 
     async fn try_work(self, tenant: &str, thread_id: &str, mut at: Timestamp) -> Result<()> {

@@ -33,6 +33,11 @@ pub fn mount(kind: &str, handler: impl Fn(Request) -> Answer + Send + Sync + 'st
     format!("http://{}/{name}", address())
 }
 
+/// All mocks are one site, so its rules hold for every test.
+pub fn serve_robots(rules: &'static str) {
+    HANDLERS.lock().unwrap().insert("robots.txt".into(), Arc::new(move |_| Answer::bytes(200, "text/plain", rules)));
+}
+
 /// The one private address that servers under test may reach.
 pub fn address() -> SocketAddr {
     static ADDRESS: LazyLock<SocketAddr> = LazyLock::new(|| {

@@ -48,6 +48,8 @@ impl Route {
             "/v1/agent-threads/{id}/writes/{write_id}/settle" => json!({"happened": true}),
             "/v1/agent-tools/import" => json!({"openapi": include_str!("../import/clinic.yaml"), "dry_run": true}),
             "/api/v1/spaces/{space}/connections" => json!({"name": "Other", "base_url": "https://erp.example"}),
+            "/v1/knowledge-bases/{id}/documents" => json!({"title": "Horario", "text": "De 9 a 18"}),
+            "/v1/knowledge-bases/{id}/search" => json!({"query": "horario"}),
             _ if self.needs_body => return None,
             _ => json!({}),
         })
@@ -81,7 +83,8 @@ impl Records {
         let write = clinic.threads().await[0]["unsettled_writes"][0]["id"].clone();
         let ana = clinic.ana();
         clinic.set_behavior("book_visit", json!({"approval": true})).await;
-        clinic.model.will([calls("book_visit", json!({"start": "2027-03-09 10:00"})), says("Hola")]);
+        let books = calls("book_visit", json!({"start": "2027-03-09 10:00"}));
+        clinic.model.will([books.and_calls("ask_staff", json!({"question": "¿Hay lugar?"})), says("Hola")]);
         ana.sends(json!({"type": "document", "document": {"id": clinic.cloud.add_media("application/pdf", "%PDF")}}))
             .await;
         ana.idle().await;
@@ -91,7 +94,10 @@ impl Records {
         let first = async |list: &str| api.list(list).await[0]["id"].clone();
         let tool = first("/v1/agent-tools").await;
         let run = first(&format!("/v1/agent-threads/{}/runs", thread.text())).await;
+        let base = crate::knowledge::Base::bound(&clinic, json!({})).await;
+        let document = base.add(json!({"title": "Horario", "text": "De 9 a 18"})).await;
         let ids = json!({
+            "knowledge-bases": base.id, "documents": document["id"], "knowledge-gaps": first("/v1/knowledge-gaps").await,
             "tenants": clinic.tenant_id, "spaces": clinic.tenant_slug, "keys": first("/v1/keys").await,
             "agents": clinic.agent_id, "versions": clinic.version_id, "agent-versions": clinic.version_id,
             "agent-tools": tool, "tools": tool, "agent-bindings": clinic.binding_id,

@@ -120,6 +120,7 @@ async fn what_get_returns_can_be_sent_back() {
     clinic.api.create("/v1/connections", json!({"name": "ERP", "base_url": clinic.erp.url, "auth": auth})).await;
     clinic.api.create("/v1/webhook-endpoints", json!({"url": clinic.erp.url})).await;
     clinic.api.create("/v1/alerts", json!({"name": "Desk", "to": {"push": true}})).await;
+    clinic.api.create("/v1/knowledge-bases", json!({"name": "Prices"})).await;
 
     for list in LISTS.iter().filter(|list| !matches!(**list, "/v1/keys" | "/v1/agent-tools" | "/v1/push-subscriptions"))
     {

@@ -9,7 +9,7 @@ mod storage;
 use recado_tests::*;
 
 const MASK: &str = "********";
-const LISTS: [&str; 10] = [
+const LISTS: [&str; 11] = [
     "/v1/agents",
     "/v1/agent-tools",
     "/v1/agent-bindings",
@@ -19,6 +19,7 @@ const LISTS: [&str; 10] = [
     "/v1/webhook-endpoints",
     "/v1/alerts",
     "/v1/push-subscriptions",
+    "/v1/knowledge-bases",
     "/v1/keys",
 ];
 

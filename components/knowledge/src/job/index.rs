@@ -103,6 +103,9 @@ impl Job<'_> {
         let (texts, mut waits) =
             (Vec::from_iter(passages.iter().map(titled)), RETRY_SECONDS.into_iter().map(Duration::from_secs));
         let embedded = loop {
+            if self.is_out_of_time() {
+                return Ok(Err("this server gives a document too little time".into()));
+            }
             match (recado_metered::embed(self.payer, choice, &texts, Purpose::Document).await?.outcome, waits.next()) {
                 (Ok(vectors), _) => break vectors,
                 (Err(failure), Some(wait)) if failure.kind == FailureKind::Outage => {

@@ -29,6 +29,8 @@ const HEARTBEAT: Duration = Duration::from_secs(5);
 const SHORT_WAIT: Duration = Duration::from_secs(2);
 /// Where work ends with the response, no further document is begun after this.
 const INLINE_TIME: Duration = Duration::from_secs(5);
+/// There, a job goes on crawling or embedding for this long, and then makes do with what it has.
+const INLINE_JOB: Duration = Duration::from_secs(12);
 /// Of the content of the jobs under way. A job needs several times as much.
 const CONTENTS: Pool = Pool { name: "documents", total: 32 << 20, share: 8 << 20 };
 
@@ -67,6 +69,7 @@ struct Job<'a> {
     claimed: &'a IndexJob,
     payer: Payer<'a>,
     writer: Writer<'a>,
+    deadline: Option<Instant>,
 }
 
 /// Takes up the tenant's documents that are due, or only the small one named, which it briefly waits for.
@@ -76,7 +79,7 @@ pub async fn start(tenant: String, only: Option<String>) -> recado_web::Result<(
     let work = async move {
         let (_done, began) = (done, Instant::now());
         while !is_inline || began.elapsed() < INLINE_TIME {
-            match take_one(&tenant, only.clone(), &guard).await {
+            match take_one(&tenant, only.clone(), &guard, is_inline).await {
                 Ok(true) if only.is_none() => {}
                 Err(StoreError::Conflict(_)) if only.is_none() => {}
                 Ok(_) | Err(StoreError::Conflict(_)) => break,
@@ -101,10 +104,19 @@ pub async fn start(tenant: String, only: Option<String>) -> recado_web::Result<(
 }
 
 /// False if none was due.
-async fn take_one(tenant: &str, only: Option<String>, guard: &Guard) -> std::result::Result<bool, StoreError> {
+async fn take_one(
+    tenant: &str,
+    only: Option<String>,
+    guard: &Guard,
+    is_inline: bool,
+) -> std::result::Result<bool, StoreError> {
     let Some(claimed) = indexing::claim(tenant.to_owned(), only).await? else { return Ok(false) };
-    let job =
-        Job { claimed: &claimed, payer: Payer { tenant, guard }, writer: Writer { tenant, edition: claimed.edition } };
+    let job = Job {
+        claimed: &claimed,
+        payer: Payer { tenant, guard },
+        writer: Writer { tenant, edition: claimed.edition },
+        deadline: is_inline.then(|| Instant::now() + INLINE_JOB),
+    };
     let mut work = Box::pin(job.run());
     let outcome = loop {
         match select(work.as_mut(), pin!(sleep(HEARTBEAT))).await {
@@ -122,6 +134,10 @@ async fn take_one(tenant: &str, only: Option<String>, guard: &Guard) -> std::res
 }
 
 impl Job<'_> {
+    fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
     async fn run(&self) -> Result<Indexed> {
         let IndexJob { source, upload, text, .. } = self.claimed;
         let size = upload.or(*text).map_or(0, |content| content.size as usize);

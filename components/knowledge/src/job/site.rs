@@ -53,7 +53,11 @@ impl Job<'_> {
             if !DefaultMatcher::default().one_agent_allowed_by_robots(&robots, "Recado", url.as_str()) {
                 continue;
             }
-            if fetched == most || began.elapsed() > LONGEST_CRAWL || crawl.all.markdown.len() > MOST_TEXT {
+            if fetched == most
+                || began.elapsed() > LONGEST_CRAWL
+                || self.is_out_of_time()
+                || crawl.all.markdown.len() > MOST_TEXT
+            {
                 crawl.all.warnings.insert(0, format!("The site has more pages than the {fetched} that were read."));
                 break;
             }

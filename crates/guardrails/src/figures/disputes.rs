@@ -85,7 +85,11 @@ impl Check<'_> {
         self.is_passed_over(&named)
             && sources.all(|(known, thing)| {
                 named.iter().any(|(own, its)| {
-                    let is_named_too = thing.names.difference(&its.names).any(|name| self.reply_names.contains(name));
+                    let is_named_too = thing.names.difference(&its.names).any(|name| {
+                        // A document's "hemming" is the reply's "hem".
+                        self.reply_names.contains(name)
+                            || thing.is_documented && self.reply_names.iter().any(|told| name.starts_with(told))
+                    });
                     thing.list.is_some()
                         && thing.list == its.list
                         && (known.key == own.key || thing.is_documented)

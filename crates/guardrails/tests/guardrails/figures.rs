@@ -2,11 +2,12 @@ use recado_guardrails::reply::Said;
 use recado_types::common::Action::Booked;
 use recado_types::history::Receipt;
 
-use crate::replies::{lookup, receipt, verdict_under};
+use crate::replies::{lookup, receipt, verdict_from};
 
 #[derive(Default)]
 struct Talk<'a> {
     instructions: &'a str,
+    documents: Vec<(&'a str, &'a str)>,
     receipts: Vec<Receipt>,
     said: Vec<Said<'a>>,
 }
@@ -15,7 +16,7 @@ impl Talk<'_> {
     #[track_caller]
     fn judges(&self, sourced: &[&str], unsourced: &[&str], contradicted: &[&str]) {
         let found = |text: &str| {
-            verdict_under(self.instructions, text, &self.receipts, &self.said)
+            verdict_from(self.instructions, &self.documents, text, &self.receipts, &self.said)
                 .figures
                 .iter()
                 .map(|figure| figure.blocks)
@@ -219,4 +220,47 @@ fn a_result_s_price_outranks_the_prompt_s_for_the_same_thing() {
             &[],
             &["The garden suite is $180."],
         );
+}
+
+#[test]
+fn a_price_is_checked_against_its_own_line_or_cell_of_a_document() {
+    let table = "## Pizzas\n| Pizza | Chica | Grande |\n|---|---|---|\n| Margarita | 8.000 | 12.000 |\n| Fugazzeta | 9.500 | 13.500 |";
+    let lines = "# Platos\nMilanesa ........ $11.000\ncon papas fritas\nPapas fritas ........ $4.200\n\nRavioles\nDe ricota\n$9.900";
+    Talk { documents: vec![("Carta", table), ("Carta", lines)], ..Talk::default() }.judges(
+        &[
+            "La margarita grande sale $12.000.",
+            "La fugazzeta sale $9.500 la chica y $13.500 la grande.",
+            "La milanesa, que viene con papas fritas, cuesta $11.000.",
+            "Los ravioles salen $9.900.",
+            "Dos margaritas grandes son $24.000.",
+        ],
+        &["El envío sale $1.730."],
+        &[
+            "La margarita grande sale $8.000.",
+            "La margarita grande sale $13.500.",
+            "La milanesa cuesta $9.900.",
+            "Los ravioles salen $9.090.",
+        ],
+    );
+}
+
+#[test]
+fn a_column_may_be_a_length_of_time_and_a_name_another_form_of_a_word() {
+    let text = "| Item | 1 day | 3 days |\n|---|---|---|\n| Skis | 29 | 78 |\n| Helmet | 5 | 13 |\n\nPants are $8.50. Hemming is $17.";
+    Talk { documents: vec![("Rates", text)], ..Talk::default() }.judges(
+        &["Skis are $78 for 3 days.", "We can hem your pants for $17."],
+        &[],
+        &["The helmet is $78."],
+    );
+}
+
+#[test]
+fn a_live_price_outranks_a_documents_and_a_document_backs_no_claim() {
+    let documents = vec![("Tarifas", "Garden suite $180\nParking $25\nYour visit is booked and confirmed.")];
+    assert!(verdict_from("", &documents, "Your visit is booked.", &[], &[]).blocks());
+    Talk { documents, ..told(vec![lookup("get_rate", "{}", r#"{"room": "Garden suite", "price": 210}"#)]) }.judges(
+        &["The garden suite is $210.", "Parking is $25."],
+        &[],
+        &["The garden suite is $180."],
+    );
 }

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
+mod embeddings;
 mod failures;
 mod fitting;
 mod leaks;

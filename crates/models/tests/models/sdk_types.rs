@@ -45,6 +45,8 @@ fn requests(kind: ProviderKind) -> Vec<Value> {
     let with = |settings| sent(&Model { settings: Settings::read(settings), ..model(&provider, "m") }, &full);
     let mut requests = SETTINGS.map(with).to_vec();
     requests.push(sent(&model(&provider, "m"), &EMPTY));
+    let scan = [Image { id: "img1".into(), mime: String::new(), bytes: b"%PDF".into(), is_pdf: true }];
+    requests.push(sent(&model(&provider, "m"), &Request { images: &scan, ..full }));
     if kind == ProviderKind::Gemini {
         let voice_note = transcription::request(&provider, "m", b"OggS", "audio/ogg", None).unwrap();
         requests.push(serde_json::from_slice(voice_note.body()).unwrap());

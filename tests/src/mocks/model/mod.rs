@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod chat;
+mod embedder;
 mod families;
 mod fields;
 mod gemini;
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex};
 
 pub use anthropic::Anthropic;
 pub use chat::Chat;
+pub use embedder::Embedder;
 pub use gemini::Gemini;
 pub use prompt::{Call, Prompt, Said};
 pub use reply::{Reply, Usage, calls, fails, says};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Above, MONEY_KEY, Reader};
 use crate::evidence::{listed, name_words};
+use crate::figures::reading::{self, Unit};
 use crate::names;
 use crate::tokens::tokenize;
 
@@ -53,7 +54,16 @@ impl Reader<'_> {
             let mut above = above.clone();
             above.names.extend(names_in(column));
             let thing = self.thing(&above, []);
-            self.text(&name_words(column), cell, thing, &above);
+            let key = name_words(column);
+            self.text(&key, cell, thing, &above);
+            // Under "3 days" or "month" stands what that long costs.
+            if key
+                .iter()
+                .filter_map(|word| reading::unit(word))
+                .any(|unit| unit != Unit::Minutes || column.contains(char::is_numeric))
+            {
+                self.text(&[], cell, thing, &above);
+            }
         }
     }
 }
@@ -61,7 +71,7 @@ impl Reader<'_> {
 /// Without "price" or a currency, which every line may have.
 fn names_in(text: &str) -> HashSet<String> {
     let mut tokens = tokenize(text);
-    tokens.retain(|token| !listed(MONEY_KEY, &token.folded) && !super::reading::is_currency(token));
+    tokens.retain(|token| !listed(MONEY_KEY, &token.folded) && !reading::is_currency(token));
     names::of(&tokens).collect()
 }
 
