@@ -63,7 +63,6 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             (l.t("Answers", "Responde a"), Column::Made(scope)),
             (l.t("Number", "Número"), Column::among("/phone_number_id", numbers.clone())),
             (l.t("Runs", "Usa"), Column::among("/agent_version_id", versions.clone())),
-            (l.t("Knowledge", "Conocimiento"), knowledge(bases.clone())),
             (l.t("State", "Estado"), Column::Made(state)),
             ("", Column::Made(agent)),
         ],
@@ -87,14 +86,6 @@ fn scopes(l: Lang) -> [(&'static str, &'static str); 3] {
 fn scope(v: &Visit, binding: &Value) -> Cell {
     let label = scopes(v.l).into_iter().find(|scope| binding["scope"] == scope.0).map_or("", |scope| scope.1);
     Cell::Text(format!("{label} {}", text(&binding["contact"])))
-}
-
-fn knowledge(bases: Vec<(String, String)>) -> Column {
-    Column::With(Box::new(move |binding| {
-        let ids = binding["knowledge_base_ids"].as_array().into_iter().flatten();
-        let names = ids.filter_map(|id| bases.iter().find(|base| *id == base.0)).map(|base| base.1.as_str());
-        Cell::Text(names.collect::<Vec<_>>().join(", "))
-    }))
 }
 
 fn state(v: &Visit, binding: &Value) -> Cell {

@@ -57,9 +57,11 @@ fn typed(base: &Value, write: impl Fn(&KnowledgeBase) -> String) -> Cell {
 fn counts(l: Lang, base: &KnowledgeBase) -> String {
     let DocumentCounts { processing, ready, failed } = base.documents;
     let unready = [(processing, l.t("being read", "en lectura")), (failed, l.t("failed", "con error"))];
-    let unready =
-        unready.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!(" · {count} {words}"));
-    format!("{}{}", processing + ready + failed, unready.collect::<String>())
+    let unready = unready.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}"));
+    match unready.collect::<Vec<_>>().join(", ") {
+        unready if unready.is_empty() => ready.to_string(),
+        unready => format!("{ready} (+ {unready})"),
+    }
 }
 
 fn users(l: Lang, base: &Value, bindings: &[Binding]) -> Cell {

@@ -48,8 +48,12 @@ pub fn origin(l: &Lang, document: &KnowledgeDocument) -> String {
 }
 
 /// A document's error has no code, only the API's words.
+pub fn lacks_a_model(error: &str) -> bool {
+    error.contains("`pdf_model`")
+}
+
 pub fn is_about_a_scan(error: &str) -> bool {
-    error.contains("pdf_model") || error.contains("is a scan")
+    lacks_a_model(error) || error.contains("is a scan")
 }
 
 /// The query, if it is a call of the built-in search. A tenant's own tool of that name has a revision.

@@ -14,7 +14,7 @@ use recado_types::run::{CallStatus, RunStatus};
 
 pub use self::failures::{file_unavailable, problem, send_error, window_closed};
 pub use self::identifiers::{identifier, spaced, tool};
-pub use self::knowledge::{document, is_about_a_scan, origin, reach, searched_for, size};
+pub use self::knowledge::{document, is_about_a_scan, lacks_a_model, origin, reach, searched_for, size};
 pub use self::placeholders::{bubble, said};
 use crate::lang::Lang;
 

@@ -38,7 +38,8 @@ impl Source {
                 "Texto o Markdown. Los títulos y las tablas ayudan a la búsqueda. Deja cada precio en la línea de su artículo.",
             ))],
             Self::Pair => vec![
-                Text.field("question", l.t("Question", "Pregunta"))
+                // A box that wraps, so that no part of a question is saved unseen.
+                Prose.field("question", l.t("Question", "Pregunta"))
                     .required()
                     .example(l.t("Is there parking?", "¿Hay estacionamiento?")),
                 Prose.field("answer", l.t("Answer", "Respuesta")).required(),

@@ -42,6 +42,7 @@ pub async fn list(v: &Visit) -> Result {
         "What customers asked and the documents did not answer. Like questions are grouped.",
         "Lo que preguntaron los clientes y los documentos no respondieron. Las preguntas parecidas se agrupan.",
     ));
+    page.address = v.query.get("cursor").is_empty().then(|| GAPS.into());
     page.parts.push(super::tabs(v).await?);
     if !v.query.get("accepted").is_empty() {
         let added =
