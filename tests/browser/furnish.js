@@ -1,3 +1,5 @@
+import { addBase, LONG_LIST } from "./library.js";
+import { FILES } from "./outside.js";
 import { pagerTool, refundTool } from "./tools.js";
 import { openClinic } from "./recado.js";
 
@@ -10,6 +12,11 @@ export async function furnish(recado, outside) {
   };
   const clinic = await openClinic(recado, outside, { tools: [lookup, refundTool(outside)] });
   const { api, agent, binding, number } = clinic;
+  const { base, documents } = await addBase(clinic, "Prices and services", [
+    { title: "Price list", text: LONG_LIST },
+    { question: "Do you see children?", answer: "Yes, from the age of three." },
+    { filename: "logo.png", content_base64: FILES.photo[1].toString("base64") },
+  ]);
   await api("POST", "/v1/agent-tools", pagerTool(outside, "/pager/furnished"));
   await api("POST", "/v1/alerts", { name: "Dentist on call", reasons: ["urgency", "approval"], to: { tool: "pager" } });
   await api("POST", "/v1/alerts", { name: "Owner", reasons: ["urgency"], after_minutes: 10, to: { push: true } });
@@ -37,6 +44,7 @@ export async function furnish(recado, outside) {
   });
   const [run] = (await api("GET", `/v1/agent-threads/${booked.id}/runs`)).data;
   const tool = (await api("GET", "/v1/agent-tools")).data.find(({ slug }) => slug === lookup.name);
+  const [gap] = (await api("GET", "/v1/knowledge-gaps")).data;
   const plain =
     "sign-in start inbox inbox/approvals alerts alerts/new usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new";
   const pages = {
@@ -50,6 +58,10 @@ export async function furnish(recado, outside) {
     clone: `agents/${agent.id}/versions/new?from=2`,
     guide: "tools/sandbox.agenda.book",
     "tool-edit": `tools/${tool.id}/edit`,
+    knowledge: "knowledge",
+    base: `knowledge/${base.id}`,
+    document: `knowledge/${base.id}/documents/${documents[0].id}`,
+    gap: `knowledge/gaps/${gap.id}`,
     binding: `bindings/${binding.id}/edit`,
     secrets: `bindings/${binding.id}/secrets`,
     number: `numbers/${number.id}/edit`,

@@ -58,6 +58,8 @@ function nextMessage({ messages, tools }) {
   if (/Staff have (approved|rejected|answered)/.test(JSON.stringify(turn))) return say("The team has replied.");
   if (asked.includes("parking"))
     return results.length ? say("One moment, please.") : call("ask_staff", { question: "¿Hay estacionamiento?" });
+  if (asked.includes("whitening") && offered("search_knowledge"))
+    return results.length ? say("Yes, we do that.") : call("search_knowledge", { query: "whitening" });
   if (asked.includes("the manager")) return call("escalate_to_human", { reason: "They want the manager." });
   if (asked.includes("money back") && offered("refund"))
     return results.length
@@ -115,6 +117,8 @@ export async function startOutside() {
   };
   const server = createServer(async (request, response) => {
     if (request.url === "/gateway") return response.writeHead(502).end();
+    if (request.url === "/site/hours")
+      return response.writeHead(200, { "content-type": "text/plain" }).end("We open on Saturdays until noon.");
     const file = FILES[request.url.replace("/files/", "")];
     if (file) return response.writeHead(200, { "content-type": file[0] }).end(file[1]);
     const bytes = await buffer(request);

@@ -6,6 +6,7 @@ import { building } from "./suite/building.js";
 import { emergencies } from "./suite/emergencies.js";
 import { finding } from "./suite/finding.js";
 import { inbox } from "./suite/inbox.js";
+import { knowledge } from "./suite/knowledge.js";
 import { notifications } from "./suite/notifications.js";
 import { reading } from "./suite/reading.js";
 import { safety } from "./suite/safety.js";
@@ -16,5 +17,5 @@ import { stop } from "./world.js";
 describe("the portal", () => {
   after(stop);
   const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
-  for (const suite of [building, ...frontDesk, safety, appearance]) describe(suite.name, suite);
+  for (const suite of [building, knowledge, ...frontDesk, safety, appearance]) describe(suite.name, suite);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ACCESS_TOKEN, MODEL_KEY } from "../outside.js";
-import { openClinic } from "../recado.js";
+import { openClinic, until } from "../recado.js";
 import { field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
 
 export function building() {
@@ -308,7 +308,14 @@ export function building() {
   it("a request can be tried in the API reference", async () => {
     await visit(undefined, async (page) => {
       await page.goto("/v1/docs");
-      await page.locator('[data-path="/healthz"]').click();
+      const route = page.locator('[data-path="/healthz"]');
+      // From 150 rows on, Swagger UI draws only those that are near the window.
+      await until("the route", async () => {
+        if (await route.count()) return true;
+        await page.evaluate(() => scrollTo(0, scrollY + innerHeight < document.body.scrollHeight ? scrollY + 800 : 0));
+        await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+      });
+      await route.click();
       await press(page, "Execute");
       await page.locator(".live-responses-table", { hasText: '"ok"' }).waitFor();
     });
