@@ -45,7 +45,7 @@ fn read(ToRead { filename, url, content_type }: ToRead, bytes: Bytes) -> (ReadRe
             )
         }
         Err(refusal) => {
-            let scanned_pages = (refusal == Refusal::Scan).then_some(10);
+            let scanned_pages = if let Refusal::Scan { pages } = refusal { Some(pages) } else { None };
             (ReadReport { refusal: Some(refusal.to_string()), scanned_pages, ..ReadReport::default() }, String::new())
         }
     }

@@ -5,7 +5,7 @@ use crate::{MAX_FILE_BYTES, MAX_PAGES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES};
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("This PDF holds only pictures of text, as a scan does. Upload the original document, or paste its text.")]
-    Scan,
+    Scan { pages: usize },
     #[error("This file is locked with a password. Save a copy without the password, and upload that.")]
     Locked,
     #[error("This is {what}, which cannot be read. {advice}.")]

@@ -41,7 +41,7 @@ pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
     let mut interpreter = content::Interpreter::new(&document);
     let mut writer = write::Writer::default();
     let (mut scans, mut garbled, mut incomplete, mut recognised) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (number, id) in (1..).zip(pages) {
+    for (number, id) in (1..).zip(pages.iter().copied()) {
         let page = interpreter.page(id)?;
         let count = page.glyphs.iter().filter(|glyph| !glyph.character.is_whitespace()).count();
         let unknown = page.glyphs.iter().filter(|glyph| glyph.character == char::REPLACEMENT_CHARACTER).count();
@@ -59,7 +59,7 @@ pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
     }
     // What reads a scan also reads a page whose fonts do not name their letters.
     if out.len() == 0 && scans.len() + garbled.len() > 0 {
-        return Err(Refusal::Scan);
+        return Err(Refusal::Scan { pages: pages.len() });
     } else if out.len() == 0 && !incomplete.is_empty() {
         return Err(DAMAGED);
     }

@@ -5,7 +5,7 @@ use crate::read_path;
 #[test]
 fn other_peoples_files_read_or_are_refused() {
     let Some(folder) = recado_outside_data::folder("knowledge/files") else { return };
-    assert_eq!(read_path(&folder.join("images-only.pdf")), Err(Refusal::Scan));
+    assert!(matches!(read_path(&folder.join("images-only.pdf")), Err(Refusal::Scan { .. })));
     assert_eq!(read_path(&folder.join("password.pdf")), Err(Refusal::Locked));
     for (name, expected) in [
         ("blog.html", "\n## Experiment Setup\n"),

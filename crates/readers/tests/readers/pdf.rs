@@ -87,7 +87,7 @@ fn a_turned_page_and_a_font_with_a_faulty_map_read() {
 #[test]
 fn scans_are_refused_or_named() {
     let stamped = [PICTURE, &rows(&[&["Scanned with an app"]])].concat();
-    assert_eq!(read_file("a.pdf", &pdf(&[PICTURE, &stamped])), Err(Refusal::Scan));
+    assert_eq!(read_file("a.pdf", &pdf(&[PICTURE, &stamped])), Err(Refusal::Scan { pages: 2 }));
     let reading = read_file("a.pdf", &pdf(&[&rows(&[&["Welcome"]]), PICTURE, PICTURE])).unwrap();
     assert_eq!(reading.warnings, ["Scans or pictures were not read: pages 2, 3."]);
 }
