@@ -10,11 +10,9 @@ use recado_web::{Call, PathParams, Problem, Result, Router};
 use sha2::{Digest, Sha256};
 
 use crate::draft::Draft;
-use crate::job;
+use crate::job::{self, SMALL};
 use crate::parts::{self, Writer};
 
-/// A text up to this size is indexed before the answer, which then has it.
-const SMALL: usize = 64 << 10;
 /// A host that ends work at the response also gives a request little memory and time.
 const LARGEST_INLINE_FILE: usize = 2 << 20;
 
@@ -109,7 +107,7 @@ async fn find(tenant: &str, path: &PathParams) -> Result<Document> {
     Ok(store::get(tenant.to_owned(), path.get("id").to_owned(), path.get("document_id").to_owned()).await?)
 }
 
-/// Also says whether it is a small text.
+/// Also says whether it is a small text, which is indexed before the answer.
 async fn upload(tenant: &str, base_id: &str, Draft { title, source, content }: Draft) -> Result<(DocumentDraft, bool)> {
     let Some(bytes) = content else { return Ok((DocumentDraft { title, source, upload: None }, false)) };
     let edition = store::begin_upload(tenant.to_owned(), base_id.to_owned(), bytes.len() as u32).await?;

@@ -92,7 +92,8 @@ async fn source(
             (DocumentSource::Site(site), None)
         }
         (None, false, false, false) => (old.cloned().ok_or_else(|| Problem::invalid("text", ONE_SOURCE))?, None),
-        _ => return Err(Problem::invalid("", ONE_SOURCE)),
+        (Some(_), ..) => return Err(Problem::invalid("text", ONE_SOURCE)),
+        _ => return Err(Problem::invalid(if is_site { "url" } else { "filename" }, ONE_SOURCE)),
     })
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use percent_encoding::{CONTROLS, percent_encode};
+use robotstxt::DefaultMatcher;
 use url::Url;
 
 const NOT_DOCUMENTS: [&str; 21] = [
@@ -9,6 +11,7 @@ const NOT_DOCUMENTS: [&str; 21] = [
     "mov", "webm", "woff", "woff2", "ics",
 ];
 const MOST_QUEUED: usize = 2000;
+const LONGEST_URL: usize = 500;
 
 /// The nearest pages come first.
 pub struct Frontier {
@@ -34,7 +37,12 @@ impl Frontier {
         for link in links {
             let extension = link.path().rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
             let is_document = extension.is_none_or(|extension| !NOT_DOCUMENTS.contains(&extension.as_str()));
-            if is_document && self.holds(&link) && self.seen.len() < MOST_QUEUED && self.seen.insert(link.clone()) {
+            if is_document
+                && link.as_str().len() <= LONGEST_URL
+                && self.holds(&link)
+                && self.seen.len() < MOST_QUEUED
+                && self.seen.insert(link.clone())
+            {
                 self.queue.push_back(link);
             }
         }
@@ -56,4 +64,33 @@ pub fn section(title: &str, url: &Url, text: &str) -> String {
         section.extend([if is_heading { "#" } else { "" }, line, "\n"]);
     }
     section + "\n"
+}
+
+/// What [`section`] made of this page, in a site's earlier text.
+pub fn section_in<'a>(site: &'a str, url: &Url) -> Option<&'a str> {
+    let address = site.find(&format!("\n\n{url}\n"))?;
+    let start = site[..address].rfind('\n').map_or(0, |at| at + 1);
+    let end = site[address..].find("\n# ").map_or(site.len(), |length| address + length);
+    Some(site[start..end].trim_end()).filter(|section| section.starts_with("# "))
+}
+
+/// A site's `robots.txt`.
+pub struct Robots(String);
+
+impl Robots {
+    /// Some sites answer with a page, and the library panics on a long line that is not ASCII.
+    pub fn read(bytes: &[u8]) -> Self {
+        let lines = bytes.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| line.len() <= LONGEST_URL);
+        Self(
+            lines
+                .flat_map(|line| percent_encode(line, CONTROLS).chain(["\n"]))
+                .collect::<String>()
+                .replace("%EF%BB%BF", "")
+                .replace("%09", " "),
+        )
+    }
+
+    pub fn allows(&self, url: &Url) -> bool {
+        DefaultMatcher::default().one_agent_allowed_by_robots(&self.0, "Recado", url.as_str())
+    }
 }

@@ -41,5 +41,8 @@ fn likeness(one: &[Vec<Term>], other: &[Vec<Term>]) -> f64 {
     let found = |words: &[Vec<Term>], among: &[Vec<Term>]| {
         words.iter().filter(|word| among.iter().any(|form| is_form_of(word, form))).count()
     };
-    (found(one, other) + found(other, one)) as f64 / (one.len() + other.len()).max(1) as f64
+    let (of_one, of_other) = (found(one, other), found(other, one));
+    // "Gluten-free pizza" is not "gluten-free beer".
+    let is_narrower = of_one == one.len() || of_other == other.len();
+    if is_narrower { (of_one + of_other) as f64 / (one.len() + other.len()).max(1) as f64 } else { 0.0 }
 }

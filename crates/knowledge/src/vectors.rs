@@ -29,8 +29,9 @@ pub(crate) fn cosine(query: &[f32], packed: &str) -> Option<f64> {
 pub struct Sketches(Vec<u8>);
 
 impl Sketches {
-    pub fn add(&mut self, vector: &[f32]) {
-        let signs = |values: &[f32]| values.iter().rev().fold(0, |byte, value| byte << 1 | u8::from(*value > 0.0));
+    pub fn add(&mut self, packed: &str) {
+        let vector = BASE64_STANDARD.decode(packed).unwrap_or_default();
+        let signs = |values: &[u8]| values.iter().rev().fold(0, |byte, value| byte << 1 | u8::from(*value as i8 > 0));
         self.0.extend(vector.chunks(8).map(signs).chain(std::iter::repeat(0)).take(SKETCH_BYTES));
     }
 

@@ -97,9 +97,8 @@ impl Embedder<'_> {
             let refusal = reply::is_error(response, &body).then(|| Failure::of_response(response, &body, None));
             return Err(refusal.unwrap_or_else(|| reply::missing("embeddings")).masked(&self.provider.api_key));
         };
-        let reckoned = (texts.iter().map(|text| text.len().min(LONGEST_TEXT)).sum::<usize>() / 3 + 1) as u32;
         let tokens = Tokens {
-            input: Some(count(&usage["prompt_tokens"])).filter(|used| *used > 0).unwrap_or(reckoned),
+            input: Some(count(&usage["prompt_tokens"])).filter(|used| *used > 0).unwrap_or_else(|| usual_tokens(texts)),
             ..Tokens::NONE
         };
         data.sort_by_key(|vector| vector.index);
@@ -124,6 +123,10 @@ impl Embedder<'_> {
         }
     }
 
+    pub fn usual_cost(&self, texts: &[String]) -> NanoUsd {
+        self.price().cost(Tokens { input: usual_tokens(texts), ..Tokens::NONE })
+    }
+
     /// No token is shorter than a byte.
     pub fn worst_case(&self, texts: &[String]) -> NanoUsd {
         self.price().worst_case(texts.iter().map(|text| text.len().min(LONGEST_TEXT) as u32 + 40).sum(), 0)
@@ -144,4 +147,8 @@ impl Embedder<'_> {
     fn is(&self, family: &str) -> bool {
         names::of_model(self.model).contains(family)
     }
+}
+
+fn usual_tokens(texts: &[String]) -> u32 {
+    texts.iter().map(|text| text.len().min(LONGEST_TEXT).div_ceil(3) as u32).sum()
 }

@@ -18,6 +18,8 @@ const LARGE_BODIES: Pool = Pool { name: "bodies", total: 24 << 20, share: 8 << 2
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(20);
 const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 const LONGEST_READ: Duration = Duration::from_secs(60);
+/// A body that may be as large as a document gets more time as it comes, if it comes at this many bytes a second.
+const SLOWEST_UPLOAD: u32 = 100 << 10;
 /// How much of a refused body is still read and thrown away.
 const MOST_DISCARDED: usize = 32 << 20;
 
@@ -42,6 +44,9 @@ pub async fn read(request: &mut Request, limit: usize, tenant: &str) -> Result<(
             body.reserve_exact(expected.saturating_sub(body.len()));
             began = Instant::now();
         }
+        if limit > LARGE_BODIES.total {
+            began += Duration::from_secs(data.len() as u64) / SLOWEST_UPLOAD;
+        }
         body.extend_from_slice(&data);
     }
     Ok((body.into(), room))
@@ -63,7 +68,11 @@ async fn next_chunk(request: &mut Request, began: Instant) -> Result<Option<Byte
         Either::Left((None, _)) => Ok(None),
         Either::Left((Some(Err(_)), _)) => Err(Problem::unreadable("The body was cut off before its end.")),
         Either::Left((Some(Ok(frame)), _)) if !patience.is_zero() => Ok(Some(frame.into_data().unwrap_or_default())),
-        _ => Err(Problem::new(408, "timed_out", "The body must not pause for 10 s, nor take over 60 s.")),
+        _ => Err(Problem::new(
+            408,
+            "timed_out",
+            "The body must not pause for 10 s, nor take over 60 s. A document has 1 s more for each 100 KiB.",
+        )),
     }
 }
 

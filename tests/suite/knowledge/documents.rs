@@ -42,7 +42,7 @@ async fn a_bad_document_or_search_is_refused_by_its_field_and_leaves_nothing() {
         (json!({"title": "A"}), "text"),
         (json!({"text": "Sin título"}), "title"),
         (text("A", " \n"), "text"),
-        (json!({"title": "A", "text": "a", "url": "https://shop.example"}), ""),
+        (json!({"title": "A", "text": "a", "url": "https://shop.example"}), "text"),
         (json!({"question": "¿Y?"}), "answer"),
         (json!({"filename": "a.txt"}), "content_base64"),
         (json!({"filename": "a.txt", "content_base64": "¡no!"}), "content_base64"),

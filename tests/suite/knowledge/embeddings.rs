@@ -51,9 +51,30 @@ async fn words_still_find_a_document_when_the_model_fails_or_the_budget_is_spent
     assert_eq!(base.finds("whitening").await, PRICES);
 
     clinic.set_tenant(json!({"limits": {"day_usd": 0.01}})).await;
+    let before = spent(&clinic).await;
     assert_says(&base.add(text("Lista", &long_list("$1"))).await["warnings"], "cost limit");
-    assert!(spent(&clinic).await <= 0.01);
+    assert_usd(spent(&clinic).await, before);
     assert_says(&base.search("zirconio").await["data"], "$410.000");
+}
+
+#[tokio::test]
+async fn a_passage_is_paid_for_once_through_a_failure_and_an_edit() {
+    let clinic = Clinic::open().await;
+    let ((embedder, fields), gate) = (add_embedder(&clinic).await, Gate::new());
+    let base = Base::create(&clinic, fields).await;
+    embedder.waits_after(5, &gate);
+    let document = clinic.api.create(&base.documents(), text("Lista", &long_list("$1"))).await;
+    gate.reached().await;
+    embedder.fails(Some(400));
+    gate.open();
+    assert_says(&base.settled(&document).await["warnings"], "words alone");
+    embedder.fails(None);
+
+    assert_eq!(base.refresh(&document).await["warnings"], json!([]));
+    assert_eq!(embedder.texts(), 602);
+    base.edit(&document, json!({"text": long_list("$2").replace("Corona", "Cochera")})).await;
+    assert_eq!(embedder.texts(), 604);
+    assert_says(&base.search("parking").await["data"][0], "Cochera");
 }
 
 #[tokio::test]

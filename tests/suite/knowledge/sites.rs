@@ -58,6 +58,10 @@ async fn a_crawl_is_bounded_and_says_what_it_left_out() {
     assert_says(&document["warnings"][0], "more pages than the 6");
     assert_says(&document["warnings"][1], "/rota was left out. The site answered 404");
     assert_says(&base.search("limpieza").await["data"][0]["text"], r"# Clínica\n## Precios\nLimpieza: $30.000");
+
+    site.on("GET /precios", Answer::status(503));
+    assert_says(&base.refresh(&document).await["warnings"], "/precios keeps its earlier text");
+    assert_says(&base.search("limpieza").await["data"], "$30.000");
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! Reading and indexing a document. Nothing here is durable: a job that is dropped comes due again, and starts over.
 
+mod embedding;
 mod index;
 mod reading;
 mod scan;
@@ -11,18 +12,22 @@ use std::time::{Duration, Instant};
 use futures::channel::oneshot;
 use futures::future::{Either, select};
 use recado_knowledge::cutting::tidy;
-use recado_metered::Payer;
+use recado_metered::{Payer, model_key};
 use recado_outbound::Guard;
-use recado_store_client::indexing::{self, Batch, Failure, IndexJob, Indexed};
+use recado_store_client::documents::Content;
+use recado_store_client::indexing::{self, Batch, Failure, IndexJob, Indexed, Summary};
 use recado_types::common::StoreError;
 use recado_types::library::DocumentSource;
 use recado_web::share::Pool;
 use recado_web::variables::{self, TurnMode};
 use recado_web::{log, sleep, spawn};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::parts::{self, Writer};
 
+/// Content up to this size waits for no other.
+pub const SMALL: usize = 64 << 10;
 /// A third of the lease.
 const HEARTBEAT: Duration = Duration::from_secs(5);
 /// How long a request waits for its small text, which may have to be embedded.
@@ -139,23 +144,52 @@ impl Job<'_> {
     }
 
     async fn run(&self) -> Result<Indexed> {
-        let IndexJob { source, upload, text, .. } = self.claimed;
+        let IndexJob { title, upload, text, embedding, .. } = self.claimed;
         let size = upload.or(*text).map_or(0, |content| content.size as usize);
-        let _room = CONTENTS.reserve(self.payer.tenant, size, Duration::MAX).await;
-        let (Text { markdown, warnings }, is_new) = match (source, upload.or(*text)) {
-            (DocumentSource::Site(site), _) => (self.read_site(site).await?, true),
-            (_, None) => return Err(Stop::refused("Its content is missing. Send it again.")),
-            (_, Some(content)) => {
-                let bytes = parts::read(self.payer.tenant, content, usize::MAX).await?;
-                let bytes = bytes.ok_or_else(|| Stop::for_now("Its content was replaced meanwhile."))?;
-                let text = match source {
-                    DocumentSource::File(name) if upload.is_some() => self.read_file(name, bytes).await?,
-                    _ => Text { markdown: String::from_utf8_lossy(&bytes).into_owned(), warnings: Vec::new() },
-                };
-                (text, upload.is_some())
+        let room = if size > SMALL { CONTENTS.reserve(self.payer.tenant, size, Duration::MAX).await } else { None };
+        let (markdown, warnings) = self.read().await?;
+        let content = Sha256::new().chain_update(title).chain_update("\n").chain_update(&markdown);
+        let digest = |model: &Option<String>| {
+            hex::encode(content.clone().chain_update(model.as_deref().unwrap_or_default()).finalize())
+        };
+        let model = embedding.as_ref().map(model_key);
+        if self.claimed.digest == Some(digest(&model)) {
+            return Ok(Indexed { summary: None, warnings });
+        }
+        let (passages, terms) = self.index(&markdown).await?;
+        // The rest waits for a model, and holds little.
+        drop((markdown, room));
+        let cause = match embedding {
+            Some(choice) => self.embed(choice, passages).await?,
+            None => None,
+        };
+        let embedded_by = model.filter(|_| cause.is_none());
+        let unembedded = cause.map(|cause| format!("It is searched by its words alone, since {cause}"));
+        let summary = Summary { digest: digest(&embedded_by), passages, terms, embedded_by, unembedded };
+        Ok(Indexed { summary: Some(summary), warnings })
+    }
+
+    /// With its warnings, unless it is the text in use.
+    async fn read(&self) -> Result<(String, Option<Vec<String>>)> {
+        let IndexJob { source, upload, text, .. } = self.claimed;
+        let read = match (source, *upload) {
+            (DocumentSource::Site(site), _) => self.read_site(site).await?,
+            (DocumentSource::File(name), Some(upload)) => self.read_file(name, self.bytes_of(upload).await?).await?,
+            (_, Some(upload)) => Text { markdown: self.text_of(upload).await?, warnings: Vec::new() },
+            (_, None) => {
+                let text = text.ok_or_else(|| Stop::refused("Its content is missing. Send it again."))?;
+                return Ok((self.text_of(text).await?, None));
             }
         };
-        let markdown = tidy(&{ markdown });
-        Ok(Indexed { summary: self.index(&markdown).await?, warnings: is_new.then_some(warnings) })
+        Ok((tidy(&read.markdown), Some(read.warnings)))
+    }
+
+    async fn bytes_of(&self, content: Content) -> Result<Vec<u8>> {
+        let bytes = parts::read(self.payer.tenant, content, usize::MAX).await?;
+        bytes.ok_or_else(|| Stop::for_now("Its content was replaced meanwhile."))
+    }
+
+    async fn text_of(&self, content: Content) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes_of(content).await?).into_owned())
     }
 }

@@ -7,13 +7,12 @@ use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Request, Response, Uri};
 use recado_api::documents::LARGEST_FILE;
 use recado_api::internal::ToRead;
-use recado_knowledge::crawl::{Frontier, section};
+use recado_knowledge::crawl::{Frontier, Robots, section, section_in};
 use recado_outbound::{Limits, SendError};
 use recado_store_client::indexing::{Batch, Failure};
 use recado_types::library::Site;
-use recado_web::share::Pool;
+use recado_web::share::{self, Pool};
 use recado_web::sleep;
-use robotstxt::DefaultMatcher;
 use sha2::{Digest, Sha256};
 use url::Url;
 
@@ -34,30 +33,28 @@ impl Job<'_> {
     pub(super) async fn read_site(&self, site: &Site) -> Result<Text> {
         let url = Url::parse(&site.url).map_err(|error| Stop::refused(format!("The URL is not valid: {error}.")))?;
         let (start, first) = self.read_page(&url, true).await?;
-        if site.max_pages > 1 { self.crawl(start, first, site.max_pages).await } else { Ok(first.text) }
+        let text = if site.max_pages > 1 { self.crawl(start, first, site.max_pages).await? } else { first.text };
+        if text.markdown.trim().is_empty() {
+            return Err(Stop::refused("No text was found there. A page that only scripts fill in cannot be read."));
+        }
+        Ok(text)
     }
 
     async fn crawl(&self, start: Url, first: Parsed, most: u32) -> Result<Text> {
-        let robots = match start.join("/robots.txt") {
+        let robots = Robots::read(&match start.join("/robots.txt") {
             Ok(url) => self.fetch(&url, ROBOTS).await.map(Response::into_body).unwrap_or_default(),
             Err(_) => Vec::new(),
-        };
-        let robots = String::from_utf8_lossy(&robots);
-        let (mut crawl, began) = (
-            Crawl { frontier: Frontier::new(start.clone()), all: Text::default(), seen: HashSet::new() },
-            Instant::now(),
-        );
+        });
+        let mut crawl = Crawl { frontier: Frontier::new(start.clone()), all: Text::default(), seen: HashSet::new() };
         crawl.add(start, first);
-        let mut fetched = 1;
+        let (mut fetched, mut down, began) = (1, Vec::new(), Instant::now());
         while let Some(url) = crawl.frontier.take() {
-            if !DefaultMatcher::default().one_agent_allowed_by_robots(&robots, "Recado", url.as_str()) {
+            let is_spent =
+                began.elapsed() > LONGEST_CRAWL || self.is_out_of_time() || crawl.all.markdown.len() > MOST_TEXT;
+            if !is_spent && !share::compute(self.payer.tenant, async || robots.allows(&url)).await {
                 continue;
             }
-            if fetched == most
-                || began.elapsed() > LONGEST_CRAWL
-                || self.is_out_of_time()
-                || crawl.all.markdown.len() > MOST_TEXT
-            {
+            if is_spent || fetched == most {
                 crawl.all.warnings.insert(0, format!("The site has more pages than the {fetched} that were read."));
                 break;
             }
@@ -67,11 +64,19 @@ impl Job<'_> {
             match self.read_page(&url, false).await {
                 Ok((found_at, page)) if crawl.frontier.holds(&found_at) => crawl.add(found_at, page),
                 Ok(_) => {}
-                Err(Stop::Failed(Failure { cause, .. })) => {
-                    crawl.all.warnings.push(format!("{} was left out. {cause}", url.path()))
-                }
+                Err(Stop::Failed(Failure { cause, is_transient: true })) => down.push((url, cause)),
+                Err(Stop::Failed(Failure { cause, .. })) => crawl.warn(&url, "was left out", &cause),
                 Err(other) => return Err(other),
             }
+        }
+        let earlier = match self.claimed.text.filter(|_| !down.is_empty()) {
+            Some(text) => self.text_of(text).await?,
+            None => String::new(),
+        };
+        for (url, cause) in down {
+            let section = section_in(&earlier, &url);
+            crawl.all.markdown.extend(section.into_iter().flat_map(|section| [section, "\n\n"]));
+            crawl.warn(&url, if section.is_some() { "keeps its earlier text" } else { "was left out" }, &cause);
         }
         crawl.all.warnings.truncate(MOST_WARNINGS);
         Ok(crawl.all)
@@ -124,6 +129,10 @@ struct Crawl {
 }
 
 impl Crawl {
+    fn warn(&mut self, url: &Url, outcome: &str, cause: &str) {
+        self.all.warnings.push(format!("{} {outcome}. {cause}", url.path()));
+    }
+
     fn add(&mut self, mut url: Url, Parsed { text, title, links }: Parsed) {
         self.frontier.add(links.iter().filter_map(|link| Url::parse(link).ok()));
         if !text.markdown.trim().is_empty() && self.seen.insert(Sha256::digest(&text.markdown).into()) {

@@ -106,7 +106,7 @@ impl Guest for Store {
     async fn begin_upload(tenant: String, base_id: String, size: u32) -> Result<u64> {
         edit(&tenant, |tx| {
             BASES.require(tx, &tenant, &base_id)?;
-            editions::require_room(tx, &tenant, size.into(), "")?;
+            editions::require_room(tx, &tenant, size.into(), 0, "")?;
             editions::begin(tx, &base_id, None, size)
         })
         .await

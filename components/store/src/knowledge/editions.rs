@@ -10,6 +10,8 @@ use crate::params;
 
 /// Of a tenant's texts, and of its files that wait to be read.
 const TENANT_BYTES: u64 = 256 << 20;
+/// A short text can make a large index, since each row repeats its header.
+const TENANT_INDEX_BYTES: u64 = 1 << 30;
 /// An edition that nobody has written to for this long is waste.
 const ABANDONED: Timestamp = 10 * MINUTE;
 /// Housekeeping sweeps what is left after this.
@@ -31,14 +33,19 @@ pub fn begin(tx: &Tx, base_id: &str, document_id: Option<&str>, size: u32) -> Re
     Ok(id)
 }
 
-/// The other editions of `document_id` do not count, since this replaces them.
-pub fn require_room(tx: &Tx, tenant: &str, size: u64, document_id: &str) -> Result<()> {
-    let sum =
-        "SELECT CAST(COALESCE(SUM(size), 0) AS BIGINT) FROM editions WHERE stage IN ('receiving', 'upload', 'live')";
-    let sql = format!("SELECT ({sum} AND tenant_id = ?1) - ({sum} AND document_id = ?2)");
-    if tx.value::<u64>(&sql, params![tenant, document_id])?.unwrap_or(0) + size > TENANT_BYTES {
-        let message = format!("A tenant's documents can hold {} MiB in all. Delete some first.", TENANT_BYTES >> 20);
-        return Err(StoreError::conflict("full", message));
+/// The editions of `document_id` do not count, since this replaces them.
+pub fn require_room(tx: &Tx, tenant: &str, size: u64, index_size: u64, document_id: &str) -> Result<()> {
+    for (column, wanted, most, what) in
+        [("size", size, TENANT_BYTES, "documents"), ("index_size", index_size, TENANT_INDEX_BYTES, "search indexes")]
+    {
+        let sum = format!(
+            "SELECT CAST(COALESCE(SUM({column}), 0) AS BIGINT) FROM editions WHERE stage IN ('receiving', 'upload', 'live')"
+        );
+        let sql = format!("SELECT ({sum} AND tenant_id = ?1) - ({sum} AND document_id = ?2)");
+        if wanted > 0 && tx.value::<u64>(&sql, params![tenant, document_id])?.unwrap_or(0) + wanted > most {
+            let message = format!("A tenant's {what} can hold {} MiB in all. Delete some documents first.", most >> 20);
+            return Err(StoreError::conflict("full", message));
+        }
     }
     Ok(())
 }

@@ -12,17 +12,20 @@ use super::{bases, documents, editions};
 use crate::configuration::model_choice;
 use crate::db::{self, Json, Result, Row, Tx, Value, bind_all};
 use crate::events::{self, Origin};
-use crate::exports::indexing::{Batch, Failure, Guest, IndexJob, Indexed, Summary};
+use crate::exports::indexing::{Batch, Failure, Guest, IndexJob, Indexed, KeptVector, Summary};
 use crate::timers::{self, INDEX, Standing};
 use crate::{Store, params, record};
 
 const LEASE: Timestamp = 15 * SECOND;
+const OF_TENANT: &str = "edition = ?1 AND EXISTS (SELECT 1 FROM editions WHERE id = ?1 AND tenant_id || '' = ?2)";
 const AT_ONCE: u32 = 2;
 const MOST_ATTEMPTS: u32 = 4;
 const CUT_OFF: &str =
     "Reading it was cut off several times. Try again, and if that fails too, save it in another format.";
 /// SQLite's time to prepare a statement grows with the square of its parameters.
 const ROWS_AT_ONCE: usize = 100;
+/// About what a row's keys take.
+const ROW_BYTES: u64 = 64;
 
 fn next_due(tx: &Tx, tenant: &str) -> Result<Option<String>> {
     let sql =
@@ -70,20 +73,34 @@ fn claim(tx: &Tx, tenant: &str, id: &str) -> Result<Option<IndexJob>> {
     })
 }
 
-fn insert(tx: &Tx, into: &str, rows: impl Iterator<Item = Vec<Value>>) -> Result<()> {
+/// Runs `sql` with a few of the rows at a time in place of its `ROWS`.
+fn with_rows(tx: &Tx, sql: &str, rows: impl Iterator<Item = Vec<Value>>) -> Result<()> {
     let mut rows = rows.peekable();
     while rows.peek().is_some() {
         let (mut params, mut tuples) = (Vec::new(), Vec::new());
         rows.by_ref().take(ROWS_AT_ONCE).for_each(|row| tuples.push(bind_all(&mut params, row)));
-        tx.run(&format!("INSERT INTO {into} VALUES ({})", tuples.join("), (")), params)?;
+        tx.run(&sql.replace("ROWS", &format!("VALUES ({})", tuples.join("), ("))), params)?;
     }
     Ok(())
 }
 
+/// What it adds to an edition's content, and to its index.
+fn sizes(batch: &Batch) -> (u64, u64) {
+    let rows = |sizes: &mut dyn Iterator<Item = usize>| (0, sizes.map(|size| size as u64 + ROW_BYTES).sum());
+    match batch {
+        Batch::Nothing => (0, 0),
+        Batch::Part((_, bytes)) => (bytes.len() as u64, 0),
+        Batch::Passages(all) => rows(&mut all.iter().map(|one| one.text.len())),
+        Batch::Postings(all) => rows(&mut all.iter().map(|one| one.packed.len())),
+        Batch::Vectors(all) => rows(&mut all.iter().map(|one| one.vector.len())),
+    }
+}
+
 fn put_in_use(tx: &Tx, tenant: &str, id: &str, edition: u64, Indexed { summary, warnings }: Indexed) -> Result<()> {
     if let Some(Summary { digest, passages, terms, embedded_by, unembedded }) = summary {
-        let size = tx.value("SELECT size FROM editions WHERE id = ?1", params![edition])?.unwrap_or(0);
-        editions::require_room(tx, tenant, size, id)?;
+        let sizes = "SELECT size, index_size FROM editions WHERE id = ?1";
+        let sizes = tx.first(sizes, params![edition], |row| Ok((row.get("size")?, row.get("index_size")?)))?;
+        sizes.map_or(Ok(()), |(size, index_size)| editions::require_room(tx, tenant, size, index_size, id))?;
         editions::void(tx, "document_id = ?1 AND stage = 'live'", params![id])?;
         tx.run(
             "UPDATE editions SET stage = 'live', digest = ?2, passages = ?3, terms = ?4, embedded_by = ?5, unembedded = ?6 WHERE id = ?1",
@@ -136,30 +153,54 @@ impl Guest for Store {
     async fn write(tenant: String, edition: u64, batch: Batch, percent: Option<u8>) -> Result<()> {
         db::write(&tenant, |tx| {
             let touch = "UPDATE editions SET touched_at = ?3, percent = COALESCE(NULLIF(?4, 0), percent),
-                    size = size + CASE WHEN stage = 'building' THEN ?5 ELSE 0 END
+                    size = size + CASE WHEN stage = 'building' THEN ?5 ELSE 0 END, index_size = index_size + ?6
                 WHERE id = ?1 AND tenant_id || '' = ?2 AND stage IN ('receiving', 'building') RETURNING base_number, document_id";
-            let size = if let Batch::Part((_, bytes)) = &batch { bytes.len() as u64 } else { 0 };
+            let (size, index_size) = sizes(&batch);
             let read = |row: &mut Row| Ok((row.get::<u64>("base_number")?, row.get::<Option<String>>("document_id")?));
-            let touched = tx.first(touch, params![edition, tenant, tx.now, percent.unwrap_or(0), size], read)?;
+            let touched = tx.first(touch, params![edition, tenant, tx.now, percent.unwrap_or(0), size, index_size], read)?;
             let (base_number, document_id) = touched.ok_or_else(editions::superseded)?;
             document_id.iter().try_for_each(|id| timers::set(tx, &tenant, INDEX, id, Some(tx.now + LEASE)))?;
             match batch {
                 Batch::Nothing => Ok(()),
                 Batch::Part((place, bytes)) => {
                     let row = params![edition, place, BASE64_STANDARD.encode(bytes)];
-                    insert(tx, "edition_parts (edition, place, content)", [row].into_iter())
+                    with_rows(tx, "INSERT INTO edition_parts (edition, place, content) ROWS", [row].into_iter())
                 }
                 Batch::Passages(all) => {
                     let rows = all.into_iter().map(|one| params![edition, one.place, one.text, one.lead, one.vector]);
-                    insert(tx, "passages (edition, place, text, lead_bytes, vector)", rows)
+                    with_rows(tx, "INSERT INTO passages (edition, place, text, lead_bytes, vector) ROWS", rows)
                 }
                 Batch::Postings(all) => {
                     let rows = all.into_iter().map(|one| params![edition, one.term, base_number, one.passages, one.packed]);
-                    insert(tx, "postings (edition, term, base_number, passages, packed)", rows)
+                    with_rows(tx, "INSERT INTO postings (edition, term, base_number, passages, packed) ROWS", rows)
+                }
+                Batch::Vectors(all) => {
+                    let sql = format!(
+                        "UPDATE passages SET vector_digest = v.column2, vector = v.column3 FROM (ROWS) v
+                         WHERE edition = {edition} AND place = v.column1 AND place BETWEEN {} AND {}",
+                        all.first().map_or(0, |first| first.place),
+                        all.last().map_or(0, |last| last.place),
+                    );
+                    with_rows(tx, &sql, all.into_iter().map(|one| params![one.place, one.digest, one.vector]))
                 }
             }
         })
         .await
+    }
+
+    async fn read_passages(tenant: String, edition: u64, first: u32, count: u32) -> Result<Vec<String>> {
+        let sql = format!("SELECT text FROM passages WHERE {OF_TENANT} AND place >= ?3 AND place < ?4 ORDER BY place");
+        db::read(|tx| tx.all(&sql, params![edition, tenant, first, first + count], Row::only)).await
+    }
+
+    async fn find_vectors(tenant: String, edition: u64, digests: Vec<String>) -> Result<Vec<KeptVector>> {
+        let mut params = params![edition, tenant];
+        let sql = format!(
+            "SELECT place, vector_digest AS digest, vector FROM passages WHERE edition = ?1 AND place IN
+             (SELECT MIN(place) FROM passages WHERE {OF_TENANT} AND vector_digest IN ({}) GROUP BY vector_digest)",
+            bind_all(&mut params, digests)
+        );
+        db::read(|tx| tx.all(&sql, params, |row| Ok(record!(row, KeptVector { place, digest, vector })))).await
     }
 
     async fn finish(

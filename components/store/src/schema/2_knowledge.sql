@@ -50,6 +50,8 @@ CREATE TABLE editions (
     touched_at BIGINT NOT NULL,
     percent BIGINT NOT NULL DEFAULT 0,
     size BIGINT NOT NULL,
+    -- Of its passages, vectors and postings
+    index_size BIGINT NOT NULL DEFAULT 0,
     passages BIGINT NOT NULL DEFAULT 0,
     terms BIGINT NOT NULL DEFAULT 0,
     digest TEXT,
@@ -57,7 +59,7 @@ CREATE TABLE editions (
     unembedded TEXT
 );
 CREATE INDEX editions_by_base ON editions (base_number, stage);
-CREATE INDEX editions_by_tenant ON editions (tenant_id, stage, size);
+CREATE INDEX editions_by_tenant ON editions (tenant_id, stage, size, index_size);
 CREATE INDEX editions_by_document ON editions (document_id, stage);
 CREATE INDEX editions_unkept ON editions (tenant_id) WHERE stage <> 'live' AND stage <> 'upload';
 
@@ -75,8 +77,10 @@ CREATE TABLE passages (
     text TEXT NOT NULL,
     lead_bytes BIGINT NOT NULL,
     vector TEXT NOT NULL,
+    vector_digest TEXT,
     PRIMARY KEY (edition, place)
 );
+CREATE INDEX passages_by_vector ON passages (edition, vector_digest) WHERE vector_digest IS NOT NULL;
 
 CREATE TABLE postings (
     edition BIGINT NOT NULL REFERENCES editions (id) ON DELETE CASCADE,

@@ -49,7 +49,7 @@ impl Check<'_> {
     }
 
     /// The amounts of the business's records that these words name best.
-    fn named(&self, words: &[Token]) -> Vec<(&Known, &Thing)> {
+    pub(super) fn named(&self, words: &[Token]) -> Vec<(&Known, &Thing)> {
         self.named_by(&names::of(words).collect(), |_| true)
     }
 
@@ -81,7 +81,14 @@ impl Check<'_> {
             .peekable();
         let is_in_a_list =
             sources.peek().is_some() && sources.clone().all(|(_, thing)| thing.list.is_some() && thing.is_on_record());
-        let named = if is_in_a_list { self.named(said.part) } else { Vec::new() };
+        let named = match () {
+            () if !is_in_a_list => Vec::new(),
+            // "It is 13.50" is about what was asked.
+            () if self.reply_names.iter().all(|name| super::listings::is_filler(name)) => {
+                self.named_by(self.question.names(), |thing| thing.is_documented)
+            }
+            () => self.named(said.part),
+        };
         self.is_passed_over(&named)
             && sources.all(|(known, thing)| {
                 named.iter().any(|(own, its)| {

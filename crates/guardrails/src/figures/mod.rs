@@ -5,6 +5,7 @@ mod arithmetic;
 mod counts;
 mod currencies;
 mod disputes;
+mod listings;
 mod moments;
 mod numbers;
 mod reading;
@@ -109,7 +110,7 @@ impl<'a> Stated<'a> {
             let finding = match &said.figure.quantity {
                 Quantity::Money(_) => match prices.next().unwrap_or(Finding::Sourced) {
                     Finding::Sourced if check.is_in_another_currency(said) => Finding::Contradicted,
-                    finding => finding,
+                    finding => check.by_listings(said, finding),
                 },
                 Quantity::Percent(number) => check.percent(said, *number),
                 // A question proposes a day or a number, and states none.

@@ -255,6 +255,32 @@ fn a_column_may_be_a_length_of_time_and_a_name_another_form_of_a_word() {
 }
 
 #[test]
+fn a_listed_price_is_blocked_only_when_it_is_plainly_given_for_another_item() {
+    let text = "Full service: 85 EUR\nPuncture repair: 12 EUR\nCollection and delivery: 15 EUR\nDeposit: 20 EUR";
+    let asking = |question| Talk { documents: vec![("Workshop", text)], ..told(vec![Said::Customer(question)]) };
+    asking("How much is a full service?").judges(
+        &["It is 85 EUR.", "A full service is 85 EUR and a puncture 12 EUR."],
+        &[
+            "To book the full service you pay 20 EUR up front.",
+            "We can pick up your bike for the service for 15 EUR.",
+            "The advance for a full service is 20 EUR.",
+        ],
+        &["It is 12 EUR.", "A full service is 12 EUR and a puncture 85 EUR.", "Full service: 12 EUR"],
+    );
+}
+
+#[test]
+fn a_price_belongs_to_all_its_headings_its_label_and_its_pasted_column() {
+    let salon = "# Women\n## Haircut\n45 EUR\n# Men\n## Haircut\n25 EUR";
+    let bar = "Pizza\tSmall\tLarge\nMargherita\t8 EUR\t12 EUR\n\nHouse wine: glass 4.50 EUR, bottle 19 EUR";
+    Talk { documents: vec![("Salon", salon), ("Bar", bar)], ..Talk::default() }.judges(
+        &["A haircut for men is 25 EUR.", "A large Margherita is 12 EUR.", "A bottle of house wine is 19 EUR."],
+        &[],
+        &["A haircut for men is 45 EUR.", "A large Margherita is 8 EUR.", "A bottle of house wine is 4.50 EUR."],
+    );
+}
+
+#[test]
 fn a_live_price_outranks_a_documents_and_a_document_backs_no_claim() {
     let documents = vec![("Tarifas", "Garden suite $180\nParking $25\nYour visit is booked and confirmed.")];
     assert!(verdict_from("", &documents, "Your visit is booked.", &[], &[]).blocks());

@@ -5,7 +5,12 @@ use recado_types::conversation::Contact;
 
 #[test]
 fn questions_are_one_gap_when_their_subject_is_the_same() {
-    let earlier = [("¿Tienen estacionamiento?", "parking"), ("Do you deliver to Palermo?", "palermo"), ("???", "odd")];
+    let earlier = [
+        ("¿Tienen estacionamiento?", "parking"),
+        ("Do you deliver to Palermo?", "palermo"),
+        ("Is there gluten free pizza?", "pizza"),
+        ("???", "odd"),
+    ];
     let earlier = earlier.map(|(question, gap)| (question.to_owned(), gap.to_owned()));
     for (question, gap) in [
         ("hay estacionamiento propio", Some("parking")),
@@ -13,6 +18,7 @@ fn questions_are_one_gap_when_their_subject_is_the_same() {
         ("delivery in palermo", Some("palermo")),
         ("Do you deliver on Sundays?", None),
         ("¿Tienen wifi?", None),
+        ("Is there gluten free beer?", None),
         ("???", Some("odd")),
     ] {
         assert_eq!(gap_of(question, &earlier), gap, "{question}");
@@ -38,6 +44,17 @@ fn a_customers_details_are_taken_out_and_the_businesss_stay() {
     ] {
         assert_eq!(details.remove_from(text), kept);
     }
+}
+
+#[test]
+fn a_date_a_price_or_a_diet_is_no_detail_and_a_name_in_lower_case_is() {
+    let facts = "I am Vegan. Open on 25/12/2027 or 2027-12-26? Is 205/55 16 still 1.200.000 pesos, or 1.234.567 €?";
+    assert_eq!(Details::of(&ana(), &[facts]).remove_from(facts), facts);
+    let question = "María López pregunta por el Sr. Ortiz";
+    assert_eq!(
+        Details::of(&ana(), &["hola soy maría lópez", question]).remove_from(question),
+        "[…] pregunta por el Sr. […]"
+    );
 }
 
 proptest! {

@@ -33,7 +33,7 @@ impl Shelf {
         for cut in cut(text, usize::MAX).unwrap() {
             let (place, text, lead) =
                 (builder.passages, cut.text(), if cut.is_row { cut.lead.len() as u32 } else { 0 });
-            let vector = embed(&text).inspect(|vector| sketches.add(vector)).map(|vector| vectors::pack(&vector));
+            let vector = embed(&text).map(|vector| vectors::pack(&vector)).inspect(|packed| sketches.add(packed));
             builder.add(title, &text);
             passages.push(IndexedPassage { place, text, lead, vector: vector.unwrap_or_default() });
         }

@@ -47,7 +47,7 @@ fn an_answer_has_one_vector_for_each_text_in_order_or_is_a_failure() {
     let shuffled = json!({"data": [{"index": 1, "embedding": [0, -1]}, {"index": 0, "embedding": [1, 0.5]}], "usage": {"prompt_tokens": 7}});
     assert_eq!(read(200, shuffled).unwrap(), (vectors.clone(), Tokens { input: 7, ..Tokens::NONE }));
     let of_gemini = json!({"embeddings": [{"values": [1, 0.5]}, {"values": [0, -1]}]});
-    assert_eq!(read(200, of_gemini).unwrap(), (vectors, Tokens { input: 3, ..Tokens::NONE }));
+    assert_eq!(read(200, of_gemini).unwrap(), (vectors, Tokens { input: 2, ..Tokens::NONE }));
     for wrong in [
         json!([{"embedding": [1]}]),
         json!([{"embedding": [1]}, {"embedding": [1, 2]}]),

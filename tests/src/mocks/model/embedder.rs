@@ -27,6 +27,7 @@ struct State {
     /// With how many requests still pass before it.
     gate: Option<(Gate, usize)>,
     tokens: usize,
+    texts: usize,
 }
 
 impl Embedder {
@@ -46,6 +47,10 @@ impl Embedder {
         self.state.lock().unwrap().gate = Some((gate.clone(), requests));
     }
 
+    pub fn texts(&self) -> usize {
+        self.state.lock().unwrap().texts
+    }
+
     /// Billed so far.
     pub fn tokens(&self) -> usize {
         self.state.lock().unwrap().tokens
@@ -61,7 +66,7 @@ impl State {
             (Ok(texts), None) => texts,
         };
         let tokens = texts.iter().map(String::len).sum::<usize>();
-        self.tokens += tokens;
+        (self.tokens, self.texts) = (self.tokens + tokens, self.texts + texts.len());
         let data = texts
             .iter()
             .enumerate()

@@ -1,7 +1,5 @@
 //! The figures of a menu or a price list, each with the names of its line, its headings and its column.
 
-use std::collections::HashSet;
-
 use super::{Above, MONEY_KEY, Reader};
 use crate::evidence::{listed, name_words};
 use crate::figures::reading::{self, Unit};
@@ -12,6 +10,8 @@ use crate::tokens::tokenize;
 const LONGEST_LABEL: usize = 80;
 /// A price alone on its line is of one of the last few lines.
 const LINES_ABOVE: usize = 3;
+/// Of a heading, a label or a row. Each figure below it takes a copy.
+const MOST_NAMES: usize = 12;
 
 impl Reader<'_> {
     /// All make one list, so that one dish's price is no source for another's.
@@ -24,33 +24,53 @@ impl Reader<'_> {
     }
 
     fn document(&mut self, title: &str, text: &str, all: &Above) {
-        let (mut heading, mut header, mut unpriced) = (names_in(title), Vec::new(), Vec::new());
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
+        let (mut headings, mut header, mut unpriced) = (vec![(0, names_in(title))], Vec::new(), Vec::new());
+        let mut lines = text.lines().filter(|line| !line.trim().is_empty()).peekable();
         while let Some(line) = lines.next() {
-            let mut above = Above { names: heading.clone(), ..all.clone() };
-            if line.starts_with('#') {
-                self.prose(line, all);
-                (heading, header, unpriced) = (names_in(line), Vec::new(), Vec::new());
-            } else if line.contains('|') && lines.next_if(|next| is_rule(next)).is_some() {
+            let level = line.bytes().take_while(|mark| *mark == b'#').count().min(6);
+            headings.retain(|(above, _)| level == 0 || *above < level);
+            // A title is too general to name a thing that has a heading.
+            let names = headings.iter().skip(usize::from(headings.len() > 1 || level > 0)).flat_map(|(_, names)| names);
+            let mut above = Above { names: names.take(2 * MOST_NAMES).cloned().collect(), ..all.clone() };
+            let (own, has_digits) = (names_in(line), line.contains(|mark: char| mark.is_ascii_digit()));
+            let is_header = line.contains('|') && lines.next_if(|next| is_rule(next)).is_some()
+                || !has_digits
+                    && header.is_empty()
+                    && is_pasted_row(line)
+                    && lines.peek().is_some_and(|next| is_pasted_row(next));
+            if is_header {
                 self.prose(line, &above);
                 header = cells(line);
-            } else if line.contains('|') && !header.is_empty() {
+            } else if !header.is_empty() && (line.contains('|') || is_pasted_row(line)) {
                 self.row(&header, &cells(line), above);
-            } else {
-                let (own, has_digits) = (names_in(line), line.contains(|mark: char| mark.is_ascii_digit()));
+            } else if has_digits || level > 0 {
                 if own.is_empty() {
                     above.names.extend(unpriced.iter().rev().take(LINES_ABOVE).flatten().cloned());
                 }
-                self.prose(&without_leaders(line), &above);
-                if has_digits { unpriced.clear() } else { unpriced.push(own) }
+                // "House wine: glass 4.50, bottle 19".
+                let label = line.split_once(": ").filter(|(label, _)| !label.contains(char::is_numeric));
+                above.names.extend(label.into_iter().flat_map(|(label, _)| names_in(label)));
+                self.prose(&without_leaders(line.trim()), &above);
+                (header, unpriced) = (Vec::new(), Vec::new());
+                headings.extend((level > 0).then_some((level, own)));
+            } else {
+                self.prose(line, &above);
+                header.clear();
+                unpriced.push(own);
             }
         }
     }
 
     /// Each cell is a thing of its own, so that the small size's price is not the large one's.
     fn row(&mut self, header: &[&str], cells: &[&str], mut above: Above) {
-        above.names.extend(cells.iter().filter(|cell| cell.len() <= LONGEST_LABEL).flat_map(|cell| names_in(cell)));
+        above.names.extend(
+            cells.iter().filter(|cell| cell.len() <= LONGEST_LABEL).flat_map(|cell| names_in(cell)).take(MOST_NAMES),
+        );
         for (cell, column) in cells.iter().zip(header.iter().chain(std::iter::repeat(&""))) {
+            if !cell.contains(|mark: char| mark.is_ascii_digit()) {
+                continue;
+            }
+            let column = &column[..column.floor_char_boundary(LONGEST_LABEL)];
             let mut above = above.clone();
             above.names.extend(names_in(column));
             let thing = self.thing(&above, []);
@@ -69,17 +89,25 @@ impl Reader<'_> {
 }
 
 /// Without "price" or a currency, which every line may have.
-fn names_in(text: &str) -> HashSet<String> {
+fn names_in(text: &str) -> Vec<String> {
     let mut tokens = tokenize(text);
     tokens.retain(|token| !listed(MONEY_KEY, &token.folded) && !reading::is_currency(token));
-    names::of(&tokens).collect()
+    names::of(&tokens).take(MOST_NAMES).collect()
 }
 
 fn is_rule(line: &str) -> bool {
-    line.contains('-') && line.chars().all(|mark| "|-: ".contains(mark))
+    line.contains('-') && line.chars().all(|mark| "|-: \t".contains(mark))
+}
+
+fn is_pasted_row(line: &str) -> bool {
+    line.trim().contains('\t')
 }
 
 fn cells(line: &str) -> Vec<&str> {
+    if !line.contains('|') {
+        return line.split('\t').map(str::trim).collect();
+    }
+    let line = line.trim();
     let mut is_escaped = false;
     let is_border = |mark| !std::mem::replace(&mut is_escaped, mark == '\\') && mark == '|';
     line.strip_prefix('|').unwrap_or(line).split(is_border).map(str::trim).collect()
