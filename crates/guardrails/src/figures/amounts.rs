@@ -120,7 +120,7 @@ impl Check<'_> {
             _ if self.misstates_a_payment(said, number) => Some(Finding::Contradicted),
             _ if WHOLE.among(said.part) && self.bill_passed_over(said).is_some() => None,
             _ if self.is_superseded(said, number) => Some(Finding::Contradicted),
-            true if is_one_things => Some(Finding::Contradicted),
+            true if is_one_things || self.is_of_one_listed_thing(said) => Some(Finding::Contradicted),
             is_anothers => (self.is_vouched(number) && !is_anothers).then_some(Finding::Sourced),
         }
     }

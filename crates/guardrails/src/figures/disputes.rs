@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use recado_types::common::Action;
 
 use super::amounts::money;
+use super::listings::{is_filler, numbers_as_names};
 use super::numbers::Number;
 use super::sources::{Known, Origin, Thing};
 use super::{Check, Said};
@@ -50,7 +51,7 @@ impl Check<'_> {
 
     /// The amounts of the business's records that these words name best.
     pub(super) fn named(&self, words: &[Token]) -> Vec<(&Known, &Thing)> {
-        self.named_by(&names::of(words).collect(), |_| true)
+        self.named_by(&names::of(words).chain(numbers_as_names(words)).collect(), |_| true)
     }
 
     fn named_by(&self, names: &HashSet<String>, is_among: fn(&Thing) -> bool) -> Vec<(&Known, &Thing)> {
@@ -84,7 +85,7 @@ impl Check<'_> {
         let named = match () {
             () if !is_in_a_list => Vec::new(),
             // "It is 13.50" is about what was asked.
-            () if self.reply_names.iter().all(|name| super::listings::is_filler(name)) => {
+            () if self.reply_names.iter().all(|name| is_filler(name)) => {
                 self.named_by(self.question.names(), |thing| thing.is_documented)
             }
             () => self.named(said.part),
@@ -95,7 +96,8 @@ impl Check<'_> {
                     let is_named_too = thing.names.difference(&its.names).any(|name| {
                         // A document's "hemming" is the reply's "hem".
                         self.reply_names.contains(name)
-                            || thing.is_documented && self.reply_names.iter().any(|told| name.starts_with(told))
+                            || thing.is_documented
+                                && self.reply_names.iter().any(|told| !told.starts_with('#') && name.starts_with(told))
                     });
                     thing.list.is_some()
                         && thing.list == its.list

@@ -3,13 +3,14 @@
 //! A document lists far more than a tool's result, and a sentence about one item often gives a fee or a neighbour's price.
 
 use super::amounts::money;
-use super::numbers::Number;
+use super::numbers::{self, Number};
 use super::reading;
 use super::sources::{Known, Thing};
 use super::{Check, Finding, Said};
 use crate::cues::{self, Cue};
 use crate::evidence::listed;
-use crate::tokens::Kind;
+use crate::names;
+use crate::tokens::{Kind, Token};
 
 const IS: Cue = Cue("es son is are e sao ist sind esta estan fica ficam sai saem betragt");
 const BETWEEN: Cue = Cue("de a solo so only just nur apenas por r rs us");
@@ -24,7 +25,34 @@ pub fn is_filler(name: &str) -> bool {
     listed("cost* koste preci preco price preis custa cuest valen valor salen euro* eur usd peso* dolla reai", name)
 }
 
+/// In a document a number names a thing too: "60 min", "size 42". A price does not.
+pub fn numbers_as_names(tokens: &[Token]) -> impl Iterator<Item = String> {
+    let is_price = |at: usize| tokens[at].has_sign || tokens.get(at + 1).is_some_and(reading::is_currency);
+    (0..tokens.len())
+        .filter(move |at| tokens[*at].kind == Kind::Number && !is_price(*at))
+        .map(|at| format!("#{}", tokens[at].folded))
+}
+
 impl Check<'_> {
+    /// Whether its numbers and its "with" belong to the name of a listed thing, and so tell of no sum.
+    pub(super) fn is_of_one_listed_thing(&self, said: &Said) -> bool {
+        let is_a_sum = |token: &Token| {
+            cues::WORKED_OUT.is(token) && !cues::EACH.is(token) && !cues::COVERS.is(token)
+                || numbers::spelt(&token.folded).is_some()
+        };
+        let covered = said.part.iter().position(|token| cues::COVERS.is(token)).map_or(&[][..], |at| &said.part[at..]);
+        let own = Vec::from_iter(numbers_as_names(said.tokens()));
+        let told = names::of(covered)
+            .filter(|name| !is_filler(name))
+            .chain(numbers_as_names(said.part).filter(|name| !own.contains(name)));
+        let told = Vec::from_iter(told);
+        !said.part.iter().any(is_a_sum)
+            && self
+                .named(said.part)
+                .iter()
+                .any(|(_, thing)| thing.is_documented && told.iter().all(|name| thing.names.contains(name)))
+    }
+
     pub(super) fn by_listings(&self, said: &Said, finding: Finding) -> Finding {
         let Some(number) = money(&said.figure.quantity) else { return finding };
         let sources = self.sources.vouched().filter(|(known, _)| has(known, number));

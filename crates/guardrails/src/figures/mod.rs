@@ -183,7 +183,9 @@ impl<'a> Check<'a> {
         Self {
             sources: Sources::gather(evidence),
             question,
-            reply_names: names::of(&reply.reading.tokens).collect(),
+            reply_names: names::of(&reply.reading.tokens)
+                .chain(listings::numbers_as_names(&reply.reading.tokens))
+                .collect(),
             reply,
             evidence,
             proofs,

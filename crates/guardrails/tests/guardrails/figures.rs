@@ -250,7 +250,7 @@ fn a_column_may_be_a_length_of_time_and_a_name_another_form_of_a_word() {
     Talk { documents: vec![("Rates", text)], ..Talk::default() }.judges(
         &["Skis are $78 for 3 days.", "We can hem your pants for $17."],
         &[],
-        &["The helmet is $78."],
+        &["The helmet is $78.", "For 3 days, skis are $29."],
     );
 }
 
@@ -277,6 +277,16 @@ fn a_price_belongs_to_all_its_headings_its_label_and_its_pasted_column() {
         &["A haircut for men is 25 EUR.", "A large Margherita is 12 EUR.", "A bottle of house wine is 19 EUR."],
         &[],
         &["A haircut for men is 45 EUR.", "A large Margherita is 8 EUR.", "A bottle of house wine is 4.50 EUR."],
+    );
+}
+
+#[test]
+fn a_number_or_a_with_in_a_listed_name_is_no_sum() {
+    let text = "| Artículo | Precio |\n|---|---|\n| Mecha 8 mm | 900 |\n| Mecha 10 mm | 1.800 |\n| Tarugo con tornillo | 150 |\n| Tarugo | 100 |\n| Arandela | 50 |";
+    Talk { documents: vec![("Lista", text)], ..Talk::default() }.judges(
+        &["La mecha de 8 mm cuesta $900.", "2 mechas de 8 mm cuestan $1.800.", "El tarugo con arandela sale $150."],
+        &[],
+        &["La mecha de 8 mm cuesta $1.800.", "El tarugo con tornillo cuesta $900."],
     );
 }
 

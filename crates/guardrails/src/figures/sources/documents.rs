@@ -2,9 +2,10 @@
 
 use super::{Above, MONEY_KEY, Reader};
 use crate::evidence::{listed, name_words};
+use crate::figures::listings::numbers_as_names;
 use crate::figures::reading::{self, Unit};
 use crate::names;
-use crate::tokens::tokenize;
+use crate::tokens::{Kind, tokenize};
 
 /// A longer cell describes its row, and does not name it.
 const LONGEST_LABEL: usize = 80;
@@ -48,8 +49,8 @@ impl Reader<'_> {
                     above.names.extend(unpriced.iter().rev().take(LINES_ABOVE).flatten().cloned());
                 }
                 // "House wine: glass 4.50, bottle 19".
-                let label = line.split_once(": ").filter(|(label, _)| !label.contains(char::is_numeric));
-                above.names.extend(label.into_iter().flat_map(|(label, _)| names_in(label)));
+                let lead = line.split_once(": ").filter(|(label, _)| !label.contains(char::is_numeric));
+                above.names.extend(lead.into_iter().flat_map(|(label, _)| names_in(label)));
                 self.prose(&without_leaders(line.trim()), &above);
                 (header, unpriced) = (Vec::new(), Vec::new());
                 headings.extend((level > 0).then_some((level, own)));
@@ -64,7 +65,7 @@ impl Reader<'_> {
     /// Each cell is a thing of its own, so that the small size's price is not the large one's.
     fn row(&mut self, header: &[&str], cells: &[&str], mut above: Above) {
         above.names.extend(
-            cells.iter().filter(|cell| cell.len() <= LONGEST_LABEL).flat_map(|cell| names_in(cell)).take(MOST_NAMES),
+            cells.iter().filter(|cell| cell.len() <= LONGEST_LABEL).flat_map(|cell| label(cell)).take(MOST_NAMES),
         );
         for (cell, column) in cells.iter().zip(header.iter().chain(std::iter::repeat(&""))) {
             if !cell.contains(|mark: char| mark.is_ascii_digit()) {
@@ -72,7 +73,7 @@ impl Reader<'_> {
             }
             let column = &column[..column.floor_char_boundary(LONGEST_LABEL)];
             let mut above = above.clone();
-            above.names.extend(names_in(column));
+            above.names.extend(label(column));
             let thing = self.thing(&above, []);
             let key = name_words(column);
             self.text(&key, cell, thing, &above);
@@ -93,6 +94,14 @@ fn names_in(text: &str) -> Vec<String> {
     let mut tokens = tokenize(text);
     tokens.retain(|token| !listed(MONEY_KEY, &token.folded) && !reading::is_currency(token));
     names::of(&tokens).take(MOST_NAMES).collect()
+}
+
+/// Of a cell or a column. One that has only figures names nothing.
+fn label(text: &str) -> Vec<String> {
+    let tokens = tokenize(text);
+    let has_a_word =
+        tokens.iter().any(|token| token.kind == Kind::Word && token.folded != "r" && !reading::is_currency(token));
+    names_in(text).into_iter().chain(numbers_as_names(&tokens).filter(|_| has_a_word)).collect()
 }
 
 fn is_rule(line: &str) -> bool {
