@@ -230,10 +230,12 @@ fn join_card(line: &str) -> String {
 /// A small block with one price: a dish or product, whose name, description and price are blocks in any order.
 fn is_card(node: Node) -> bool {
     let (mut prices, mut bytes, mut headings) = (0, 0, 0);
+    // The text before, unless it was counted or ends a price that was.
+    let (mut previous, mut follows_price) = ("", false);
     for (index, inner) in node.descendants().enumerate() {
         match inner.value() {
             _ if index > MAX_CARD_NODES => return false,
-            scraper::Node::Text(text) => {
+            scraper::Node::Text(text) if !is_blank(text) => {
                 let text = text.trim();
                 let class = inner.parent().and_then(|parent| attribute(parent.value().as_element()?, "class"));
                 let is_named =
@@ -243,11 +245,17 @@ fn is_card(node: Node) -> bool {
                     .take(4)
                     .filter_map(|node| node.value().as_element())
                     .any(|above| matches!(above.name(), "del" | "s"));
+                // A currency sign often has an element of its own, on either side of the amount.
+                let is_sign = |text: &str| !text.is_empty() && text.chars().all(is_currency_sign);
+                let is_split = is_sign(previous) && is_figure(text) || is_figure(previous) && is_sign(text);
+                let is_amount = is_price(text) || is_named && is_figure(text) || is_split;
                 // A price in running text belongs to a sibling item, which must not be swallowed.
-                prices += match is_price(text) || is_named && is_figure(text) {
+                prices += match is_amount {
                     true => usize::from(!is_withdrawn),
                     false => 2 * usize::from(figures::ends_with_price(text)),
                 };
+                let is_cents = follows_price && text.len() == 2 && is_figure(text);
+                (previous, follows_price) = (if is_amount || is_cents { "" } else { text }, is_amount);
                 bytes += text.len();
             }
             scraper::Node::Element(element)

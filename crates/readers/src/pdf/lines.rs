@@ -76,6 +76,7 @@ pub fn join_neighbours(line: &mut Line) {
             |cell: &Phrase| cell.text.chars().count() <= 3 && cell.text.ends_with(is_currency_sign) && !cell.is_figure;
         let is_bullet = BULLETS.contains(&last.text.as_str()) && next.is_wordy() && gap < 2.5;
         let is_raised = next.size() < last.size() * 0.85 && next.y < last.y - last.size() * 0.15;
+        let are_two_prices = gap > 0.12 && figures::is_price(&last.text) && figures::is_price(&next.text);
         // A price that was changed by covering it is still in the file, under the new one.
         if gap < -1.0 && last.is_figure && next.is_figure {
             if next.order > last.order {
@@ -84,7 +85,7 @@ pub fn join_neighbours(line: &mut Line) {
             return true;
         } else if gap < 0.4 && is_raised {
             figures::push_raised(&mut last.text, &next.text);
-        } else if (-0.5..0.5).contains(&gap) && last.is_figure == next.is_figure
+        } else if (-0.5..0.5).contains(&gap) && last.is_figure == next.is_figure && !are_two_prices
             || is_sign(last) && next.is_figure
             || is_bullet
             || last.is_figure && is_sign(next) && gap < 0.8

@@ -135,10 +135,27 @@ fn split_at_leaders(run: &[(Glyph, bool)], phrases: &mut Vec<Phrase>) {
     for group in run.chunk_by(|a, b| is_dot(a) && a.0.character == b.0.character) {
         let leads_to_figure = run.get(at + group.len()).is_some_and(|(next, _)| !next.character.is_alphabetic());
         if group.len() > 3 || group.len() > 1 && (leads_to_figure || group[0].0.character == '…') {
-            phrases.extend(phrase(&run[start..at], phrases.len()));
+            split_between_prices(&run[start..at], phrases);
             start = at + group.len();
         }
         at += group.len();
+    }
+    split_between_prices(&run[start..], phrases);
+}
+
+/// A table's narrow columns can stand as close as words do, but have no space drawn between them.
+fn split_between_prices(run: &[(Glyph, bool)], phrases: &mut Vec<Phrase>) {
+    let is_joined = |(left, _): &(Glyph, bool), (right, spaced): &(Glyph, bool)| {
+        *spaced || right.x - left.x - left.width <= WORD_GAP * left.size.max(right.size)
+    };
+    let (mut start, mut at, mut follows_price) = (0, 0, false);
+    for piece in run.chunk_by(is_joined) {
+        let is_price = figures::is_price(&piece.iter().map(|(glyph, _)| glyph.character).collect::<String>());
+        if is_price && follows_price {
+            phrases.extend(phrase(&run[start..at], phrases.len()));
+            start = at;
+        }
+        (at, follows_price) = (at + piece.len(), is_price);
     }
     phrases.extend(phrase(&run[start..], phrases.len()));
 }

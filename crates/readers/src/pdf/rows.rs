@@ -198,6 +198,13 @@ fn owners(lines: &[Line], first_column: impl Fn(&Line) -> usize) -> Vec<usize> {
             while start > widest && is_close(start - 1) {
                 start -= 1;
             }
+            // Figures that are level with a description in smaller type have their name above it.
+            let figure = lines[next].cells.iter().find(|cell| cell.is_figure);
+            if figure.is_some_and(|figure| figure.size() > lines[next].size()) {
+                let name = (main + 1..next).rev().find(|&at| lines[at].style() > lines[next].style());
+                let name = name.filter(|&name| (name + 1..=next).all(|at| gap(at) <= MAX_WRAP_GAP));
+                start = name.map_or(start, |name| name.min(start));
+            }
             owners[start..next].fill(next);
         }
         for at in main + 1..start {

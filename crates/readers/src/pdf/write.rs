@@ -6,12 +6,14 @@ use super::lines::{self, Line};
 use super::phrases::{Phrase, Style};
 use super::{columns, rows};
 use crate::markdown::Markdown;
-use crate::{Refusal, table};
+use crate::{Refusal, figures, table};
 
 const MAX_HEADING_CHARS: usize = 70;
 /// In ems, between the lines of a paragraph or of a dish.
 const MAX_LINE_GAP: f32 = 1.75;
 const MAX_GAP_IN_DISH: f32 = 2.4;
+/// A card as tall as its neighbours has its price at the foot, however short its description is.
+const MAX_GAP_IN_CARD: f32 = 9.0;
 const MAX_LINES_IN_DISH: usize = 6;
 
 #[derive(Default)]
@@ -165,10 +167,21 @@ fn dish(lines: &[Line], styles: &Styles) -> Option<(usize, String)> {
             };
             let is_named =
                 Some(name.style()) == styles.dish || priced == 1 && has_lone_price && !styles.is_heading(name);
-            let is_reached = has_lone_price && lines[priced].below(&lines[priced - 1]) < 3.5 || describes(priced);
+            let gap = lines[priced].below(&lines[priced - 1]);
+            let ends_card = gap < MAX_GAP_IN_CARD
+                && Some(name.style()) == styles.dish
+                && figures::is_price(&lines[priced].text())
+                && lines.get(priced + 1).is_none_or(|next| next.below(&lines[priced]) > MAX_LINE_GAP);
+            let is_reached = has_lone_price && (gap < 3.5 || ends_card) || describes(priced);
+            let is_spread = |at: usize| {
+                ends_card
+                    && has_lone_price
+                    && lines[at].style() < name.style()
+                    && lines[at].below(&lines[at - 1]) < MAX_GAP_IN_CARD / 2.0
+            };
             is_named
                 && is_reached
-                && (1..priced).all(|at| describes(at) || wraps(at))
+                && (1..priced).all(|at| describes(at) || wraps(at) || is_spread(at))
                 && (has_lone_price || lines[priced].cells.len() > 1 || lines[priced].style() < name.style())
         }
     };

@@ -22,6 +22,11 @@ const COLUMN_NAMES: &str = "\
     horaires jour nom prix produit réponse tarif antwort artikel beschreibung bezeichnung frage leistung preis \
     produkt tag domanda prezzo prodotto risposta";
 
+/// Names of a column whose value is often typed only in the first row of its group.
+const GROUP_NAMES: &str = "\
+    category group section department categoría categoria grupo sección seccion familia rubro seção catégorie \
+    groupe famille kategorie gruppe gruppo sezione";
+
 /// What stands in a column of figures in a row of data.
 const IN_PLACE_OF_A_FIGURE: &str = "\
     ask call closed free included market mp n/a na poa quote sold tbc tbd upon varies agotado cerrado consultar \
@@ -33,6 +38,10 @@ fn is_listed(list: &str, word: &str) -> bool {
         let word = word.trim_matches(|each: char| !each.is_alphanumeric()).to_lowercase();
         list.split(' ').any(|each| each == word)
     }
+}
+
+pub fn names_groups(name: &str) -> bool {
+    is_listed(GROUP_NAMES, name)
 }
 
 fn is_placeholder(text: &str) -> bool {
@@ -79,6 +88,14 @@ fn stands_out(row: &Row, below: &[Row]) -> bool {
     row.is_marked() && sample(below).any(|row| !row.is_marked())
 }
 
+/// The top of a grid that has figures down its side too, as a blind's widths and drops.
+fn is_scale(row: &Row, below: &[Row]) -> bool {
+    row.cells.len() > 2
+        && !has_digit(row.text(&row.cells[0]))
+        && sample(below).count() > 1
+        && sample(below).all(|next| next.at(row.cells[0].column).is_some_and(is_figure))
+}
+
 /// For the first row of a table. `below` starts with the next row.
 pub fn is_header(row: &Row, below: &[Row]) -> bool {
     if row.is_lone() || !could_be_names(row) {
@@ -90,7 +107,10 @@ pub fn is_header(row: &Row, below: &[Row]) -> bool {
         let has_years = row.texts().filter(|text| is_figure(text)).all(is_year);
         let years = sample(below).flat_map(|row| row.texts()).filter(|text| is_year(text)).count();
         let is_series = has_years && years == 0 && row.texts().filter(|text| is_year(text)).count() > 1;
-        return stands_out(row, below) || is_series || is_named && (row.cells.len() > 2 || has_years);
+        return stands_out(row, below)
+            || is_series
+            || is_named && (row.cells.len() > 2 || has_years)
+            || is_scale(row, below);
     }
     let has_empty_corner = sample(below).next().is_some_and(|next| next.cells[0].column < row.cells[0].column);
     stands_out(row, below)

@@ -52,7 +52,17 @@ pub fn table(table: &Table, inherited: &[String], out: &mut Markdown) -> Result<
         }
     }
     let mut is_open = false;
+    // A group that is named again on another row is not typed once, so a blank there means none.
+    let mut seen = BTreeSet::new();
+    let group_of = |at: usize| body[at].at(*columns.first()?).filter(|_| !leaves_table(at));
+    let has_groups = names.first().is_some_and(|name| header::names_groups(name))
+        && (0..body.len()).filter_map(group_of).all(|group| seen.insert(group));
+    let mut group = "";
     for (at, row) in body.iter().enumerate() {
+        if has_groups {
+            let goes_on = at > 0 && row.follows(&body[at - 1]) && !leaves_table(at);
+            group = group_of(at).unwrap_or(if goes_on { group } else { "" });
+        }
         if leaves_table(at) {
             let text = row.text(&row.cells[0]);
             // Of several lone cells in a row, a heading with nothing under it might never be found.
@@ -68,7 +78,7 @@ pub fn table(table: &Table, inherited: &[String], out: &mut Markdown) -> Result<
             if !std::mem::replace(&mut is_open, true) {
                 out.header(&names)?;
             }
-            write_row(row, &columns, out)?;
+            write_row(row, &columns, group, out)?;
         }
     }
     Ok(names)
@@ -82,8 +92,10 @@ fn is_heading(text: &str) -> bool {
 }
 
 /// A row that lists dishes in one cell and their prices in the next, line for line, becomes a row for each.
-fn write_row(row: &Row, columns: &[u16], out: &mut Markdown) -> Result<(), Refusal> {
-    let cells = || columns.iter().map(|&column| row.at(column).unwrap_or(""));
+/// `group` stands in for a first cell that is blank.
+fn write_row(row: &Row, columns: &[u16], group: &str, out: &mut Markdown) -> Result<(), Refusal> {
+    let cells =
+        || columns.iter().map(|&column| row.at(column).unwrap_or(if column == columns[0] { group } else { "" }));
     let count = row.text(&row.cells[0]).lines().count();
     let is_parallel = count > 1
         && row.texts().all(|text| text.lines().count() == count)

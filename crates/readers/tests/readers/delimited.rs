@@ -101,3 +101,18 @@ fn a_long_list_is_one_table() {
     let rows: String = (0..20_000).map(|row| format!("Bolt {row},1.50\n")).collect();
     assert_eq!(text("a.csv", format!("Item,Price\n{rows}")).lines().count(), 20_002);
 }
+
+#[test]
+fn a_grid_with_figures_on_both_sides_has_a_header() {
+    assert!(text("a.csv", "Drop,60,90\n100,35,42\n150,41,49").starts_with("| Drop | 60 | 90 |\n|---|"));
+    assert!(text("a.csv", "Cut,20,25\nShave,12,15\nDye,40,50").starts_with("| | | |\n|---|"));
+}
+
+#[test]
+fn a_category_that_is_typed_once_reaches_its_rows() {
+    let grouped = text("a.csv", "Category,Item,Price\nDogs,Bath,30\n,Trim,45\nCats,Bath,35\n,Trim,50");
+    assert!(grouped.ends_with("| Dogs | Trim | 45 |\n| Cats | Bath | 35 |\n| Cats | Trim | 50 |"), "{grouped}");
+    for start in ["Code,Item,Price\nA1,Bath,30", "Category,Item,Price\nDogs,Bath,30\nDogs,Nails,9"] {
+        assert!(text("a.csv", format!("{start}\n,Trim,45")).ends_with("\n| | Trim | 45 |"));
+    }
+}

@@ -57,3 +57,11 @@ fn the_charset_comes_from_the_header_or_the_page() {
     assert_eq!(read("text/html", b"<meta charset='iso-8859-15'><p>5 \xA4"), "5 €");
     assert!(read("text/csv", b"Item,Price\nTea,2").ends_with("| Tea | 2 |"));
 }
+
+#[test]
+fn a_price_in_several_elements_stays_with_its_product() {
+    let page = "<div><p><span>£</span><span>19</span><span class=cents>99</span></p><h3>Basic</h3></div>\
+                <div><p>29<span>€</span></p><h3>Plus</h3></div>\
+                <div><p>39.50<span>€</span></p><h3>Pro</h3></div>";
+    assert_eq!(text("a.html", page), "£19.99 Basic\n\n29€ Plus\n\n39.50€ Pro");
+}

@@ -100,3 +100,43 @@ fn prices_by_measure_stay_with_their_wine_though_drawn_apart() {
         assert!(text.lines().any(|line| line.contains("Rioja") && line.contains(second)), "{text}");
     }
 }
+
+/// Each text with its size, left and baseline.
+fn placed(texts: &[(&str, u8, u16, u16)]) -> Vec<u8> {
+    let draw = |(text, size, x, y): &(&str, u8, u16, u16)| format!("BT /F {size} Tf {x} {y} Td ({text}) Tj ET\n");
+    pdf(&[texts.iter().map(draw).collect::<String>().as_bytes()])
+}
+
+#[test]
+fn prices_in_narrow_columns_stay_under_their_sizes() {
+    let mut page = Vec::new();
+    let table = [["Pizza", "S", "M", "L"], ["Funghi", "10.00", "12.00", "14.00"], ["Diavola", "", "13.00", "15.00"]];
+    for (row, y) in table.into_iter().zip([750, 734, 718]) {
+        page.extend(row.into_iter().zip([40, 200, 229, 258]).map(|(text, x)| (text, 10, x, y)));
+    }
+    assert_eq!(
+        text("a.pdf", placed(&page)),
+        "| Pizza | S | M | L |\n|---|---|---|---|\n| Funghi | 10.00 | 12.00 | 14.00 |\n| Diavola | | 13.00 | 15.00 |"
+    );
+}
+
+#[test]
+fn a_price_at_the_foot_of_a_card_stays_with_its_dish() {
+    let card = |name, price, y: u16| [(name, 12, 40, y), ("with bread", 10, 40, y - 36), (price, 12, 40, y - 80)];
+    let page = [card("Soup", "$5.00", 750), card("Stew", "$9.00", 640)].concat();
+    assert_eq!(text("a.pdf", placed(&page)), "- Soup: $5.00 — with bread\n- Stew: $9.00 — with bread");
+}
+
+#[test]
+fn a_row_whose_prices_are_level_with_its_description_keeps_its_name() {
+    let mut page = Vec::new();
+    for (row, y) in
+        [(["Pizza", "Small", "Large"], 750), (["Funghi", "8.00", "9.00"], 734), (["Ham", "6.00", "7.00"], 682)]
+    {
+        page.extend(row.into_iter().zip([40, 200, 260]).map(|(text, x)| (text, 10, x, y)));
+    }
+    page.extend([("Diavola", 10, 40, 720), ("with salami", 8, 40, 709), ("and chilli", 8, 40, 698)]);
+    page.extend([("10.00", 10, 200, 709), ("11.00", 10, 260, 709)]);
+    let text = text("a.pdf", placed(&page));
+    assert!(text.contains("| Diavola with salami and chilli | 10.00 | 11.00 |\n| Ham |"), "{text}");
+}
