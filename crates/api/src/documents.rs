@@ -56,7 +56,7 @@ dto! {
         pub question: Option<String>,
         pub answer: Option<String>,
         pub filename: Option<String>,
-        /// Of the file or the `text` that was last sent, in hexadecimal.
+        /// Of the file that was last sent, in hexadecimal. It stays when the text is corrected.
         pub sha256: Option<String>,
         pub url: Option<String>,
         pub max_pages: Option<u32>,

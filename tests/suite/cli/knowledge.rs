@@ -76,10 +76,29 @@ async fn dropped_files_become_documents_and_only_what_changed_is_sent_again() {
     assert_eq!(desk.apply("").await, ["update document knowledge/car.md", "update document knowledge/prices.csv"]);
     assert!(contents(&api, name).await[2][1].text().contains("35.000"));
 
+    desk.write("knowledge/car.md", "");
+    desk.run("apply --prune").await.ok().says("car.md is empty").says("Nothing to change");
+
     std::fs::remove_dir_all(desk.path("knowledge")).unwrap();
     desk.run("apply").await.ok().says("knowledge/car.md is not in the project, and the agent still answers from it");
     assert_eq!(desk.apply("--prune").await.len(), 2);
     assert_eq!(titles(&api, name).await, ["Dogs?"]);
+}
+
+#[tokio::test]
+async fn a_correction_in_the_portal_stands_until_the_file_changes() {
+    let ((desk, api), name) = (starter().await, "front-desk knowledge");
+    desk.write("knowledge/prices.csv", PRICES);
+    desk.apply("").await;
+    let documents = format!("{BASES}/{}/documents", base_id(&api, name).await);
+    let document = format!("{documents}/{}", api.list(&documents).await[0]["id"].text());
+    api.patch(&document, json!({"text": "Limpieza dental: $30.000"})).await.ok();
+    assert_eq!(desk.apply("--prune").await, [""; 0]);
+    assert_eq!(contents(&api, name).await[0][1], "Limpieza dental: $30.000");
+
+    desk.edit("knowledge/prices.csv", "30.000", "35.000");
+    assert_eq!(desk.apply("").await, ["update document knowledge/prices.csv"]);
+    assert!(contents(&api, name).await[0][1].text().contains("35.000"));
 }
 
 #[tokio::test]
@@ -135,7 +154,13 @@ async fn files_reach_another_client_or_project_only_when_the_project_says_so() {
     desk.edit("recado.yaml", "client: acme, folder", "folder");
     desk.run("apply").await.exits(2).says("on the server belongs to the client acme");
 
+    project(&["beta"], "");
+    append(&desk, "knowledge:\n  - {name: beta, folder: knowledge}\n");
+    desk.run("apply").await.exits(2).says("knowledge/acme/prices.csv is in the base acme of the client acme");
+    assert_eq!(titles(&api, "beta").await, ["hours.md"]);
     project(&["gamma"], "");
+    desk.run("apply").await.exits(2).says("is in the base acme");
+    desk.write("knowledge/acme/prices.csv", "Tratamiento,Precio\nResina,$45.000\n");
     desk.run("apply").await.ok().says("+ knowledge gamma knowledge");
     let made = api.get(&format!("{BASES}/{}", base_id(&api, "gamma knowledge").await)).await.ok();
     assert_eq!((made["client"].text(), titles(&api, "acme").await.len()), ("gamma", 1));

@@ -91,12 +91,14 @@ fn save(tx: &Tx, tenant: &str, base_id: &str, id: &str, draft: DocumentDraft) ->
     {
         return Err(editions::superseded());
     }
+    // It outlasts a correction of the text, so that the file that was misread is not sent again as new.
+    let sha256 = upload.filter(|_| matches!(source, DocumentSource::File(_))).map(|upload| upload.sha256);
     tx.run(
         "INSERT INTO documents AS d (id, tenant_id, base_id, title, source, sha256, status, created_at, updated_at)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'processing', ?7, ?7)
          ON CONFLICT (id) DO UPDATE SET title = ?4, source = ?5, updated_at = ?7,
              sha256 = CASE WHEN ?8 = 0 THEN COALESCE(excluded.sha256, d.sha256) END",
-        params![id, tenant, base_id, title, Json(source), upload.map(|upload| upload.sha256), tx.now, is_fetched],
+        params![id, tenant, base_id, title, Json(source), sha256, tx.now, is_fetched],
     )?;
     make_due(tx, "id = ?1", id)?;
     DOCUMENTS.get(tx, tenant, id)

@@ -24,6 +24,8 @@ pub struct Listing {
     pub files: Vec<File>,
     /// What was left out, and why.
     pub warnings: Vec<String>,
+    /// The names of those, which may be folders.
+    pub left_out: Vec<String>,
 }
 
 /// A folder as [`File::name`] starts. `None` for one that is not below the project's own.
@@ -38,7 +40,7 @@ pub fn folder_name(typed: &str) -> Option<String> {
 pub fn list(project: &Path, folder: &str, others: &[String]) -> Result<Listing> {
     let (root, path) = (std::path::absolute(project.join("."))?.canonicalize()?, project.join(folder));
     let mut walk = Walk { root, others, above: Vec::new(), listing: Listing::default() };
-    if path.is_dir() {
+    if path.is_dir() || path.is_symlink() {
         walk.visit(path, folder.to_owned())?;
     }
     walk.listing.files.sort_by(|left, right| left.name.cmp(&right.name));
@@ -66,7 +68,10 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn visit(&mut self, path: PathBuf, name: String) -> Result<()> {
         match self.resolve(&path) {
-            Err(cause) => self.listing.warnings.push(format!("{} {cause}, and is left out", path.display())),
+            Err(cause) => {
+                self.listing.warnings.push(format!("{} {cause}, and is left out", path.display()));
+                self.listing.left_out.push(name);
+            }
             Ok(real) if real.is_file() => self.listing.files.push(File { name, path }),
             Ok(real) => {
                 self.above.push(real);

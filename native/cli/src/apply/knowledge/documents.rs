@@ -1,15 +1,18 @@
 //! A base's documents.
 
+use std::path::Path;
+
 use anyhow::Result;
 use indicatif::ProgressBar;
 use recado_api::UNMADE_ID;
 use recado_api::documents::{CreateDocument, DeleteDocument, DocumentStatus, KnowledgeDocument, ListDocuments};
+use recado_api::knowledge::KnowledgeBase;
 
 use super::plan::{self, Pairing};
-use super::sending;
+use super::{ownership, sending};
 use crate::apply::{Action, Pass};
 use crate::output;
-use crate::project::knowledge::File;
+use crate::project::knowledge::Listing;
 use crate::project::{Item, Knowledge};
 
 const MOST_TITLES_SHOWN: usize = 3;
@@ -20,7 +23,8 @@ impl Pass<'_> {
         &mut self,
         base: &Item<Knowledge>,
         id: &str,
-        files: Vec<File>,
+        Listing { files, left_out, .. }: Listing,
+        foreign: &[&KnowledgeBase],
         is_frozen: bool,
     ) -> Result<()> {
         let (client, prefix, wanted) = (&self.account.client, plan::prefix(base), plan::wanted(base, files)?);
@@ -29,6 +33,7 @@ impl Pass<'_> {
         let pairings = plan::pair(client, wanted, &mut stored, prefix.as_deref()).await?;
         let (due, settled): (Vec<_>, Vec<_>) =
             pairings.into_iter().partition(|pairing| pairing.old.is_none() || !pairing.diff.is_empty());
+        ownership::check(client, base, &due, foreign).await?;
         if is_frozen {
             let names = due.iter().map(|pairing| self.account.label(&pairing.wanted.name));
             self.warnings
@@ -69,6 +74,9 @@ impl Pass<'_> {
                 self.report(&name, &document);
             }
         }
+        // A file that is empty or out of reach for now has not left the project.
+        let is_left_out = |name: &String| left_out.iter().any(|left| Path::new(name).starts_with(left));
+        stored.retain(|document| !document.filename.as_ref().is_some_and(is_left_out));
         let (removed, others): (Vec<_>, Vec<_>) =
             stored.into_iter().partition(|it| plan::is_from(prefix.as_deref(), it));
         self.note_others(base, &others);

@@ -1,6 +1,7 @@
 //! Knowledge bases, and which of them each binding lists.
 
 mod documents;
+mod ownership;
 mod plan;
 mod sending;
 
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::resource::{diff, expand};
 use super::{Pass, Reach};
-use crate::project::knowledge::{self as folders, FOLDER, File};
+use crate::project::knowledge::{self as folders, FOLDER, File, Listing};
 use crate::project::{self, Agent, Item, Knowledge, Tenant};
 use crate::yaml::Text;
 
@@ -45,12 +46,16 @@ impl Pass<'_> {
         let (mut unlisted, mut shared) = (Vec::new(), None);
         for item in tenant.knowledge.iter().chain(&implied) {
             let old = stored.iter().find(|base| base.name == item.name);
-            let files = self.files_of(item, implied.is_some())?;
-            shared = (implied.is_some() && !files.is_empty()).then_some(item.name.as_str());
+            let listing = self.files_of(item, implied.is_some())?;
+            shared = (implied.is_some() && !listing.files.is_empty()).then_some(item.name.as_str());
             let is_live =
                 old.is_some_and(|old| live.iter().any(|binding| binding.knowledge_base_ids.contains(&old.id)));
             let base = self.base(item, old).await?;
-            self.documents(item, &base.id, files, is_live && self.reach == Reach::Nobody).await?;
+            let is_declared = |other: &KnowledgeBase| tenant.knowledge.iter().any(|item| item.name == other.name);
+            let foreign =
+                stored.iter().filter(|it| it.client.is_some() && json!(it.client) != base.client && !is_declared(it));
+            self.documents(item, &base.id, listing, &Vec::from_iter(foreign), is_live && self.reach == Reach::Nobody)
+                .await?;
             unlisted.extend((!is_live && (implied.is_none() || shared.is_some())).then_some(item));
             bases.retain(|other| other.name != base.name);
             bases.push(base);
@@ -128,19 +133,19 @@ impl Pass<'_> {
         Ok(listing.files)
     }
 
-    fn files_of(&mut self, item: &Item<Knowledge>, is_implied: bool) -> Result<Vec<File>> {
+    fn files_of(&mut self, item: &Item<Knowledge>, is_implied: bool) -> Result<Listing> {
         let (Some(Text(typed)), place) = (&item.fields.folder, item.place.field("folder")) else {
-            return Ok(Vec::new());
+            return Ok(Listing::default());
         };
         let folder = folders::folder_name(typed).ok_or_else(|| place.error("must be a folder inside the project's"))?;
-        let listing = folders::list(&self.project.folder, &folder, &self.declared_folders())?;
+        let mut listing = folders::list(&self.project.folder, &folder, &self.declared_folders())?;
         if !is_implied {
             if !self.project.folder.join(&folder).is_dir() {
                 return Err(place.error(format!("there is no folder {folder}")));
             }
-            self.warnings.extend(listing.warnings);
+            self.warnings.append(&mut listing.warnings);
         }
-        Ok(listing.files)
+        Ok(listing)
     }
 
     async fn base(&mut self, item: &Item<Knowledge>, old: Option<&KnowledgeBase>) -> Result<Base> {

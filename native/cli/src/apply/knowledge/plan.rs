@@ -96,6 +96,7 @@ pub async fn pair(
             for (at, document) in stored.iter().enumerate() {
                 let is_like = match (likeness, &wanted.file) {
                     (Likeness::SamePath, Some(file)) => document.filename.as_ref() == Some(&file.source.name),
+                    (Likeness::Unchanged, Some(file)) if file.was_corrected_in(document) => true,
                     (Likeness::Unchanged | Likeness::SameName, _) => wanted.is_named_as(document),
                     (Likeness::Moved, Some(file)) => is_from(prefix, document) && file.was_sent_as(document),
                     _ => false,
@@ -161,8 +162,12 @@ impl Wanted {
 }
 
 impl Hashed {
-    fn was_sent_as(&self, document: &KnowledgeDocument) -> bool {
+    pub fn was_sent_as(&self, document: &KnowledgeDocument) -> bool {
         document.sha256.as_ref() == Some(&self.sha256)
+    }
+
+    fn was_corrected_in(&self, document: &KnowledgeDocument) -> bool {
+        document.filename.is_none() && self.was_sent_as(document)
     }
 
     /// An export has a document's text in place of its file.
