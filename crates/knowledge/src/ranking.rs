@@ -141,13 +141,16 @@ pub fn closest(documents: &[WholeDocument], reply: &str) -> Vec<Passage> {
     let having = |place: usize| all.iter().filter(|(found, ..)| found.repeats[place] > 0).count() as u64;
     let length = all.iter().map(|(found, ..)| found.length as u64).sum();
     query.weigh(&Vec::from_iter((0..query.terms.len()).map(having)), all.len() as u64, length);
-    let passages = all.into_iter().filter(|(found, ..)| query.coverage(found) >= TELLING_COVERAGE).map(
-        |(found, document, text)| {
-            let (document_id, title) = (document.id.clone(), document.title.clone());
-            Passage { document_id, title, text, score: thousandths(query.score(&found)) }
-        },
-    );
-    let mut passages = Vec::from_iter(passages);
+    let scores = Vec::from_iter(all.iter().map(|(found, ..)| thousandths(query.score(found))));
+    // Words count alike here, or in a short document a reply's own few would outweigh all that it quotes.
+    query.weights.fill(1.0);
+    let telling = all.into_iter().zip(scores).filter(|((found, ..), _)| query.coverage(found) >= TELLING_COVERAGE);
+    let mut passages = Vec::from_iter(telling.map(|((_, document, text), score)| Passage {
+        document_id: document.id.clone(),
+        title: document.title.clone(),
+        text,
+        score,
+    }));
     passages.sort_by_key(|passage| std::cmp::Reverse(passage.score));
     let best = passages.first().map_or(0, |best| best.score);
     passages.into_iter().take_while(|passage| 2 * passage.score >= best).take(MOST_LISTED).collect()

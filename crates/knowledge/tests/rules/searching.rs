@@ -86,6 +86,8 @@ fn a_reply_is_traced_to_the_passage_that_it_is_closest_to() {
     let texts = |reply| Vec::from_iter(closest(&menu, reply).into_iter().map(|passage| passage.text));
     assert_eq!(texts("El flan sale $4.000."), ["# Postres\nFlan casero $4.000"]);
     assert_eq!(texts("¡Hola! ¿En qué te ayudo?"), [""; 0]);
+    let one_passage = [WholeDocument { id: "list".into(), title: "Precios".into(), text: "Limpieza $30.000".into() }];
+    assert_eq!(closest(&one_passage, "La limpieza cuesta $30.000. ¿Te reservo un turno para mañana?").len(), 1);
 }
 
 /// Its documents, and each question with its document's place.

@@ -79,11 +79,14 @@ enum Content<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[serde(tag = "type")]
 enum Part<'a> {
-    InputText { text: &'a str },
-    InputImage { image_url: DataUrl<'a>, detail: &'a str },
-    InputFile { filename: &'a str, file_data: DataUrl<'a> },
+    #[serde(rename = "input_text")]
+    Text { text: &'a str },
+    #[serde(rename = "input_image")]
+    Image { image_url: DataUrl<'a>, detail: &'a str },
+    #[serde(rename = "input_file")]
+    File { filename: &'a str, file_data: DataUrl<'a> },
 }
 
 impl Vendor for Responses {
@@ -161,11 +164,11 @@ fn input<'a>(conversation: &'a Conversation, has_phase: bool) -> Vec<Item<'a>> {
             Entry::User { text, image } => {
                 let content = image.map_or(Content::Plain(text), |image| {
                     let image = if image.is_pdf() {
-                        Part::InputFile { filename: Media::PDF_NAME, file_data: DataUrl(image) }
+                        Part::File { filename: Media::PDF_NAME, file_data: DataUrl(image) }
                     } else {
-                        Part::InputImage { image_url: DataUrl(image), detail: "auto" }
+                        Part::Image { image_url: DataUrl(image), detail: "auto" }
                     };
-                    Content::Parts([Part::InputText { text }, image])
+                    Content::Parts([Part::Text { text }, image])
                 });
                 items.push(Item::Message { role: "user", content, phase: None });
             }
