@@ -22,6 +22,7 @@ pub const ARCHIVE: Refusal = unknown("a zip or other archive", "Unpack it, and u
 pub const SLIDES: Refusal = unknown("a slide presentation", "Save it as PDF, and upload that");
 pub const UNKNOWN: Refusal =
     unknown("a file of an unknown kind", "Save it as PDF, Word (.docx), Excel (.xlsx), CSV or UTF-8 text");
+const EMAIL: Refusal = unknown("a web archive or an email", SAVE_AS_DOCUMENT);
 const IMAGE: Refusal = unknown("an image", "Upload the original as PDF, Word (.docx) or Excel, or paste its text");
 
 pub const fn unknown(what: &'static str, advice: &'static str) -> Refusal {
@@ -74,7 +75,7 @@ pub fn refusal_by_name(extension: &str) -> Option<Refusal> {
         "key" | "ppt" | "pptx" | "odp" => SLIDES,
         "gdoc" | "gsheet" => unknown("a shortcut to Google Drive", "Download the document as Word or Excel instead"),
         "png" | "jpg" | "jpeg" | "gif" | "bmp" | "webp" | "heic" | "tif" | "tiff" | "svg" => IMAGE,
-        "mht" | "mhtml" | "eml" => unknown("a web archive or an email", SAVE_AS_DOCUMENT),
+        "mht" | "mhtml" | "eml" => EMAIL,
         "js" | "css" => unknown("a web page's script or style sheet", "Give the page itself instead"),
         _ => return None,
     })
@@ -88,7 +89,7 @@ pub fn of_text(extension: &str, text: &str) -> Result<Text, Refusal> {
         return Err(unknown("an Excel 2003 XML spreadsheet", SAVE_AS_WORKBOOK));
     }
     if start.starts_with("mime-version:") {
-        return Err(unknown("a web archive or an email", SAVE_AS_DOCUMENT));
+        return Err(EMAIL);
     }
     match extension {
         _ if has_tag(&["<!doctype html", "<html", "<body"]) => Ok(Text::Html),

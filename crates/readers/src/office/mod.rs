@@ -31,7 +31,7 @@ pub fn read_zip(extension: &str, bytes: &[u8], out: &mut Markdown) -> Result<(),
 }
 
 pub fn read_compound(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
-    let damaged = |_| Refusal::Damaged("Office file");
+    let damaged = |_| package::DAMAGED;
     let mut file = cfb::CompoundFile::open(Cursor::new(bytes)).map_err(damaged)?;
     if file.exists("EncryptedPackage") {
         Err(Refusal::Locked)

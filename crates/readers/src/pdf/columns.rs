@@ -18,7 +18,7 @@ const MAX_PHRASES: usize = 4000;
 pub fn regions(lines: Vec<Line>) -> Vec<Vec<Line>> {
     let (mut regions, mut pending) = (Vec::new(), vec![(lines, 0)]);
     while let Some((mut lines, depth)) = pending.pop() {
-        match best_cut(&lines).filter(|_| depth < MAX_DEPTH) {
+        match (depth < MAX_DEPTH).then(|| best_cut(&lines)).flatten() {
             Some((x, band)) => {
                 let below = lines.split_off(band.end);
                 let band = lines.split_off(band.start);

@@ -22,6 +22,7 @@ pub struct Font {
     /// From the units of its widths to its size.
     scale: f32,
     name: String,
+    is_symbols: bool,
     pub code_bytes: usize,
     pub bold: bool,
     pub italic: bool,
@@ -92,6 +93,7 @@ impl Font {
             bold: ["bold", "black", "heavy", "demi", "cmbx"].iter().any(|word| name.contains(word))
                 || described_number(b"FontWeight").is_some_and(|weight| weight >= 600.0),
             italic: name.contains("italic") || name.contains("oblique"),
+            is_symbols: name.contains("dingbats") || name.contains("wingdings"),
             name,
         })
     }
@@ -102,7 +104,7 @@ impl Font {
         let as_unicode = || char::from_u32(code.into()).filter(|_| self.codes_are_unicode).map(String::from);
         let text = self.map.get(code).or_else(|| self.texts.get(&code).cloned()).or_else(as_unicode);
         let mut text = text.filter(|text| !text.is_empty()).unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into());
-        if self.name.contains("dingbats") || self.name.contains("wingdings") {
+        if self.is_symbols {
             text = " ".to_owned();
         }
         let listed =

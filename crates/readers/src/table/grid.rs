@@ -148,6 +148,11 @@ impl<'a> Row<'a> {
         self.cells.len() == 1
     }
 
+    /// Two cells side by side.
+    pub fn is_pair(&self) -> bool {
+        matches!(self.cells, [left, right] if right.column == left.column + 1)
+    }
+
     pub fn is_marked(&self) -> bool {
         self.cells.iter().all(|cell| cell.marked)
     }

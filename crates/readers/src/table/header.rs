@@ -164,9 +164,8 @@ pub fn are_tiers(upper: &Row, lower: &Row, below: &[Row]) -> bool {
         return true;
     }
     // "Updated: | May" above a header is a note.
-    let is_pair = upper.cells.len() == 2 && upper.cells[1].column == upper.cells[0].column + 1;
     let is_note = upper.texts().any(|text| text.ends_with(':'))
-        || is_pair && !is_indented && !upper.has_merged_cell() && !has_known_names(upper);
+        || upper.is_pair() && !is_indented && !upper.has_merged_cell() && !has_known_names(upper);
     let is_grouped = upper.has_merged_cell() || upper_has_gaps || upper_repeats;
     !is_note && is_header(lower, below) && (is_grouped || stands_out(lower, below) && upper.is_marked())
 }

@@ -90,9 +90,8 @@ fn body_length(header: &[Row], rows: &[Row]) -> usize {
 
 /// Pairs such as "Monday | 9-18" that close a sheet of prices must not be read under the prices' header.
 fn is_unlike(row: &Row, below: &[Row], widest: usize) -> bool {
-    let is_pair = |row: &Row| row.cells.len() == 2 && row.cells[1].column == row.cells[0].column + 1;
     let has_no_price = |row: &Row| !row.texts().any(crate::figures::is_price);
     widest > 2
         && below.len() < MAX_NOTES
-        && std::iter::once(row).chain(below).all(|row| row.is_lone() || is_pair(row) && has_no_price(row))
+        && std::iter::once(row).chain(below).all(|row| row.is_lone() || row.is_pair() && has_no_price(row))
 }

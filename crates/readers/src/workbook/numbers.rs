@@ -15,7 +15,7 @@ const END_OF_DATES: f64 = 2_958_466.0;
 
 #[derive(Default)]
 pub struct Styles {
-    pub codes: BTreeMap<u32, String>,
+    codes: BTreeMap<u32, String>,
     pub bold_fonts: Vec<bool>,
     /// The font and the number format of each style.
     pub cells: Vec<(usize, u32)>,
@@ -44,11 +44,11 @@ impl Styles {
 
     pub fn show(&mut self, value: f64, style: usize) -> String {
         let id = self.cells.get(style).map_or(0, |(_, format)| *format);
-        let code = self.codes.get(&id).map_or(built_in(id), String::as_str);
+        let code = || self.codes.get(&id).map_or(built_in(id), String::as_str);
         let mut options = FormatOptions::default();
         options.locale.thousands_separator = DROPPED_SEPARATOR;
         options.date_system = if self.from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        match self.parsed.entry(id).or_insert_with(|| parse(code)) {
+        match self.parsed.entry(id).or_insert_with(|| parse(code())) {
             Display::Nothing => String::new(),
             Display::Number(format) if value.abs() < 1e14 => {
                 // Excel rounds the decimal 1.005 up, though the nearest float is just below it.
