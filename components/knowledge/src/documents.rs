@@ -1,10 +1,10 @@
 use futures::future::LocalBoxFuture;
 use http::HeaderMap;
-use http::header::CONTENT_LENGTH;
 use recado_api::documents::*;
 use recado_api::{List, Time};
 use recado_store_client::documents::{self as store, Document, DocumentDraft, Upload};
 use recado_types::library::DocumentSource;
+use recado_web::body::declared_length;
 use recado_web::variables::{self, TurnMode};
 use recado_web::{Call, PathParams, Problem, Result, Router};
 use sha2::{Digest, Sha256};
@@ -22,9 +22,8 @@ pub fn routes(router: Router) -> Router {
 
 fn vet<'a>(headers: &'a HeaderMap, _: &'a PathParams) -> LocalBoxFuture<'a, Result<String>> {
     Box::pin(async {
-        let length = headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
         if variables::turn_mode().await? == TurnMode::Inline
-            && length.is_none_or(|length| length > LARGEST_INLINE_FILE / 5 * 7)
+            && declared_length(headers).is_none_or(|length| length > LARGEST_INLINE_FILE as u64 / 5 * 7)
         {
             let detail = format!(
                 "This server takes documents of up to {} MiB, sent with a Content-Length.",
@@ -112,11 +111,9 @@ async fn upload(tenant: &str, base_id: &str, Draft { title, source, content }: D
     let Some(bytes) = content else { return Ok((DocumentDraft { title, source, upload: None }, false)) };
     let edition = store::begin_upload(tenant.to_owned(), base_id.to_owned(), bytes.len() as u32).await?;
     Writer { tenant, edition }.write_content(&bytes).await?;
-    let is_small = bytes.len() <= SMALL && !matches!(source, DocumentSource::File(_));
-    Ok((
-        DocumentDraft { title, source, upload: Some(Upload { edition, sha256: hex::encode(Sha256::digest(bytes)) }) },
-        is_small,
-    ))
+    let is_file = matches!(source, DocumentSource::File(_));
+    let upload = Upload { edition, sha256: is_file.then(|| hex::encode(Sha256::digest(&bytes))) };
+    Ok((DocumentDraft { title, source, upload: Some(upload) }, bytes.len() <= SMALL && !is_file))
 }
 
 /// The document is saved and due, so whatever fails from here on only leaves it to its timer.

@@ -6,6 +6,7 @@ use recado_api::documents::{DEFAULT_REFRESH_HOURS, DocumentFields, LARGEST_FILE,
 use recado_knowledge::cutting::tidy;
 use recado_store_client::documents::Document;
 use recado_types::library::{DocumentSource, Pair, Site};
+use recado_types::one_line;
 use recado_web::{Checks, Problem, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -123,11 +124,6 @@ fn within_limit(field: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
         ));
     }
     Ok(bytes)
-}
-
-fn one_line(text: &str) -> String {
-    Vec::from_iter(text.split(|mark: char| mark.is_whitespace() || mark.is_control()).filter(|word| !word.is_empty()))
-        .join(" ")
 }
 
 /// A URL's query may hold a token, and the model sees titles.

@@ -2,7 +2,7 @@
 
 use recado_types::common::Language;
 use recado_types::conversation::{Attention, Contact};
-use recado_types::{ALERT_ARGUMENTS, Named};
+use recado_types::{ALERT_ARGUMENTS, Named, one_line};
 use serde_json::{Map, Value, json};
 
 use crate::titles::title;
@@ -64,9 +64,4 @@ fn clip(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}…", text.split_at(end).0),
         None => text.to_owned(),
     }
-}
-
-pub(crate) fn one_line(text: &str) -> String {
-    let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
-    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
 }

@@ -3,11 +3,10 @@
 use recado_channels::Kind;
 use recado_types::common::{FieldError, Language};
 use recado_types::conversation::{Attention, Contact, Utterance};
-use recado_types::{ALERT_ARGUMENTS, Named};
+use recado_types::{ALERT_ARGUMENTS, Named, one_line};
 use serde_json::{Value, json};
 
 use crate::Message;
-use crate::message::one_line;
 
 const USUAL_VALUES: [&str; 4] = ["{{title}}", "{{contact}}", "{{text}}", "{{link}}"];
 /// Meta refuses an empty value.

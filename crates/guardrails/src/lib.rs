@@ -24,6 +24,7 @@ pub mod receipts;
 pub mod reply;
 mod rules;
 pub mod suicide;
+pub mod tables;
 mod tokens;
 pub mod urgency;
 pub mod writes;

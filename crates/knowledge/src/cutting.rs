@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use recado_guardrails::tables::{is_pasted_row, is_rule};
+
 /// In bytes, like the rest.
 pub const LONGEST: usize = 1600;
 /// A table up to this size stays in one passage.
@@ -81,15 +83,14 @@ impl<'a> Cutter<'a> {
     /// If the line is a header: of a pipe table, or of cells pasted from a spreadsheet.
     fn rows_below(&self, line: &str, end: usize) -> Option<(usize, char)> {
         let next = self.line_at(end);
-        let is_rule = next.contains('-') && next.contains('|') && next.chars().all(|mark| "|-: \t\n".contains(mark));
-        if line.contains('|') && is_rule {
+        if line.contains('|') && next.contains('|') && is_rule(next) {
             return Some((end + next.len(), '|'));
         }
-        let has_cells = |line: &str| line.trim().contains('\t');
         let is_number =
             |cell: &str| cell.contains(|mark: char| mark.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
-        let is_first = !self.text[self.open.clone()].lines().next_back().is_some_and(has_cells);
-        (has_cells(line) && has_cells(next) && is_first && !line.split('\t').any(is_number)).then_some((end, '\t'))
+        let is_first = !self.text[self.open.clone()].lines().next_back().is_some_and(is_pasted_row);
+        (is_pasted_row(line) && is_pasted_row(next) && is_first && !line.split('\t').any(is_number))
+            .then_some((end, '\t'))
     }
 
     fn take_table(&mut self, header: Range<usize>, separator: char) -> usize {

@@ -34,6 +34,12 @@ pub use names::{self as alerting, self as common, self as conversation, self as 
 /// The names of the values that an alert gives its destination.
 pub const ALERT_ARGUMENTS: [&str; 5] = ["title", "reason", "contact", "text", "link"];
 
+/// Its words, with one space in place of any whitespace or control characters between them.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|letter: char| letter.is_whitespace() || letter.is_control());
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+}
+
 #[cfg(feature = "bindings")]
 impl common::FieldError {
     pub fn new(field: impl Into<String>, message: impl Into<String>) -> Self {

@@ -23,13 +23,13 @@ const SLOWEST_UPLOAD: u32 = 100 << 10;
 /// How much of a refused body is still read and thrown away.
 const MOST_DISCARDED: usize = 32 << 20;
 
-pub fn declared_length(request: &Request) -> Option<u64> {
-    request.headers().get(CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+pub fn declared_length(headers: &http::HeaderMap) -> Option<u64> {
+    headers.get(CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
 }
 
 /// A large body comes with its room in the tenant's share, to be kept for as long as it is worked on.
 pub async fn read(request: &mut Request, limit: usize, tenant: &str) -> Result<(Bytes, Option<Reserved>), Problem> {
-    let declared = declared_length(request);
+    let declared = declared_length(request.headers());
     let expected = declared.unwrap_or(limit as u64);
     let expected = usize::try_from(expected).ok().filter(|length| *length <= limit).ok_or_else(|| too_large(limit))?;
     let (mut body, mut room, mut began) = (Vec::new(), None, Instant::now());

@@ -134,7 +134,8 @@ impl Router {
 
         let (mut body, mut _room) = (Bytes::new(), None);
         if route.has_body {
-            let may_be_large = body::declared_length(request).is_none_or(|length| length > body::SMALL as u64);
+            let may_be_large =
+                body::declared_length(request.headers()).is_none_or(|length| length > body::SMALL as u64);
             let tenant = match vet.filter(|_| may_be_large) {
                 Some(vet) => vet(request.headers(), &path).await?,
                 None => String::new(),

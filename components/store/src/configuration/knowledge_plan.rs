@@ -54,6 +54,9 @@ pub fn fits_in_prompt(documents: u64, size: u64) -> bool {
 pub fn knowledge_plan(tx: &Tx, tenant: &str, ids: &[String], client: Option<String>) -> Result<Option<KnowledgePlan>> {
     let mut bases = bases(tx, tenant, ids)?;
     bases.retain(|base| base.documents > 0 && (base.client.is_none() || base.client == client));
+    if bases.is_empty() {
+        return Ok(None);
+    }
     let (mut documents, mut size) = (0, 0);
     let fits = |base: &&Base| {
         let fits = fits_in_prompt(documents + base.documents, size + base.size);
@@ -63,9 +66,6 @@ pub fn knowledge_plan(tx: &Tx, tenant: &str, ids: &[String], client: Option<Stri
         fits
     };
     let whole = Vec::from_iter(bases.iter().filter(fits).map(|base| base.number));
-    if bases.is_empty() {
-        return Ok(None);
-    }
     let stamp =
         String::from_iter(bases.iter().map(|base| format!("{} {} {} ", base.id, base.documents, base.checksum)));
     Ok(Some(KnowledgePlan {

@@ -92,7 +92,7 @@ fn save(tx: &Tx, tenant: &str, base_id: &str, id: &str, draft: DocumentDraft) ->
         return Err(editions::superseded());
     }
     // It outlasts a correction of the text, so that the file that was misread is not sent again as new.
-    let sha256 = upload.filter(|_| matches!(source, DocumentSource::File(_))).map(|upload| upload.sha256);
+    let sha256 = upload.and_then(|upload| upload.sha256);
     tx.run(
         "INSERT INTO documents AS d (id, tenant_id, base_id, title, source, sha256, status, created_at, updated_at)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'processing', ?7, ?7)

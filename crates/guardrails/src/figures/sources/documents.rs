@@ -5,6 +5,7 @@ use crate::evidence::{listed, name_words};
 use crate::figures::listings::numbers_as_names;
 use crate::figures::reading::{self, Unit};
 use crate::names;
+use crate::tables::{is_pasted_row, is_rule};
 use crate::tokens::{Kind, tokenize};
 
 /// A longer cell describes its row, and does not name it.
@@ -102,14 +103,6 @@ fn label(text: &str) -> Vec<String> {
     let has_a_word =
         tokens.iter().any(|token| token.kind == Kind::Word && token.folded != "r" && !reading::is_currency(token));
     names_in(text).into_iter().chain(numbers_as_names(&tokens).filter(|_| has_a_word)).collect()
-}
-
-fn is_rule(line: &str) -> bool {
-    line.contains('-') && line.chars().all(|mark| "|-: \t".contains(mark))
-}
-
-fn is_pasted_row(line: &str) -> bool {
-    line.trim().contains('\t')
 }
 
 fn cells(line: &str) -> Vec<&str> {
