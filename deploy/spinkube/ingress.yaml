@@ -52,6 +52,12 @@ spec:
           - { path: /v1/usage, pathType: Prefix, backend: *recado }
           - { path: /v1/alerts, pathType: Prefix, backend: *recado }
           - { path: /v1/approvals, pathType: Prefix, backend: *recado }
+          - { path: /v1/assets, pathType: Prefix, backend: *recado }
+          - { path: /v1/files, pathType: Prefix, backend: *recado }
+          - { path: /v1/opt-outs, pathType: Prefix, backend: *recado }
+          - { path: /v1/scheduled-messages, pathType: Prefix, backend: *recado }
+          - { path: /v1/signup, pathType: Prefix, backend: *recado }
+          - { path: /v1/signup-links, pathType: Prefix, backend: *recado }
           - { path: /v1/push-key, pathType: Prefix, backend: *recado }
           - { path: /v1/push-subscriptions, pathType: Prefix, backend: *recado }
           - { path: /v1/webhook-endpoints, pathType: Prefix, backend: *recado }

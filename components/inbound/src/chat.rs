@@ -42,6 +42,8 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         text: body.text,
         quotes: None,
         choice: None,
+        tap: None,
+        standby: false,
         media_id: None,
         attachment: None,
         written_at: None,

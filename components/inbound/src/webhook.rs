@@ -12,16 +12,16 @@ use recado_store_client::tenants;
 use recado_types::common::StoreError;
 use recado_types::incoming::{Update, WakeUp};
 use recado_web::http::HeaderMap;
-use recado_web::{PathParams, Problem, RawCall, Response, Result, respond, share};
+use recado_web::{PathParams, Problem, RawCall, RequestId, Response, Result, respond, share};
 use recado_worker::{Worker, screen};
 
-use crate::recent_secrets;
+use crate::{recent_secrets, webhook_notes};
 
 /// For a body that names none of the tenant's numbers, secrets are tried until so much has been hashed.
-const MOST_HASHED: usize = 16 << 20;
+pub const MOST_HASHED: usize = 16 << 20;
 /// A long webhook is stored in slices, with a rest between them for other tenants' writes.
 const SLICE_UPDATES: usize = 32;
-const SLICE_BYTES: usize = 64 << 10;
+pub const SLICE_BYTES: usize = 64 << 10;
 const REST: Duration = Duration::from_millis(5);
 
 pub async fn handshake(call: RawCall<VerifyWebhook>) -> Result<Response> {
@@ -44,15 +44,34 @@ pub async fn vet(kind: Kind, headers: &HeaderMap, path: &PathParams) -> Result<S
     }
 }
 
+/// A part of a webhook that is known to be for this channel of this tenant's.
+pub struct Routed {
+    pub tenant: String,
+    pub channel_id: String,
+    pub updates: Vec<Update>,
+}
+
+impl Routed {
+    pub fn to(secrets: &WebhookSecrets, updates: Vec<Update>) -> Self {
+        Self { tenant: secrets.tenant.clone(), channel_id: secrets.channel_id.clone(), updates }
+    }
+}
+
 pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Response> {
-    let (tenant, worker) = (call.path.get("tenant_id").to_owned(), Worker::new(call.request_id).await?);
-    let mut wake_ups = BTreeMap::new();
-    for (channel_id, updates) in verified(kind, &tenant, &call).await? {
+    accept(kind, verified(kind, call.path.get("tenant_id"), &call).await?, call.request_id).await
+}
+
+pub async fn accept(kind: Kind, parts: Vec<Routed>, request_id: RequestId) -> Result<Response> {
+    let (worker, mut wake_ups) = (Worker::new(request_id).await?, BTreeMap::new());
+    for Routed { tenant, channel_id, updates } in parts {
+        webhook_notes::accepted(&tenant, &channel_id, &updates).await;
         let mut updates = updates.into_iter().peekable();
         while updates.peek().is_some() {
             let (slice, debounce) = (screened_slice(&tenant, &mut updates).await, !worker.is_inline());
             let stored = inbox::accept_inbound(tenant.clone(), kind.name().into(), channel_id.clone(), slice, debounce);
-            wake_ups.extend(stored.await?.into_iter().map(|wake_up| (wake_up.thread_id.clone(), wake_up)));
+            wake_ups.extend(
+                stored.await?.into_iter().map(|wake_up| (wake_up.thread_id.clone(), (tenant.clone(), wake_up))),
+            );
             if updates.peek().is_some() {
                 recado_web::sleep(REST).await;
             }
@@ -62,7 +81,7 @@ pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Respo
         return Ok(respond(200, "application/json", "{}"));
     }
     let own_work = async move {
-        join_all(wake_ups.values().map(|wake_up| wake(worker, &tenant, wake_up))).await;
+        join_all(wake_ups.values().map(|(tenant, wake_up)| wake(worker, tenant, wake_up))).await;
         worker.heal().await;
     };
     worker.launch(async move { _ = join(own_work, worker.heal()).await }).await;
@@ -70,7 +89,7 @@ pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Respo
 }
 
 /// The updates for each of the tenant's channels, all of which must have the secret that signed the body.
-async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> Result<Vec<(String, Vec<Update>)>> {
+async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> Result<Vec<Routed>> {
     let (channel, body) = (kind.channel(), &call.body);
     let signature = channel.signature(&call.headers).map_err(Problem::unauthorized)?;
     let mut known = Vec::new();
@@ -90,21 +109,31 @@ async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> 
     // An ordinary webhook costs next to nothing to verify, and must not wait behind a stranger's.
     let is_cheap = !knows_all && body.len() <= SLICE_BYTES;
     let secret = if is_cheap { signer().await } else { share::compute(&strangers_of(tenant), signer).await };
-    let secret = secret.ok_or_else(bad_signature)?;
+    let Some(secret) = secret else {
+        webhook_notes::refused(if knows_all { &[] } else { &known }).await;
+        return Err(bad_signature());
+    };
 
     let parts = share::compute(tenant, async || channel.parse(body)).await.map_err(Problem::unreadable)?;
-    if !knows_all && parts.iter().any(|part| part.external_id.as_ref().is_some_and(|id| *id != known[0].external_id)) {
+    if !knows_all && parts.iter().any(|part| part.external_id.as_ref() != Some(&known[0].external_id)) {
         known = all_secrets(tenant).await?;
     }
     if !knows_all {
         recent_secrets::keep(tenant, &known, &secret);
     }
-    let known: BTreeMap<_, _> = known.iter().map(|secrets| (&secrets.external_id, secrets)).collect();
-    let own = |Addressed { external_id, updates }| {
-        let secrets = known.get(&external_id?)?;
-        Some((secrets.app_secret == secret).then(|| (secrets.channel_id.clone(), updates)).ok_or_else(bad_signature))
-    };
-    parts.into_iter().filter_map(own).collect()
+    let by_id: BTreeMap<_, _> = known.iter().map(|secrets| (&secrets.external_id, secrets)).collect();
+    let mut routed = Vec::new();
+    for Addressed { external_id, account_id, updates } in parts {
+        match external_id.map(|id| by_id.get(&id)) {
+            Some(Some(number)) if number.app_secret != secret => return Err(bad_signature()),
+            Some(number) => routed.extend(number.map(|number| Routed::to(number, updates))),
+            None => {
+                let is_its = |number: &&WebhookSecrets| number.account_id == account_id && number.app_secret == secret;
+                routed.extend(known.iter().filter(is_its).map(|number| Routed::to(number, updates.clone())));
+            }
+        }
+    }
+    Ok(routed)
 }
 
 async fn all_secrets(tenant: &str) -> Result<Vec<WebhookSecrets>> {
@@ -117,7 +146,7 @@ fn strangers_of(tenant: &str) -> String {
     format!("{tenant}/unverified")
 }
 
-fn bad_signature() -> Problem {
+pub fn bad_signature() -> Problem {
     Problem::unauthorized("The signature does not sign this body with the number's app_secret.")
 }
 

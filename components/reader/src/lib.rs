@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use http_body_util::BodyExt;
-use recado_api::internal::{ReadReport, ToRead};
+use recado_api::internal::{COUNT_PAGES, ReadReport, ToRead};
 use recado_readers::{Page, Refusal};
 use spin_sdk::http::{FromRequest, FullBody, IntoResponse};
 use spin_sdk::wasip3;
@@ -15,6 +15,14 @@ impl Guest for Component {
     async fn handle(request: Request) -> Result<Response, ErrorCode> {
         recado_runtime::accompanied(async {
             let (head, body) = spin_sdk::http::Request::from_request(request)?.into_parts();
+            if head.uri.path() == COUNT_PAGES {
+                let pages = match recado_readers::count_pdf_pages(&body.collect().await?.to_bytes()) {
+                    Ok(pages) => pages.to_string(),
+                    Err(Refusal::TooLarge(_)) => usize::MAX.to_string(),
+                    Err(_) => String::new(),
+                };
+                return http::Response::new(FullBody::new(Bytes::from(pages))).into_response();
+            }
             let asked = serde_urlencoded::from_str(head.uri.query().unwrap_or_default());
             let asked = asked.map_err(|_| ErrorCode::HttpRequestUriInvalid)?;
             let (report, text) = read(asked, body.collect().await?.to_bytes());

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use recado_api::checks::*;
-use recado_channels::Kind;
 use recado_outbound::{Guard, Limits, SendError};
 use recado_store_client::credentials;
 use recado_web::{Call, Checks, Result, Router, variables};
@@ -11,7 +10,7 @@ use recado_web::{Call, Checks, Result, Router, variables};
 const LIMITS: Limits = Limits { timeout: Duration::from_secs(10), max_bytes: 256 << 10 };
 
 pub fn routes(router: Router) -> Router {
-    router.serve(provider).serve(phone_number)
+    router.serve(provider)
 }
 
 async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
@@ -38,19 +37,7 @@ async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
     found(outcome, format!("asked for its models, the provider answered {status}"))
 }
 
-async fn phone_number(call: Call<CheckPhoneNumber>) -> Result<CredentialCheck> {
-    let access = credentials::open_number(call.tenant, call.id).await?;
-    let channel = Kind::named(&access.kind).channel();
-    let (status, body) = match send(&variables::address_guard().await?, channel.probe(&access)).await {
-        Ok((200..=299, _)) => return found(CheckOutcome::Accepted, "the token can read the number"),
-        Ok(answer) => answer,
-        Err(error) => return found(CheckOutcome::Unreachable, error),
-    };
-    let (is_at_fault, detail) = channel.blame(status, &body);
-    found(if is_at_fault { CheckOutcome::Refused } else { CheckOutcome::Unclear }, detail)
-}
-
-async fn send(
+pub async fn send(
     guard: &Guard,
     request: std::result::Result<http::Request<Vec<u8>>, String>,
 ) -> std::result::Result<(u16, Vec<u8>), SendError> {

@@ -1,11 +1,16 @@
 //! The outside services that a tenant declares: model providers, numbers, connections, webhook endpoints and alerts.
+//! Its assets are here too.
 
 mod alerts;
+mod assets;
 mod checks;
+mod connecting;
 mod connections;
+mod number_check;
 mod phone_numbers;
 mod providers;
 mod push;
+mod signup;
 mod spaces;
 mod webhook_endpoints;
 
@@ -16,11 +21,15 @@ recado_web::component!(router());
 fn router() -> Router {
     let subjects = [
         alerts::routes,
+        assets::routes,
         checks::routes,
+        connecting::routes,
         connections::routes,
+        number_check::routes,
         phone_numbers::routes,
         providers::routes,
         push::routes,
+        signup::routes,
         spaces::routes,
         webhook_endpoints::routes,
     ];

@@ -11,6 +11,8 @@ type Result<T> = std::result::Result<T, StoreError>;
 pub struct Environment {
     pub cipher: Cipher,
     pub admin_key: String,
+    /// Without a trailing slash.
+    pub public_url: String,
     /// `None` for SQLite.
     pub database_url: Option<String>,
     /// The providers on the operator's keys. A key that is not set is empty.
@@ -27,6 +29,7 @@ pub async fn load() -> Result<&'static Environment> {
         cipher: Cipher::new(&variable("encryption_key").await?)
             .ok_or_else(|| StoreError::Unavailable("the variable encryption_key is empty".into()))?,
         admin_key: variable("admin_key").await?.trim().to_owned(),
+        public_url: variable("public_url").await?.trim().trim_end_matches('/').to_owned(),
         database_url: database_url(variable("database_url").await?.trim())?,
         platform_providers: [
             platform_provider("openai", ProviderKind::Openai, "https://api.openai.com/v1").await?,

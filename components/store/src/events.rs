@@ -2,7 +2,7 @@
 
 use recado_conversation::calendar::HOUR;
 
-use crate::db::{Tx, Value};
+use crate::db::{Result, Tx, Value};
 use crate::timers::DELIVER;
 use crate::{ids, params};
 
@@ -21,6 +21,12 @@ pub enum Origin {
     Test,
     /// A scenario test or a replay, whose hand-offs must page nobody.
     Rehearsal,
+}
+
+/// For one that no command of a thread has caused.
+pub fn emit(tx: &Tx, tenant: &str, thread_id: Option<&str>, kind: &str, properties: serde_json::Value) -> Result<()> {
+    let writes = writes(tx, tenant, thread_id, Origin::Live, kind, &properties.to_string());
+    writes.into_iter().try_for_each(|(write, params)| tx.run(write, params))
 }
 
 /// The statements that record an event and queue its deliveries.

@@ -8,7 +8,7 @@ use recado_types::common::{StoreError, Timestamp};
 
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::timers::{Guest, Standing, Timer, Work};
-use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX};
+use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX, RELEASE};
 use crate::{Store, configuration, conversations, knowledge, params, tenants};
 
 struct Job {
@@ -21,11 +21,12 @@ struct Job {
     most: u32,
 }
 
-const JOBS: [Job; 11] = [
+const JOBS: [Job; 12] = [
     Job { kind: TURN, work: Some(Work::Turn), grace: SECOND, most: 50 },
     // Each turn that ends wakes the next that waits, so these need only a push.
     Job { kind: SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
     Job { kind: SEND, work: Some(Work::Send), grace: SECOND, most: 50 },
+    Job { kind: RELEASE, work: Some(Work::Release), grace: 0, most: 50 },
     Job { kind: DELIVER, work: Some(Work::Deliver), grace: 0, most: 8 },
     Job { kind: ALERT, work: Some(Work::Alert), grace: 0, most: 20 },
     Job { kind: COPY_FILE, work: Some(Work::CopyFile), grace: 0, most: 1 },

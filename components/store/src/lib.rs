@@ -13,6 +13,7 @@ mod db;
 
 mod timers;
 
+mod charges;
 mod events;
 
 mod configuration;
@@ -42,6 +43,7 @@ mod bindings {
             "recado:types/incoming@0.1.0": recado_types::incoming,
             "recado:types/leasing@0.1.0": recado_types::leasing,
             "recado:types/sending@0.1.0": recado_types::sending,
+            "recado:types/scheduling@0.1.0": recado_types::scheduling,
             "recado:types/run@0.1.0": recado_types::run,
             "recado:types/alerting@0.1.0": recado_types::alerting,
             "recado:types/sandbox@0.1.0": recado_types::sandbox,

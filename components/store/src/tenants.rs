@@ -106,7 +106,10 @@ fn wake_muted(tx: &Tx, tenant: &str) -> Result<Vec<String>> {
 pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
     let done = db::in_slices(tenant, at_most, |tx| {
         timers::set(tx, tenant, ERASE_TENANT, tenant, Some(tx.now + ERASER_LEASE))?;
-        if conversations::drop_oldest_file(tx, tenant)? || !knowledge::sweep_some(tx, tenant)? {
+        if conversations::drop_oldest_file(tx, tenant)?
+            || crate::configuration::drop_an_asset(tx, tenant)?
+            || !knowledge::sweep_some(tx, tenant)?
+        {
             return Ok(false);
         }
         for table in [
@@ -116,6 +119,8 @@ pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
             "approvals",
             "alert_deliveries",
             "gap_questions",
+            "scheduled_messages",
+            "opt_outs",
             "documents",
             "threads",
             "idempotent_requests",

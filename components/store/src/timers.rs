@@ -14,11 +14,16 @@ pub const ALERT: &str = "alert";
 pub const COPY_FILE: &str = "copy_file";
 /// A document is to be read and indexed.
 pub const INDEX: &str = "index";
+/// A number has scheduled messages due.
+pub const RELEASE: &str = "release";
 pub const ERASE_TENANT: &str = "erase_tenant";
 pub const HOUSEKEEPING: &str = "housekeeping";
 
 pub const SET: &str = "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at) SELECT ?1, ?2, ?3, ?4, ?5
     WHERE ?1 IS NOT NULL ON CONFLICT (subject, kind) DO UPDATE SET due_at = excluded.due_at, set_at = excluded.set_at";
+/// As `SET`, unless it is due sooner.
+pub const HASTEN: &str = "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at) VALUES (?1, ?2, ?3, ?4, ?5)
+    ON CONFLICT (subject, kind) DO UPDATE SET due_at = excluded.due_at WHERE timers.due_at > excluded.due_at";
 pub const CLEAR: &str = "DELETE FROM timers WHERE subject = ?1 AND kind = ?2";
 
 /// The statement that sets a timer. With no time, it is cleared.

@@ -1,14 +1,18 @@
-//! Threads, their runs and approvals, events and usage.
+//! Threads, their runs, approvals and scheduled messages, opt-outs, events and usage.
 
 mod approvals;
 mod events;
+mod opt_outs;
+mod scheduled;
 mod threads;
 mod usage;
 
 use recado_api::approvals::{GetApproval, ListApprovals};
 use recado_api::channel::GetBacklog;
 use recado_api::events::{GetEvent, ListEvents};
+use recado_api::opt_outs::{CreateOptOut, DeleteOptOut, GetOptOut, ListOptOuts};
 use recado_api::runs::{GetRun, ListRuns};
+use recado_api::scheduled::{DeleteScheduled, GetScheduled, ListScheduled};
 use recado_api::threads::{
     CountThreads, DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite,
     UpdateThread,
@@ -32,6 +36,13 @@ recado_web::component!(
         .serve::<GetBacklog>(threads::backlog)
         .serve::<ListApprovals>(approvals::list)
         .serve::<GetApproval>(approvals::get)
+        .serve::<ListScheduled>(scheduled::list)
+        .serve::<GetScheduled>(scheduled::get)
+        .serve::<DeleteScheduled>(scheduled::delete)
+        .serve::<CreateOptOut>(opt_outs::create)
+        .serve::<ListOptOuts>(opt_outs::list)
+        .serve::<GetOptOut>(opt_outs::get)
+        .serve::<DeleteOptOut>(opt_outs::delete)
         .serve::<ListEvents>(events::list)
         .serve::<GetEvent>(events::get)
         .serve::<GetUsage>(usage::of_tenant)

@@ -2,8 +2,8 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use recado_api::Usd;
-use recado_api::usage::{Budget, GetAllUsage, GetUsage, Usage, UsageFilter, UsageRow, UsedTokens};
-use recado_store_client::usage::{self, Grouping, UsageQuery, UsageReport};
+use recado_api::usage::{Budget, FreeMessages, GetAllUsage, GetUsage, Usage, UsageFilter, UsageRow, UsedTokens};
+use recado_store_client::usage::{self, Allowance, Grouping, UsageQuery, UsageReport};
 use recado_types::common::Page;
 use recado_web::{Call, Problem, Result};
 
@@ -12,19 +12,22 @@ const DEFAULT_DAYS: i64 = 30;
 pub async fn of_tenant(call: Call<GetUsage>) -> Result<Usage> {
     let query = query(call.query, &call.page, !Grouping::TENANT)?;
     let report = usage::tenant_usage(call.tenant.clone(), query.clone()).await?;
-    let budget = usage::get_budget(call.tenant).await?;
+    let budget = usage::get_budget(call.tenant.clone()).await?;
     let budget = Budget {
         day_spent_usd: Usd(budget.spent_today),
         day_limit_usd: Usd(budget.limits.day),
         month_spent_usd: Usd(budget.spent_this_month),
         month_limit_usd: Usd(budget.limits.month),
     };
-    Ok(show(report, &query, Some(budget)))
+    let free =
+        |Allowance { phone_number_id, number, used, limit }| FreeMessages { phone_number_id, number, used, limit };
+    let free_messages = usage::list_allowances(call.tenant).await?.into_iter().map(free).collect();
+    Ok(Usage { budget: Some(budget), free_messages, ..show(report, &query) })
 }
 
 pub async fn of_all(call: Call<GetAllUsage>) -> Result<Usage> {
     let query = query(call.query, &call.page, Grouping::TENANT)?;
-    Ok(show(usage::all_usage(query.clone()).await?, &query, None))
+    Ok(show(usage::all_usage(query.clone()).await?, &query))
 }
 
 fn query(filter: UsageFilter, page: &Page, default_grouping: Grouping) -> Result<UsageQuery> {
@@ -57,7 +60,7 @@ fn query(filter: UsageFilter, page: &Page, default_grouping: Grouping) -> Result
     })
 }
 
-fn show(report: UsageReport, query: &UsageQuery, budget: Option<Budget>) -> Usage {
+fn show(report: UsageReport, query: &UsageQuery) -> Usage {
     let all = usage::UsageRow {
         tenant_id: None,
         day: None,
@@ -70,7 +73,8 @@ fn show(report: UsageReport, query: &UsageQuery, budget: Option<Budget>) -> Usag
         data: report.rows.into_iter().map(row).collect(),
         next_cursor: report.more.then(|| query.offset.saturating_add(query.limit).to_string()),
         totals: row(all),
-        budget,
+        budget: None,
+        free_messages: Vec::new(),
     }
 }
 
@@ -94,5 +98,8 @@ fn row(usage::UsageRow { tenant_id, day, agent_id, version_id, binding_id, total
             output: totals.output_tokens,
         },
         cost_usd: Usd(totals.cost),
+        unpriced_messages: totals.charges.iter().map(|charges| charges.unpriced).sum(),
+        channel_cost_usd: Usd(totals.charges.iter().map(|charges| charges.cost).sum()),
+        billable_messages: totals.charges.into_iter().map(|charges| (charges.category, charges.billable)).collect(),
     }
 }

@@ -32,7 +32,7 @@ pub async fn ask(
     let request =
         Request { system: BRIEF, tools: &[], history: &[], turn: &turn, images: &[], cache_key: "tool-check" };
 
-    Ok(match recado_metered::ask(Payer { tenant, guard: &guard }, &model, &request, 1).await?.outcome {
+    Ok(match recado_metered::ask(Payer { tenant, guard: &guard }, &model, &request).await?.outcome {
         Ok(answer) if answer.message.text.trim().is_empty() => Err("the model call failed: it wrote nothing".into()),
         Ok(answer) => Ok(read_list(&answer.message.text)),
         Err(failure) => Err(format!("the model call failed: {}", failure.message)),

@@ -99,7 +99,7 @@ impl Turn {
         {
             return Some(step);
         }
-        let system = prompt::system(&self.plan, self.route(), &self.documents_section());
+        let system = prompt::system(&self.plan, self.route(), &(self.documents_section() + &self.assets_section()));
         if system != self.progress.trace.system_prompt {
             self.progress.trace.system_prompt = system;
             self.drop_vendor_state();
@@ -208,7 +208,7 @@ impl Turn {
                 self.progress.messages.push(Message::Agent(message));
                 None
             }
-            Finish::Done => self.review(now, message),
+            Finish::Done => self.review(now, message, None),
         }
     }
 

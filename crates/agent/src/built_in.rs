@@ -2,13 +2,16 @@
 
 use std::sync::LazyLock;
 
-use recado_config::slug::{ASK_STAFF, ESCALATE, SEARCH_KNOWLEDGE};
+use recado_config::slug::*;
+use recado_config::version::MAX_TOOLS;
 use recado_models::ToolSpec;
 use recado_types::common::Timestamp;
+use recado_types::conversation::EntryKind;
 use recado_types::history::ToolCall;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Step, Turn, escalation, knowledge, staff};
+use crate::questions::Button;
+use crate::{Step, Turn, enclosures, escalation, knowledge, questions, staff};
 
 pub struct BuiltIn {
     pub slug: &'static str,
@@ -20,7 +23,7 @@ pub struct BuiltIn {
     pub handle: fn(&mut Turn, Timestamp, &ToolCall) -> Option<Step>,
 }
 
-static BUILT_INS: [BuiltIn; 3] = [
+static BUILT_INS: [BuiltIn; 9] = [
     BuiltIn {
         slug: ESCALATE,
         description: "Passes the conversation to a person, when the customer asks for one, you cannot help, or it may be an \
@@ -45,6 +48,50 @@ static BUILT_INS: [BuiltIn; 3] = [
         is_offered: Turn::can_search,
         handle: Turn::search_knowledge,
     },
+    BuiltIn {
+        slug: STOP_MESSAGES,
+        description: "Only when the customer asks the business to stop sending them messages or reminders. It cancels no booking.",
+        parameters: LazyLock::new(|| json!({ "type": "object", "properties": {} })),
+        is_offered: |_| true,
+        handle: Turn::stop_messages,
+    },
+    BuiltIn {
+        slug: OFFER_CHOICES,
+        description: "Sends your whole reply with options to tap, and ends your turn.",
+        parameters: LazyLock::new(questions::choice_parameters),
+        is_offered: |_| true,
+        handle: Turn::offer_choices,
+    },
+    BuiltIn {
+        slug: SEND_FILE,
+        description: "Sends a file with your reply.",
+        parameters: LazyLock::new(enclosures::file_parameters),
+        is_offered: |turn| !turn.plan.assets.is_empty() || !turn.tools.is_empty(),
+        handle: Turn::send_file,
+    },
+    BuiltIn {
+        slug: SEND_LOCATION,
+        description: "Sends a map pin with your reply. Use only coordinates that you were given.",
+        parameters: LazyLock::new(enclosures::place_parameters),
+        is_offered: Turn::may_know_a_place,
+        handle: Turn::send_location,
+    },
+    BuiltIn {
+        slug: REQUEST_LOCATION,
+        description: "Sends your whole reply with a button to share their location, and ends your turn.",
+        parameters: LazyLock::new(questions::request_parameters),
+        is_offered: |_| true,
+        handle: |turn, now, call| turn.ask_with_button(now, call, Button::Location),
+    },
+    BuiltIn {
+        slug: REQUEST_PHONE,
+        description: "Sends your whole reply with a button to share their phone number, and ends your turn.",
+        parameters: LazyLock::new(questions::request_parameters),
+        is_offered: |turn| {
+            turn.input.contact.phone.is_none() && turn.channel.rules().rich_kinds.contains(&EntryKind::PhoneRequest)
+        },
+        handle: |turn, now, call| turn.ask_with_button(now, call, Button::Phone),
+    },
 ];
 
 impl BuiltIn {
@@ -54,10 +101,11 @@ impl BuiltIn {
 }
 
 impl Turn {
-    /// A tenant's own tool keeps its slug, should a built-in one be given the same.
+    /// A tenant's own tool keeps its slug, should a built-in one be given the same. Vendors take only so many tools.
     pub(crate) fn built_ins(&self) -> impl Iterator<Item = &'static BuiltIn> {
         let is_free = |slug| self.tools.iter().all(|tool| tool.planned.slug != slug);
-        BUILT_INS.iter().filter(move |built_in| (built_in.is_offered)(self) && is_free(built_in.slug))
+        let offered = BUILT_INS.iter().filter(move |built_in| (built_in.is_offered)(self) && is_free(built_in.slug));
+        offered.take(MAX_TOOLS.saturating_sub(self.tools.len()).max(1))
     }
 
     pub(crate) fn built_in(&self, slug: &str) -> Option<&'static BuiltIn> {

@@ -69,11 +69,10 @@ impl Turn {
             self.tool_ran(now, place, Outcome::unknown());
             return None;
         }
-        let ready = match ready {
+        let ready = match ready.and_then(|ready| self.keep_to_tapped_booking(call, ready)) {
             Ok(ready) => ready,
             Err(cause) => {
-                let shown = json!({ "success": false, "error": cause }).to_string();
-                self.answer_unmade(now, call, CallStatus::Refused, shown, true);
+                self.refuse_call(now, call, &cause);
                 return None;
             }
         };
@@ -97,11 +96,11 @@ impl Turn {
                 if write.status == CallStatus::Running && declaration.needs_approval(&ready.arguments) =>
             {
                 let (context, idempotent) = (job.context.to_string(), declaration.is_idempotent());
-                let held = matches!(stand_in, StandIn::Live).then_some(HeldCall { write, context, idempotent });
+                let held = matches!(stand_in, StandIn::Live).then_some(HeldCall { write: *write, context, idempotent });
                 self.hold_for_approval(now, call, held);
                 return None;
             }
-            Some(Plan::Make(write)) => Some(write),
+            Some(Plan::Make(write)) => Some(*write),
             None => None,
         };
         match stand_in {
@@ -144,11 +143,16 @@ impl Turn {
         let now = self.local_time(now).strftime(CONTEXT_TIME).to_string();
         let context = tool_context(&input.contact, &input.thread_id, &now, &self.plan.assignment.params, &self.memory);
         let idempotency_key = format!("{}-{}", input.run_id, call.id);
-        ToolJob { tool: ready.index, arguments: ready.arguments.clone(), context, idempotency_key }
+        ToolJob {
+            tool: ready.index,
+            arguments: ready.arguments.clone(),
+            context,
+            idempotency_key,
+            announcement: self.announcement(ready.tool),
+        }
     }
 
     fn write(&mut self, now: Timestamp, call: &ToolCall, job: ToolJob, journalled: Option<usize>) -> Step {
-        self.announce(job.tool);
         self.awaiting = Awaiting::Tools(vec![journalled.unwrap_or_else(|| self.trace_call(now, call))]);
         Step::Write { checkpoint: self.checkpoint(), job }
     }
@@ -161,26 +165,15 @@ impl Turn {
         };
         let job = |call: &ToolCall| self.ready(call).ok().filter(live_read).map(|ready| self.job(now, call, &ready));
         let jobs: Vec<_> = calls.iter().map_while(job).collect();
-        jobs.iter().for_each(|job| self.announce(job.tool));
-        // Before the calls enter the trace, since a read that is cut off is simply made again.
-        let checkpoint = (!self.unsaved.says.is_empty()).then(|| self.checkpoint());
         self.awaiting = Awaiting::Tools(calls.iter().take(jobs.len()).map(|call| self.trace_call(now, call)).collect());
-        Step::Read { checkpoint, jobs }
+        Step::Read(jobs)
     }
 
     /// Each text is said once in a turn.
-    fn announce(&mut self, index: usize) {
-        let text =
-            self.tools.get(index).and_then(|tool| tool.declaration.announcement()).filter(|_| !self.caller_waits());
-        if let Some(text) = text.filter(|text| !self.progress.announced.iter().any(|said| said == text)) {
-            self.progress.announced.push(text.to_owned());
-            self.unsaved.says.push(Utterance {
-                kind: EntryKind::Notice,
-                text: text.to_owned(),
-                rich: None,
-                for_model: false,
-            });
-        }
+    fn announcement(&self, tool: &Tool) -> Option<Utterance> {
+        let text = tool.declaration.announcement().filter(|_| !self.caller_waits())?.to_owned();
+        let is_new = !self.progress.announced.contains(&text);
+        is_new.then_some(Utterance { kind: EntryKind::Notice, text, rich: None, for_model: false })
     }
 
     pub(crate) fn trace_call(&mut self, now: Timestamp, call: &ToolCall) -> usize {
@@ -212,6 +205,27 @@ impl Turn {
     ) {
         let place = self.trace_call(now, call);
         self.settle_call(place, status, shown, failed);
+    }
+
+    /// Tells the model why its call was not made.
+    pub(crate) fn refuse_call(&mut self, now: Timestamp, call: &ToolCall, cause: &str) {
+        self.answer_unmade(
+            now,
+            call,
+            CallStatus::Refused,
+            json!({ "success": false, "error": cause }).to_string(),
+            true,
+        );
+    }
+
+    pub(crate) fn accept_call(&mut self, now: Timestamp, call: &ToolCall, message: &str) {
+        self.answer_unmade(
+            now,
+            call,
+            CallStatus::Succeeded,
+            json!({ "success": true, "message": message }).to_string(),
+            false,
+        );
     }
 
     pub(crate) fn settle_call(&mut self, place: usize, status: CallStatus, content: String, failed: bool) {

@@ -7,7 +7,7 @@ use recado_types::Named;
 use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::{MutedCause, MutedReason, Utterance};
 use recado_types::history::ToolCall;
-use recado_types::run::{CallStatus, Ending, RunStatus, Stop};
+use recado_types::run::{Ending, RunStatus, Stop};
 use serde_json::json;
 
 use crate::{Step, Turn};
@@ -42,13 +42,7 @@ impl Turn {
     /// A rehearsal has reached a call that it has no answer for.
     pub(crate) fn stop_unrecorded(&mut self, now: Timestamp, call: &ToolCall) -> Step {
         let cause = format!("no_recording: {} has no mock or recording for these arguments", call.tool);
-        self.answer_unmade(
-            now,
-            call,
-            CallStatus::Refused,
-            json!({ "success": false, "error": cause }).to_string(),
-            true,
-        );
+        self.refuse_call(now, call, &cause);
         self.progress.trace.error = Some(cause);
         Step::Finish(self.ending(RunStatus::Failed, Vec::new(), None))
     }
@@ -79,6 +73,7 @@ impl Turn {
             stop,
             closed_notice: None,
             promise: None,
+            follow_up: None,
             status,
             failure: None,
         }

@@ -5,7 +5,7 @@ use recado_guardrails::parting;
 use recado_types::common::Timestamp;
 use recado_types::conversation::{EntryKind, MutedCause};
 use recado_types::history::{AgentMessage, Message, ToolCall};
-use recado_types::run::{CallStatus, RunStatus};
+use recado_types::run::RunStatus;
 use serde_json::{Value, json};
 
 use crate::endings::handoff;
@@ -65,11 +65,11 @@ impl Turn {
         // What came meanwhile stays unread, for after the handoff.
         self.input.unread.clear();
         self.input.last_seq = self.progress.through_seq;
-        let shown = json!({ "success": true, "message": "A person has been asked to take over." }).to_string();
-        self.answer_unmade(now, call, CallStatus::Succeeded, shown, false);
+        self.accept_call(now, call, "A person has been asked to take over.");
         let cause = if urgent { MutedCause::Urgency } else { MutedCause::Requested };
         let said =
             (!reply.is_empty()).then(|| Message::Agent(AgentMessage { text, calls: Vec::new(), vendor_state: None }));
+        let reply = if urgent { reply } else { self.with_enclosures(reply) };
         let mut ending = self.ending(RunStatus::Muted, reply, Some(handoff(cause, !tells_of_handoff)));
         ending.history.extend(said);
         ending.checkpoint.progress.messages = open;

@@ -1,5 +1,6 @@
 //! Lays out the conversation for the checks on a reply.
 
+use recado_config::slug::{SEND_FILE, SEND_LOCATION};
 use recado_conversation::APPROVED_WRITE;
 use recado_conversation::history::{CONTEXT_NOTE, STAFF_NOTE};
 use recado_guardrails::reply::{self, Call, Evidence, Outcome, Said, Verdict};
@@ -59,9 +60,12 @@ impl Turn {
                     (replies_were_sent && calls.is_empty()).then_some(Said::Agent(&agent.text))
                 }
                 Message::Tool(result) => {
-                    let call =
-                        calls.iter().find(|call| call.id == result.call_id && self.built_in(&call.tool).is_none());
-                    call.map(|call| Said::Call(self.call_as_evidence(call, result)))
+                    let call = calls.iter().find(|call| call.id == result.call_id);
+                    call.and_then(|call| match self.built_in(&call.tool).map(|built_in| built_in.slug) {
+                        None => Some(Said::Call(self.call_as_evidence(call, result))),
+                        Some(SEND_FILE | SEND_LOCATION) if !result.failed => Some(enclosed(call, result)),
+                        Some(_) => None,
+                    })
                 }
             });
         }
@@ -96,6 +100,12 @@ impl Turn {
             .iter()
             .any(|traced| traced.id == call_id && traced.status == CallStatus::Repeated)
     }
+}
+
+/// It backs "I have sent you the menu". Its arguments are the model's own words, and back nothing.
+fn enclosed<'a>(call: &'a ToolCall, result: &'a ToolResult) -> Said<'a> {
+    let attempts = vec![Action::Sent];
+    Said::Call(Call { tool: &call.tool, arguments: "{}", result: &result.content, outcome: Outcome::Done, attempts })
 }
 
 fn made(write: &MadeWrite, outcome: Outcome) -> Said<'_> {

@@ -104,13 +104,7 @@ impl Turn {
             }
             _ => "query must be a text with the words to look for.",
         };
-        self.answer_unmade(
-            now,
-            call,
-            CallStatus::Refused,
-            json!({ "success": false, "error": refusal }).to_string(),
-            true,
-        );
+        self.refuse_call(now, call, refusal);
         None
     }
 

@@ -6,6 +6,7 @@
 mod asking;
 mod built_in;
 mod calls;
+mod enclosures;
 mod endings;
 mod escalation;
 mod evidence;
@@ -13,7 +14,9 @@ mod hours;
 mod knowledge;
 mod opening;
 mod prompt;
+mod questions;
 mod rehearsal;
+mod reminders;
 mod review;
 mod routing;
 mod staff;
@@ -64,11 +67,8 @@ pub enum Step {
         checkpoint: Checkpoint,
         call: ModelJob,
     },
-    /// These run together. Reads need no checkpoint unless something is to be said first.
-    Read {
-        checkpoint: Option<Checkpoint>,
-        jobs: Vec<ToolJob>,
-    },
+    /// These run together, and need no checkpoint.
+    Read(Vec<ToolJob>),
     Search(SearchJob),
     Write {
         checkpoint: Checkpoint,
@@ -97,6 +97,8 @@ pub struct ToolJob {
     pub arguments: Value,
     pub context: Value,
     pub idempotency_key: String,
+    /// To be said if the call is slow. Then call [`Turn::announcement_sent`].
+    pub announcement: Option<Utterance>,
 }
 
 pub struct Tool {
@@ -140,6 +142,7 @@ struct Unsaved {
     questions: Vec<String>,
     held_calls: Vec<HeldCall>,
     misses: Vec<String>,
+    opts_out: bool,
 }
 
 enum Awaiting {
@@ -193,6 +196,10 @@ impl Turn {
         self.progress.holding_sent = true;
     }
 
+    pub fn announcement_sent(&mut self, announcement: Utterance) {
+        self.progress.announced.push(announcement.text);
+    }
+
     pub fn run_id(&self) -> &str {
         &self.input.run_id
     }
@@ -239,6 +246,7 @@ impl Turn {
             questions,
             held_calls,
             misses,
+            opts_out,
         } = std::mem::take(&mut self.unsaved);
         let knowledge = learned.then(|| Knowledge {
             memory: Value::Object(self.memory.clone()).to_string(),
@@ -258,6 +266,7 @@ impl Turn {
             questions,
             held_calls,
             misses,
+            opts_out,
         }
     }
 

@@ -23,7 +23,7 @@ const MOST_IMAGES: usize = 4;
 /// Of the unread messages together. The transcript keeps them whole.
 const MOST_UNREAD_BYTES: usize = 96 << 10;
 
-/// The channel's ids for the pictures that the turn would show its model.
+/// The channel's ids for the pictures and PDFs that the turn would show its model.
 pub fn wanted_images<'a>(input: &'a TurnInput, plan: &TurnPlan) -> Vec<&'a str> {
     let given_up =
         input.crashes >= MOST_TRIES || input.progress.as_ref().is_some_and(|progress| progress.without_images);
@@ -31,8 +31,7 @@ pub fn wanted_images<'a>(input: &'a TurnInput, plan: &TurnPlan) -> Vec<&'a str> 
         Message::Customer(customer) => customer.image_id.as_deref(),
         _ => None,
     });
-    let unread =
-        questions(input).filter(|entry| entry.kind == EntryKind::Image).filter_map(|entry| entry.media_id.as_deref());
+    let unread = questions(input).filter_map(history::shown_file);
     let wanted: Vec<_> = taken.chain(unread).take(MOST_IMAGES).collect();
     let sees = |choice: &ModelChoice| model_of(choice).is_ok_and(|model| model.takes_images());
     if wanted.is_empty() || given_up || !(sees(&plan.model) || plan.fallback.as_ref().is_some_and(sees)) {
@@ -106,14 +105,23 @@ impl Turn {
             // The customer took the message back.
             return Some(self.reply_with(Vec::new()));
         }
+        if questions(&self.input).next().is_some()
+            && questions(&self.input).all(|entry| entry.consent.is_some_and(|consent| consent.is_all))
+        {
+            self.note_taps_and_consent();
+            return Some(self.reply_with(self.with_enclosures(Vec::new())));
+        }
         if let Some(notice) = self.nothing_readable() {
             return Some(self.reply_with(vec![self.notice(notice)]));
         }
-        self.menu().map(|menu| self.reply_with(vec![menu]))
+        let menu = self.menu()?;
+        self.note_taps_and_consent();
+        Some(self.reply_with(self.with_enclosures(vec![menu])))
     }
 
     fn resume(&mut self, now: Timestamp) {
         self.progress.trace.error = None;
+        self.take_back_question();
         // The clock was ahead when it began.
         self.progress.outage.take_if(|outage| outage.since > now + CLOCK_SKEW);
         if self.progress.shortened {
@@ -159,9 +167,10 @@ impl Turn {
     pub(crate) fn take_in_unread(&mut self) {
         self.choose_route();
         let unperceived = questions(&self.input).any(|entry| match entry.kind {
-            EntryKind::Image => !self.can_see(entry),
+            _ if history::shown_file(entry).is_some() => !self.can_see(entry),
             kind => matches!(kind, EntryKind::VoiceUntranscribed | EntryKind::Unreadable),
         });
+        self.note_taps_and_consent();
         self.append_unread(unperceived);
     }
 
@@ -204,6 +213,8 @@ fn blank_progress(route: Option<String>) -> Progress {
         messages: Vec::new(),
         calls_made: 0,
         announced: Vec::new(),
+        enclosures: None,
+        tapped: None,
         outage: None,
         holding_sent: false,
         milestone: None,

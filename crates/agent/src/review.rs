@@ -13,9 +13,10 @@ use crate::endings::handoff;
 use crate::{Step, Turn, prompt};
 
 impl Turn {
-    /// Sends the model's draft, or blocks it. `None` when the model gets another try.
-    pub(crate) fn review(&mut self, now: Timestamp, draft: AgentMessage) -> Option<Step> {
-        let reply = self.utterances(&draft.text, EntryKind::Text);
+    /// Sends the model's draft, or blocks it. `None` when the model gets another try. `rich` is the draft with its buttons.
+    pub(crate) fn review(&mut self, now: Timestamp, draft: AgentMessage, rich: Option<Utterance>) -> Option<Step> {
+        let words = rich.map_or_else(|| self.utterances(&draft.text, EntryKind::Text), |rich| vec![rich]);
+        let reply = self.with_enclosures(words);
         if reply.is_empty() {
             return self.after_empty_reply(now);
         }
@@ -41,8 +42,10 @@ impl Turn {
         let promise = self.promised(&verdict);
         let must_hand_off = promise.is_none() && self.keep_promise_of_a_person(&verdict);
         let stop = must_hand_off.then_some(handoff(MutedCause::Requested, false));
-        let mut ending = Ending { promise, ..self.ending(RunStatus::Replied, reply, stop) };
-        ending.history.push(Message::Agent(AgentMessage { vendor_state: None, ..draft }));
+        let follow_up = self.follow_up(&draft.text, &reply);
+        let mut ending = Ending { promise, follow_up, ..self.ending(RunStatus::Replied, reply, stop) };
+        let said = self.has_words(&draft.text).then_some(Message::Agent(AgentMessage { vendor_state: None, ..draft }));
+        ending.history.extend(said);
         Some(Step::Finish(ending))
     }
 
@@ -121,6 +124,7 @@ impl Turn {
     }
 
     fn correct(&mut self, draft: AgentMessage, verdict: &Verdict) {
+        self.take_back_question();
         let note = prompt::correction(verdict, &self.input.knowledge);
         self.progress.messages.extend([Message::Agent(draft), Message::Note(note)]);
     }

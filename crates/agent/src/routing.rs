@@ -7,6 +7,7 @@ use recado_guardrails::phrases;
 use recado_types::conversation::{Entry, EntryKind, Menu, MenuOption, RichContent, Utterance};
 
 use crate::opening::questions;
+use crate::questions::numbered;
 use crate::{Tool, Turn};
 
 const CHOICE_PREFIX: &str = "route:";
@@ -65,10 +66,8 @@ impl Turn {
         let option =
             |route: &Route| MenuOption { id: format!("{CHOICE_PREFIX}{}", route.name), label: label(route).to_owned() };
         let options: Vec<_> = self.routing.routes.iter().map(option).collect();
-        let lines: Vec<_> =
-            options.iter().zip(1..).map(|(option, place)| format!("{place}. {}", option.label)).collect();
         let menu = Menu { body: text_of(Notice::Menu), button: text_of(Notice::MenuButton), options };
-        let text = format!("{}\n\n{}", menu.body, lines.join("\n"));
+        let text = numbered(&menu);
         Some(Utterance { kind: EntryKind::Menu, text, rich: Some(RichContent::Menu(menu)), for_model: true })
     }
 }

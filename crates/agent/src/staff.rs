@@ -1,6 +1,6 @@
 //! What the agent leaves to staff while it keeps the conversation: a question, or a call that needs approval.
 
-use recado_config::slug::SEARCH_KNOWLEDGE;
+use recado_config::slug::{ASK_STAFF, ESCALATE};
 use recado_config::version::MAX_TOOLS;
 use recado_conversation::MOST_APPROVALS;
 use recado_guardrails::reply::Verdict;
@@ -32,8 +32,7 @@ impl Turn {
         let question = arguments["question"].as_str().map(str::trim).filter(|question| !question.is_empty());
         self.unsaved.questions.push(question.map_or_else(|| self.customers_words(), str::to_owned));
         self.input.has_asked = true;
-        let shown = json!({ "success": true, "message": ASKED }).to_string();
-        self.answer_unmade(now, call, CallStatus::Succeeded, shown, false);
+        self.accept_call(now, call, ASKED);
         None
     }
 
@@ -41,8 +40,7 @@ impl Turn {
     pub(crate) fn hold_for_approval(&mut self, now: Timestamp, call: &ToolCall, held: Option<HeldCall>) {
         if self.input.held_calls.len() >= MOST_APPROVALS {
             let error = "Too many of this customer's requests await approval. This one was not made or requested.";
-            let shown = json!({ "success": false, "error": error }).to_string();
-            return self.answer_unmade(now, call, CallStatus::Refused, shown, true);
+            return self.refuse_call(now, call, error);
         }
         self.input.held_calls.extend(held.clone());
         self.unsaved.held_calls.extend(held);
@@ -57,7 +55,7 @@ impl Turn {
     pub(crate) fn promised(&self, verdict: &Verdict) -> Option<String> {
         let mut calls = self.progress.trace.tool_calls.iter();
         let has_asked = calls.any(|traced| {
-            self.built_in(&traced.tool).is_some_and(|built_in| built_in.slug != SEARCH_KNOWLEDGE)
+            self.built_in(&traced.tool).is_some_and(|built_in| [ASK_STAFF, ESCALATE].contains(&built_in.slug))
                 || matches!(traced.status, CallStatus::Pending | CallStatus::Unknown)
         });
         (verdict.promises_answer && !verdict.hands_over && !has_asked).then(|| self.customers_words())

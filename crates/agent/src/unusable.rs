@@ -26,7 +26,7 @@ impl Turn {
     pub(crate) fn after_empty_reply(&mut self, now: Timestamp) -> Option<Step> {
         let was_told = self.progress.messages.contains(&Message::Note(prompt::EMPTY_REPLY.into()));
         match self.answer_beside_writes().filter(|text| was_told && self.has_words(text)) {
-            Some(text) => self.review(now, AgentMessage { text, calls: Vec::new(), vendor_state: None }),
+            Some(text) => self.review(now, AgentMessage { text, calls: Vec::new(), vendor_state: None }, None),
             None => self.ask_again("the reply was empty", prompt::EMPTY_REPLY),
         }
     }

@@ -20,7 +20,7 @@ use crate::{Tool, ToolJob, Turn};
 const ANOTHER: &str = "customer_wants_another";
 
 pub enum Plan {
-    Make(MadeWrite),
+    Make(Box<MadeWrite>),
     /// An equal write with this status stands in the way.
     Hold {
         shown: String,
@@ -82,7 +82,7 @@ impl Turn {
         match earlier {
             // It is the same write, which the endpoint knows by its key.
             Some(earlier) if earlier.status == CallStatus::Unknown && declaration.is_idempotent() => {
-                return Plan::Make(earlier.clone());
+                return Plan::Make(Box::new(earlier.clone()));
             }
             Some(earlier) if !(ready.wants_another && self.customer_knows_of(earlier)) => {
                 return Plan::Hold { shown: self.first_result(now, earlier), status: earlier.status };
@@ -99,7 +99,7 @@ impl Turn {
         let key = Sha256::digest(
             json!([binding, self.progress.cause, call.tool, canonical(meaning), equal.count()]).to_string(),
         );
-        Plan::Make(MadeWrite {
+        Plan::Make(Box::new(MadeWrite {
             id: write_id(&call.id),
             tool: call.tool.clone(),
             arguments,
@@ -107,12 +107,13 @@ impl Turn {
             idempotency_key: hex::encode(key.iter().take(16).copied().collect::<Vec<_>>()),
             confirms: declaration.confirms_call(&call.tool, &ready.arguments),
             overwrites: declaration.overwrites(&call.tool),
+            starts_at: declaration.starts_at().filter(|_| !self.params.reminders().is_empty()),
             status: CallStatus::Running,
             outcome: String::new(),
             run_id: self.input.run_id.clone(),
             seq: self.progress.through_seq,
             at: now,
-        })
+        }))
     }
 
     /// Whether this turn's `traced` went out with the same arguments.

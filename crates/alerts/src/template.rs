@@ -1,6 +1,7 @@
 //! An alert as a WhatsApp template.
 
 use recado_channels::Kind;
+use recado_json::placeholders;
 use recado_types::common::{FieldError, Language};
 use recado_types::conversation::{Attention, Contact, Utterance};
 use recado_types::{ALERT_ARGUMENTS, Named, one_line};
@@ -22,13 +23,17 @@ pub fn fill(template: &Value, message: &Message) -> Result<Utterance, Vec<FieldE
         }
     }
     let values = message.values().map(|value| Some(one_line(&value)).filter(|line| !line.is_empty()));
-    substitute(&mut template, &values).map_err(|name| {
+    let value_of = |name: &str| {
+        let place = ALERT_ARGUMENTS.iter().position(|known| *known == name)?;
+        Some(values[place].as_deref().unwrap_or(NO_VALUE).to_owned())
+    };
+    placeholders::fill(&mut template, &value_of).map_err(|name| {
         vec![FieldError::new(
             "template",
             format!("has {{{{{name}}}}}, which is none of: {}", ALERT_ARGUMENTS.join(", ")),
         )]
     })?;
-    Kind::WhatsApp.channel().template(&template)
+    (Kind::WhatsApp.rules().template)(&template, &|_, _| None).map(|filled| filled.utterance)
 }
 
 pub fn check(template: &Value) -> Vec<FieldError> {
@@ -40,25 +45,4 @@ pub fn check(template: &Value) -> Vec<FieldError> {
 /// Meta has no plain `pt`.
 fn default_language(language: Language) -> &'static str {
     if language == Language::Pt { "pt_BR" } else { language.name() }
-}
-
-/// In one pass, so that a customer's own braces stay text. The error is an unknown name.
-fn substitute(template: &mut Value, values: &[Option<String>; 5]) -> Result<(), String> {
-    match template {
-        Value::Array(items) => items.iter_mut().try_for_each(|item| substitute(item, values)),
-        Value::Object(fields) => fields.values_mut().try_for_each(|field| substitute(field, values)),
-        Value::String(text) => {
-            let (mut filled, mut rest) = (String::new(), text.as_str());
-            while let Some((before, (name, after))) =
-                rest.split_once("{{").and_then(|(before, inner)| Some((before, inner.split_once("}}")?)))
-            {
-                let place = ALERT_ARGUMENTS.iter().position(|known| *known == name.trim()).ok_or(name)?;
-                filled.extend([before, values[place].as_deref().unwrap_or(NO_VALUE)]);
-                rest = after;
-            }
-            *text = filled + rest;
-            Ok(())
-        }
-        _ => Ok(()),
-    }
 }

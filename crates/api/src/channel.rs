@@ -9,6 +9,12 @@ operations! {
     ///
     /// `X-Hub-Signature-256` must sign the body. A 200 means that every message in it is stored.
     ReceiveWebhook: POST "/webhooks/whatsapp/{tenant_id}" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Answer the handshake of a Meta app that tenants share
+    VerifySharedWebhook: GET "/webhooks/whatsapp" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a webhook of a Meta app that tenants share
+    ///
+    /// Each change goes to the tenant that has its number or account, with the `app_secret` that signed the body.
+    ReceiveSharedWebhook: POST "/webhooks/whatsapp" Public, body Object, limit 4 << 20 => 200 Nothing;
     /// Take up overdue turns, sends, event deliveries and housekeeping
     Tick: POST "/v1/admin/tick" Admin => 200 Ticked;
     /// Do the same, for a timer that can only fetch a URL
@@ -23,7 +29,7 @@ dto! {
     pub struct Handshake {
         #[serde(rename = "hub.mode")]
         pub mode: Option<String>,
-        /// That of any of the tenant's numbers.
+        /// That of any of the tenant's numbers. At the shared address, any number's or the operator's.
         #[serde(rename = "hub.verify_token")]
         pub verify_token: Option<String>,
         #[serde(rename = "hub.challenge")]

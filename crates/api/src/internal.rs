@@ -13,6 +13,9 @@ operations! {
     IndexDue: POST "/internal/index/{id}" Public => 200 Nothing;
 }
 
+/// The path of a POST to `reader` whose body is a PDF. The answer is its number of pages, or else empty.
+pub const COUNT_PAGES: &str = "/pages";
+
 dto! {
     /// The query of a POST to `reader`, whose body is the bytes of a file or of what a URL gave.
     #[derive(Default)]

@@ -5,6 +5,7 @@ use recado_types::run::CallStatus;
 use serde_json::Value;
 
 use crate::runs::Run;
+use crate::scheduled::ScheduledMessage;
 use crate::threads::TranscriptEntry;
 use crate::{Object, Time};
 
@@ -15,8 +16,9 @@ operations! {
     Chat: POST "/v1/agent-bindings/{id}/chat" Full, body ChatMessage => 200 ChatReply;
     /// Write first to a contact
     ///
-    /// It never mutes, and it enters the history. Outside WhatsApp's 24-hour window only a template can be sent.
-    SendBusinessMessage: POST "/v1/agent-bindings/{id}/messages" Full, body BusinessMessage => 201 TranscriptEntry;
+    /// It never mutes, and it enters the history. Outside WhatsApp's 24-hour window only a template can be sent. With
+    /// `send_at`, the answer is a scheduled message. For a contact who has opted out it is a 409, `opted_out`.
+    SendBusinessMessage: POST "/v1/agent-bindings/{id}/messages" Full, body BusinessMessage => 201 Written;
     /// Send a person's reply
     ///
     /// It enters the history, and mutes the agent as `human_detected`. A long text goes in several messages, and the
@@ -81,10 +83,25 @@ dto! {
         pub template: Option<Object>,
         /// Shown to the model beside the message, and never to the customer.
         pub context: Option<Value>,
+        /// When to send it, within two years. Quiet hours do not move it.
+        pub send_at: Option<Time>,
+        /// It is not sent from then on. By default, a day after `send_at`.
+        pub expires_at: Option<Time>,
+        /// It replaces the binding's scheduled message with the same key, whoever that is to.
+        pub key: Option<String>,
     }
 
+    #[serde(untagged)]
+    pub enum Written {
+        Scheduled(Box<ScheduledMessage>),
+        Sent(Box<TranscriptEntry>),
+    }
+
+    #[derive(Default)]
     pub struct HumanReply {
-        pub text: String,
+        pub text: Option<String>,
+        /// In place of `text`, as when writing first. Only this can be sent once the window has closed.
+        pub template: Option<Object>,
         /// `HUMAN_API` (the default) or `HUMAN_PORTAL`.
         pub source: Option<Source>,
         /// The thread's `revision` as its writer saw it. What the customer has written since stays `waiting`.

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::alerts::AlertDelivery;
 use crate::approvals::Approval;
+use crate::opt_outs::OptOut;
 use crate::{List, Object, Order, Time, Usd};
 
 operations! {
@@ -88,6 +89,8 @@ dto! {
         pub preview: String,
         /// Until then, free text can be sent.
         pub window_expires_at: Option<Time>,
+        /// Present if the contact has asked not to be written to first.
+        pub opt_out: Option<OptOut>,
         pub cost_usd: Usd,
         pub created_at: Time,
         pub last_activity_at: Time,
@@ -168,6 +171,8 @@ dto! {
         pub text: String,
         /// The file that came with it.
         pub media: Option<Media>,
+        /// What was sent, if it was more than a text or a template. `text` has the same for a channel that lacks the kind.
+        pub rich: Option<Rich>,
         /// Null for what the customer sent, and for what only the agent is told. It never goes back.
         pub status: Option<DeliveryStatus>,
         /// Why the last attempt to send it failed.
@@ -181,6 +186,33 @@ dto! {
         pub created_at: Time,
         /// When Recado stored it.
         pub recorded_at: Time,
+    }
+
+    /// The entry's `kind` says which part is present. A request for a location or a phone has only `text`.
+    #[derive(Default)]
+    pub struct Rich {
+        /// The words that go with it.
+        pub text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub choices: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub file: Option<SentFile>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub location: Option<Location>,
+    }
+
+    pub struct SentFile {
+        pub kind: FileKind,
+        pub filename: String,
+        /// An asset's, or one that a tool returned.
+        pub url: String,
+    }
+
+    pub struct Location {
+        pub latitude: f64,
+        pub longitude: f64,
+        pub name: Option<String>,
+        pub address: Option<String>,
     }
 
     pub struct Media {

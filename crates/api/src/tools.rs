@@ -183,7 +183,7 @@ fn draft_fields() -> serde_json::Value {
         "schema": object("Flat: the JSON Schema of the arguments."),
         "response": object("Flat: `pick`, `limit`, `remember`, and `success_when: {path, in}`, which says what a 2xx must hold to be a success."),
         "errors": object("Flat: words for the model, by status, class, `timeout` or `default`."),
-        "behavior": object("Flat: `timeout_ms`, `idempotent`, `repeatable`, `approval` (true or `{argument, over}`), `announce`, `terminates_thread`, `restrict` and `confirms`, which is a list or `{argument, when, else}`."),
+        "behavior": object("Flat: `timeout_ms`, `idempotent`, `repeatable`, `approval` (true or `{argument, over}`), `starts_at`, `announce`, `terminates_thread`, `restrict` and `confirms`, which is a list or `{argument, when, else}`."),
         "connection_id": text("Recipe: the connection whose `base_url` the sources' paths are appended to."),
         "recipe": object("Recipe: `kind`, `sources`, `output` (which also takes `success_when`), `announce`, `announce_text`, `errors` and `behavior`."),
     })

@@ -1,5 +1,7 @@
 //! What was done and spent. Days are UTC.
 
+use std::collections::BTreeMap;
+
 use crate::Usd;
 
 operations! {
@@ -31,6 +33,17 @@ dto! {
         pub totals: UsageRow,
         /// Null for the operator.
         pub budget: Option<Budget>,
+        /// For each of the tenant's numbers, in the current month. Empty for the operator.
+        pub free_messages: Vec<FreeMessages>,
+    }
+
+    /// Meta charges for a number's replies once it has sent so many in a month.
+    pub struct FreeMessages {
+        pub phone_number_id: String,
+        pub number: String,
+        /// It goes on rising past the limit.
+        pub used: u64,
+        pub limit: u64,
     }
 
     /// What it is not grouped by is null.
@@ -48,7 +61,13 @@ dto! {
         pub blocked_replies: u64,
         pub failed_runs: u64,
         pub tokens: UsedTokens,
+        /// Of models.
         pub cost_usd: Usd,
+        /// Delivered messages that Meta charges for, by its category.
+        pub billable_messages: BTreeMap<String, u64>,
+        /// Those that have no rate in their number's `config.rates` yet.
+        pub unpriced_messages: u64,
+        pub channel_cost_usd: Usd,
     }
 
     pub struct UsedTokens {

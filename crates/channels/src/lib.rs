@@ -3,10 +3,10 @@
 
 use http::HeaderMap;
 use recado_types::common::{FieldError, Timestamp};
-use recado_types::conversation::{Contact, EntryKind, Utterance};
+use recado_types::conversation::{Contact, EntryKind, FileKind, Utterance};
 use recado_types::incoming::Update;
 use recado_types::plan::ChannelAccess;
-use recado_types::sending::{Outgoing, SendOutcome};
+use recado_types::sending::{Outgoing, SendOutcome, Template};
 use serde_json::Value;
 
 pub mod chat;
@@ -61,6 +61,10 @@ pub struct Rules {
     pub longest_text: usize,
     /// Any other kind is sent as its text.
     pub rich_kinds: &'static [EntryKind],
+    /// The most that can go with a file or above buttons, in the same units.
+    pub longest_caption: usize,
+    /// Checks a tenant's template message. The store fills in reminders, so this is here and not in [`Channel`].
+    pub template: fn(&Value, Catalogue) -> Result<Filled, Vec<FieldError>>,
     /// It reports later what became of a send.
     pub receipts: bool,
     /// Replies go back in the caller's own request, all at once. So nothing is queued, announced or long retried.
@@ -76,12 +80,47 @@ pub struct ReplyWindow {
     pub missed: (i64, &'static str),
 }
 
+/// Finds a number's template by its name and language.
+pub type Catalogue<'a> = &'a dyn Fn(&str, &str) -> Option<Template>;
+
+/// A template with its values.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Filled {
+    pub utterance: Utterance,
+    /// The same, with buttons that say which message was tapped.
+    pub traceable: Utterance,
+    /// Without it, the values were not checked against anything, and the text is only a summary.
+    pub known: Option<Template>,
+}
+
+impl Filled {
+    pub fn is_marketing(&self) -> bool {
+        self.known.as_ref().is_some_and(|known| known.category == "marketing")
+    }
+
+    /// Refuses one that the channel is known not to send.
+    pub fn approved(self) -> Result<Self, Vec<FieldError>> {
+        match self.known.as_ref().filter(|known| known.status != APPROVED) {
+            Some(Template { status, .. }) => Err(vec![FieldError::new(
+                "template.name",
+                format!("is {status}, and only an approved one can be sent"),
+            )]),
+            None => Ok(self),
+        }
+    }
+}
+
+pub const APPROVED: &str = "approved";
+/// Starts the id of an option that the model offered. The rest is its whole label.
+pub const CHOICE_PREFIX: &str = "choice:";
+
 pub type Request = http::Request<Vec<u8>>;
 
 /// The part of a webhook that is for one number or account.
 #[derive(Debug, PartialEq)]
 pub struct Addressed {
     pub external_id: Option<String>,
+    pub account_id: Option<String>,
     pub updates: Vec<Update>,
 }
 
@@ -108,8 +147,9 @@ pub trait Channel: Sync {
         self.split(markdown)
     }
 
-    fn template(&self, _template: &Value) -> Result<Utterance, Vec<FieldError>> {
-        Err(vec![FieldError::new("template", "cannot be sent on this channel")])
+    /// How a file of this name is sent.
+    fn file_kind(&self, _filename: &str) -> FileKind {
+        FileKind::Document
     }
 
     /// A webhook's signature, or why it has none.
@@ -120,6 +160,11 @@ pub trait Channel: Sync {
     /// The first number or account that a webhook names, found without parsing it: nobody has vouched for it yet.
     fn addressee<'a>(&self, _body: &'a [u8]) -> Option<&'a str> {
         None
+    }
+
+    /// As `addressee`: the first few numbers, and the first few of what may be accounts.
+    fn addressees<'a>(&self, _body: &'a [u8]) -> [Vec<&'a str>; 2] {
+        Default::default()
     }
 
     /// A guess, also made without parsing.
@@ -158,16 +203,6 @@ pub trait Channel: Sync {
     fn locate_media(&self, _access: &ChannelAccess, _body: &[u8]) -> Result<(Media, Request), String> {
         lacks("files")
     }
-
-    /// A request that succeeds only if the credentials work.
-    fn probe(&self, _access: &ChannelAccess) -> Result<Request, String> {
-        lacks("API")
-    }
-
-    /// Reads a failed `probe`: whether the credentials are at fault, and why, in words that are not the vendor's.
-    fn blame(&self, status: u16, _body: &[u8]) -> (bool, String) {
-        (false, format!("HTTP {status}"))
-    }
 }
 
 fn lacks<T>(what: &str) -> Result<T, String> {
@@ -182,7 +217,14 @@ pub fn number_key(number: &str) -> Result<String, FieldError> {
     })
 }
 
-/// The same for the `contact` of a binding.
+/// Whom a tenant means by the `contact` that they typed.
+pub fn typed_contact(contact: &str) -> Result<Contact, FieldError> {
+    whatsapp::contact::typed(contact).ok_or_else(|| {
+        FieldError::new("contact", "must be a phone number with its country code, or a business-scoped user id")
+    })
+}
+
+/// As `number_key`, for the `contact` of a binding.
 pub fn bound_contact_key(contact: &str) -> Result<String, FieldError> {
     let key = (Kind::WhatsApp.rules().contact_key)(contact);
     key.ok_or_else(|| FieldError::new("contact", "must be a phone number with its country code, or a WhatsApp user id"))

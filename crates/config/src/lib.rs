@@ -8,6 +8,7 @@ pub mod mask;
 pub mod origin;
 pub mod params;
 pub mod reading;
+pub mod reminders;
 pub mod rollout;
 pub mod secrets;
 pub mod slug;

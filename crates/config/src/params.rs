@@ -2,6 +2,8 @@
 
 #[cfg(feature = "timezones")]
 mod check;
+#[cfg(feature = "timezones")]
+mod check_reminders;
 
 use std::collections::BTreeMap;
 
@@ -12,10 +14,11 @@ use serde_json::Value;
 
 use crate::Findings;
 use crate::hours::Hours;
+use crate::reminders::{FollowUp, QuietHours, Reminder};
 #[cfg(feature = "timezones")]
 pub use check::check;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 15] = [
     "catchAllAction",
     "capConversacion",
     "inactiveResetDays",
@@ -28,6 +31,9 @@ const KEYS: [&str; 12] = [
     "timezone",
     "language",
     "notices",
+    "reminders",
+    "followUp",
+    "quietHours",
 ];
 
 /// `reglas` may hold anything, but a `params` key there is probably meant to have an effect.
@@ -56,6 +62,10 @@ pub struct Params {
     pub hours: Option<Value>,
     pub language: Option<Language>,
     pub notices: Option<BTreeMap<Notice, Wording>>,
+    /// So are these three, in any shape but their own.
+    pub reminders: Value,
+    pub follow_up: Value,
+    pub quiet_hours: Value,
 }
 
 impl Params {
@@ -66,6 +76,18 @@ impl Params {
 
     pub fn opening_hours(&self) -> Option<Hours> {
         Hours::read(self.hours.as_ref()?).ok()
+    }
+
+    pub fn reminders(&self) -> Vec<Reminder> {
+        Vec::deserialize(&self.reminders).ok().filter(|_| self.timezone.is_some()).unwrap_or_default()
+    }
+
+    pub fn follow_up(&self) -> Option<FollowUp> {
+        FollowUp::deserialize(&self.follow_up).ok()
+    }
+
+    pub fn quiet_hours(&self) -> QuietHours {
+        QuietHours::read(&self.quiet_hours).unwrap_or(QuietHours::USUAL)
     }
 
     /// It knows only UTC, unless the component links the time-zone database.
@@ -108,6 +130,8 @@ pub enum Notice {
     VoiceNote,
     Menu,
     MenuButton,
+    OptedOut,
+    OptedIn,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -115,4 +139,13 @@ pub enum Notice {
 pub enum Wording {
     Always(String),
     ByLanguage(BTreeMap<Language, String>),
+}
+
+impl Wording {
+    pub fn in_language(&self, language: Language) -> Option<&str> {
+        match self {
+            Self::Always(text) => Some(text),
+            Self::ByLanguage(texts) => texts.get(&language).map(String::as_str),
+        }
+    }
 }

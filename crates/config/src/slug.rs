@@ -5,6 +5,12 @@ pub const ESCALATE: &str = "escalate_to_human";
 /// These are built in too, but a tenant's own tool of the same name takes the place of one.
 pub const ASK_STAFF: &str = "ask_staff";
 pub const SEARCH_KNOWLEDGE: &str = "search_knowledge";
+pub const STOP_MESSAGES: &str = "stop_messages";
+pub const OFFER_CHOICES: &str = "offer_choices";
+pub const SEND_FILE: &str = "send_file";
+pub const SEND_LOCATION: &str = "send_location";
+pub const REQUEST_LOCATION: &str = "request_location";
+pub const REQUEST_PHONE: &str = "request_phone";
 /// The sandbox's tools have slugs that start with this, and no tenant's tool does.
 pub const SANDBOX_PREFIX: &str = "sandbox.";
 

@@ -8,6 +8,7 @@ use recado_types::plan::{Assignment, ChannelAccess};
 use recado_types::run::{HeldCall, TurnInput};
 
 use crate::history::{absorb, close_open_calls, trim};
+use crate::sending::TRIAL_MS;
 use crate::{Due, MOST_TRIES, State};
 
 pub enum Claimed {
@@ -49,6 +50,12 @@ impl State {
             Due::NotBefore(at) => Claimed::NotBefore(at),
             Due::Transcription => self.next_voice_note(),
             Due::ApprovedCall => self.next_approved_call(),
+            // A booking made now could not be confirmed, and each reply would be paid for and lost.
+            Due::Turn if let Some(until) = self.held_until() => {
+                self.turn_held_until = Some(until);
+                self.thread.flag_once(Attention::Unanswered);
+                Claimed::Nothing
+            }
             Due::Turn if self.must_queue() => {
                 self.is_queued = true;
                 Claimed::Nothing
@@ -66,6 +73,11 @@ impl State {
     /// Whether a claim would only leave it waiting for a slot or for money.
     pub(crate) fn stays_queued(&mut self) -> bool {
         self.thread.due(self.now) == Due::Turn && self.must_queue()
+    }
+
+    pub(crate) fn held_until(&self) -> Option<Timestamp> {
+        let until = self.channel_paused_until.filter(|_| self.channel_is_held)? + TRIAL_MS;
+        (self.now < until).then_some(until)
     }
 
     fn must_queue(&self) -> bool {

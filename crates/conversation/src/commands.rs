@@ -8,8 +8,9 @@ use recado_types::run::{CallResult, Checkpoint, Ending, Intent, Rehearsal};
 use recado_types::sending::{Attempt, NextSend, SendOutcome};
 use serde_json::Value;
 
+pub use crate::schedule::commands::{AddScheduled, DropScheduled, HeedOptOut, ReleaseScheduled, Unschedule};
 pub use crate::staff_actions::{OnceSeen, StaffAction};
-use crate::{Claimed, Command, Joined, State, Wants, contacts, intake};
+use crate::{Assigned, Claimed, Command, Joined, State, Wants, contacts, intake};
 
 /// Messages of one contact's thread, in order. The reply has the first one's place in the transcript.
 pub struct Receive<'a> {
@@ -26,6 +27,8 @@ impl Command for Receive<'_> {
             assignment: true,
             contact: self.arrivals.first().map(|arrival| &arrival.contact),
             rehearsal: self.rehearsal,
+            schedule: self.arrivals.iter().any(|arrival| arrival.screening.consent.is_some()),
+            entry_id: self.arrivals.iter().find_map(|arrival| arrival.tap.as_ref()?.entry_id.as_deref()),
             channel_message_ids: self.arrivals.iter().flat_map(intake::mentioned).collect(),
             seen: self.arrivals.iter().flat_map(intake::marks).collect(),
             ..Wants::default()
@@ -112,6 +115,7 @@ impl Command for FinishTurn<'_> {
         Wants {
             history: self.ending.checkpoint.progress.milestone.is_some(),
             assignment: self.ending.stop.is_some(),
+            schedule: self.ending.follow_up.is_some(),
             access: true,
             slots: true,
             ..Wants::default()
@@ -190,13 +194,13 @@ impl Command for NextToSend<'_> {
     }
 }
 
-/// The channel's receipt for a send.
+/// The channel's receipt for a send. The reply names whom to charge, if Recado made that send.
 pub struct Status<'a> {
     pub report: &'a StatusReport,
 }
 
 impl Command for Status<'_> {
-    type Reply = WakeUp;
+    type Reply = (WakeUp, Option<Assigned>);
 
     fn wants(&self) -> Wants<'_> {
         Wants {
@@ -208,7 +212,10 @@ impl Command for Status<'_> {
 
     fn run(&self, state: &mut State) -> Self::Reply {
         state.reconcile(self.report);
-        state.wake_up()
+        let is_ours = state.entries.iter().any(|stored| {
+            stored.attempts > 0 && stored.entry.channel_message_id.as_ref() == Some(&self.report.channel_message_id)
+        });
+        (state.wake_up(), is_ours.then(|| state.thread.assigned.clone().unwrap_or_default()))
     }
 }
 
@@ -309,6 +316,7 @@ impl Command for NoteTwin<'_> {
 pub struct Say<'a> {
     pub source: Source,
     pub parts: &'a [Utterance],
+    pub is_marketing: bool,
     pub context: Option<&'a str>,
     pub contact: Option<&'a Contact>,
     /// The revision that a person saw.
@@ -319,14 +327,14 @@ impl Command for Say<'_> {
     type Reply = Result<(String, Vec<Entry>), StoreError>;
 
     fn wants(&self) -> Wants<'_> {
-        Wants { assignment: true, contact: self.contact, ..Wants::default() }
+        Wants { assignment: true, schedule: true, contact: self.contact, ..Wants::default() }
     }
 
     fn run(&self, state: &mut State) -> Self::Reply {
         if let Some(contact) = self.contact {
             state.recognise(contact, false);
         }
-        Ok((state.id.clone(), state.say(self.source, self.parts, self.context, self.seen)?))
+        Ok((state.id.clone(), state.say(self.source, (self.parts, self.is_marketing), self.context, self.seen)?))
     }
 }
 

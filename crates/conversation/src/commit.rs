@@ -4,9 +4,10 @@ use recado_types::common::Timestamp;
 use recado_types::conversation::{Attention, Source};
 use recado_types::history::Message;
 use recado_types::run::{Approval, Knowledge, Progress, RunStatus};
+use recado_types::scheduling::Scheduled;
 
 use crate::budget::Ledger;
-use crate::{StoredEntry, Tally, Thread};
+use crate::{ConsentChange, StoredEntry, Tally, Thread};
 
 /// A part that is absent or empty stays as it is.
 #[derive(Default)]
@@ -43,6 +44,14 @@ pub struct Commit {
     pub timers: Vec<(&'static str, Option<Timestamp>)>,
     /// Every send on the thread's channel waits until then.
     pub pause_channel_until: Option<Timestamp>,
+    /// Why, if only a person can mend it. Then turns wait too.
+    pub hold_error: Option<String>,
+    /// New or changed.
+    pub scheduled: Vec<Scheduled>,
+    /// The ids of scheduled messages that leave no record.
+    pub unscheduled: Vec<String>,
+    /// It holds for the contact's other threads too, so the store carries it out.
+    pub consent: Option<ConsentChange>,
     /// Another thread, which stops waiting for a slot.
     pub dequeued: Option<String>,
 }

@@ -1,7 +1,7 @@
 //! What goes into the model's working history, and what falls out of it.
 
 use recado_types::common::Timestamp;
-use recado_types::conversation::{Entry, EntryKind, Source};
+use recado_types::conversation::{Attachment, Entry, EntryKind, Source};
 use recado_types::history::{AgentMessage, CustomerMessage, Message, ToolCall, ToolResult};
 use recado_types::run::{CallStatus, Checkpoint, Knowledge, OpenQuestion, Progress};
 
@@ -19,6 +19,10 @@ const QUESTION_CHARS: usize = 1000;
 pub const CONTEXT_NOTE: &str = "Context of the message above: ";
 /// Starts the note with staff's own words for the agent.
 pub const STAFF_NOTE: &str = "Staff wrote this to you, and the customer has not seen it: ";
+pub const OPTED_OUT: &str = "The business will no longer write first to this customer, so they get no reminders. Recado \
+    tells them so itself: do not mention it, and answer anything else that they asked.";
+const OPTED_IN: &str = "The business may write first to this customer again. Recado tells them so itself: do not mention \
+    it, and answer anything else that they asked.";
 /// Ways to ask without a question mark.
 const REQUESTS: [&str; 12] = [
     "decime",
@@ -52,12 +56,19 @@ pub(crate) fn join(older: &mut Knowledge, newer: Knowledge) {
     older.writes.extend(newer.writes);
 }
 
+/// The channel's id for its picture or PDF.
+pub fn shown_file(entry: &Entry) -> Option<&str> {
+    let is_pdf = entry.attachment.as_ref().is_some_and(Attachment::is_pdf);
+    entry.media_id.as_deref().filter(|_| entry.kind == EntryKind::Image || is_pdf)
+}
+
 /// A transcript entry as the model sees it.
 pub fn messages_of(entry: &Entry) -> Vec<Message> {
     if entry.source == Source::Customer {
         let text = entry.aside.as_ref().map_or_else(|| entry.text.clone(), |aside| format!("{aside}\n{}", entry.text));
-        let image_id = entry.media_id.clone().filter(|_| entry.kind == EntryKind::Image);
-        return vec![Message::Customer(CustomerMessage { text, image_id })];
+        let image_id = shown_file(entry).map(str::to_owned);
+        let note = entry.consent.map(|consent| Message::Note(if consent.stops { OPTED_OUT } else { OPTED_IN }.into()));
+        return [Message::Customer(CustomerMessage { text, image_id })].into_iter().chain(note).collect();
     }
     if entry.kind.is_news() {
         let words = (!entry.text.is_empty()).then(|| format!("{STAFF_NOTE}{}", entry.text));
@@ -129,7 +140,7 @@ pub fn keep_open_question(knowledge: &mut Knowledge, history: &[Message], reset:
     };
 }
 
-fn asks(reply: &str) -> bool {
+pub fn asks(reply: &str) -> bool {
     let reply = reply.to_lowercase();
     reply.split_whitespace().any(|word| word.contains(['?', '¿', '？', '؟']) && !word.contains("://"))
         || REQUESTS.iter().any(|request| reply.contains(request))

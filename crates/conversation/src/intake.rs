@@ -3,11 +3,12 @@
 use recado_config::params::Params;
 use recado_config::version::GuardrailsConfig;
 use recado_guardrails::phrases;
-use recado_types::conversation::{Attention, DeliveryStatus, Entry, EntryKind, Source};
+use recado_types::common::Timestamp;
+use recado_types::conversation::{Attention, Consent, DeliveryStatus, Entry, EntryKind, Source};
 use recado_types::incoming::{Arrival, ArrivalKind, Screening};
 use serde_json::json;
 
-use crate::{Incoming, State};
+use crate::{Incoming, State, Thread};
 
 const QUOTED_CHARS: usize = 300;
 
@@ -16,10 +17,15 @@ fn placeholder_mark(id: &str) -> String {
     format!("withheld {id}")
 }
 
+/// Another app's copy is one too, should the message then come to Recado itself.
+fn is_placeholder(arrival: &Arrival) -> bool {
+    arrival.kind == ArrivalKind::Withheld || arrival.standby
+}
+
 /// What a redelivery of it would be known by.
 pub fn marks(arrival: &Arrival) -> impl Iterator<Item = String> {
     let id = arrival.channel_message_id.as_deref();
-    let placeholder = id.filter(|_| arrival.kind == ArrivalKind::Withheld).map(placeholder_mark);
+    let placeholder = id.filter(|_| is_placeholder(arrival)).map(placeholder_mark);
     id.map(str::to_owned).into_iter().chain(placeholder)
 }
 
@@ -27,16 +33,16 @@ pub fn marks(arrival: &Arrival) -> impl Iterator<Item = String> {
 pub fn mentioned(arrival: &Arrival) -> impl Iterator<Item = &str> {
     let original = match &arrival.kind {
         ArrivalKind::Edit(original) | ArrivalKind::Revoke(original) => Some(original.as_str()),
-        ArrivalKind::New(_) | ArrivalKind::Withheld => arrival.channel_message_id.as_deref(),
+        _ => arrival.channel_message_id.as_deref(),
     };
     original.into_iter().chain(arrival.quotes.as_deref())
 }
 
 impl State {
     pub(crate) fn receive(&mut self, arrival: &Arrival, debounce: bool) {
-        let is_new = arrival.channel_message_id.as_ref().is_none_or(|id| match arrival.kind {
-            ArrivalKind::Withheld => !self.seen.contains(id) && self.first_sight(placeholder_mark(id)),
-            _ => self.first_sight(id.clone()),
+        let is_new = arrival.channel_message_id.as_ref().is_none_or(|id| match is_placeholder(arrival) {
+            true => !self.seen.contains(id) && self.first_sight(placeholder_mark(id)),
+            false => self.first_sight(id.clone()),
         });
         if !is_new {
             return;
@@ -52,6 +58,10 @@ impl State {
             }
             ArrivalKind::Edit(original) => intake.edit(original),
             ArrivalKind::Revoke(original) => intake.revoke(original),
+            ArrivalKind::Handover(is_ours) => {
+                let at = intake.append(EntryKind::Silent).written_at;
+                if *is_ours { self.thread.take_conversation(self.now) } else { self.thread.yield_conversation(at) }
+            }
         }
         self.take_effects(None);
     }
@@ -86,11 +96,15 @@ impl Intake<'_> {
         let arrival = self.arrival;
         let placeholder = match self.entry(arrival.channel_message_id.as_deref()) {
             Some(earlier) if earlier.kind == EntryKind::Unreadable => Some(earlier.id.clone()),
+            Some(copy) if Some(copy.seq) == self.state.thread.standby_seq && !arrival.standby => {
+                return self.state.thread.take_conversation(self.state.now);
+            }
             // An echo of our own send, or the original of an edit or revoke that came first.
             Some(_) => return,
             None => None,
         };
         let kind = match kind {
+            EntryKind::Text | EntryKind::Image if self.is_automatic() => EntryKind::Automatic,
             EntryKind::Voice if !self.is_from_customer() => EntryKind::Text,
             EntryKind::Voice if self.params.transcription.is_none() || arrival.media_id.is_none() => {
                 EntryKind::VoiceUntranscribed
@@ -98,9 +112,36 @@ impl Intake<'_> {
             kind => kind,
         };
         let quoted = self.entry(arrival.quotes.as_deref()).filter(|_| self.is_from_customer());
-        let aside = quoted.map(|quoted| aside("in reply to", quoted));
+        let tapped_id = arrival.tap.as_ref().and_then(|tap| tap.entry_id.as_ref());
+        let tapped = self.state.entries.iter().map(|stored| &stored.entry).find(|entry| Some(&entry.id) == tapped_id);
+        let quoted = tapped.or(quoted);
+        let booking = quoted.and_then(|quoted| quoted.booking.clone()).filter(|_| arrival.tap.is_some());
+        let aside = quoted.map(|quoted| {
+            // The history may have lost the message since, and with it what it was about.
+            let context = quoted.aside.as_ref().filter(|_| quoted.source == Source::BusinessApi);
+            let context = context.map(|context| format!("\n[the context of that message: {context}]"));
+            aside("in reply to", quoted) + &context.unwrap_or_default()
+        });
+        if let Some(booking) = &booking {
+            self.state.thread.tapped = Some((booking.clone(), self.state.now));
+        }
         self.state.entries.retain(|stored| Some(&stored.entry.id) != placeholder.as_ref());
-        self.append_as(kind, placeholder).aside = aside;
+        let entry = self.append_as(kind, placeholder);
+        (entry.aside, entry.booking) = (aside, booking);
+    }
+
+    fn written_at(&self) -> Timestamp {
+        self.arrival.written_at.unwrap_or(self.state.now).min(self.state.now)
+    }
+
+    fn is_automatic(&self) -> bool {
+        !self.is_from_customer() && self.state.thread.is_automatic_echo(&self.arrival.text, self.written_at())
+    }
+
+    /// An option that the agent offered is an answer to its question, whatever its label.
+    fn heed(&mut self) -> Option<Consent> {
+        let consent = self.arrival.screening.consent.filter(|_| self.arrival.choice.is_none());
+        self.state.heed(consent, self.written_at())
     }
 
     fn edit(&mut self, original_id: &str) {
@@ -113,7 +154,9 @@ impl Intake<'_> {
             self.append(EntryKind::Text).aside = Some(aside);
             return;
         }
-        self.state.entries[place].edit().text.clone_from(&self.arrival.text);
+        let consent = self.heed();
+        let original = self.state.entries[place].edit();
+        (original.text, original.consent) = (self.arrival.text.clone(), consent.or(original.consent));
         if self.is_from_customer() {
             self.state.thread.revise();
             self.state.thread.screened(self.state.now, self.arrival.screening.language, self.urgency, &self.params);
@@ -141,14 +184,20 @@ impl Intake<'_> {
     /// `id` is that of an entry that this one replaces.
     fn append_as(&mut self, kind: EntryKind, id: Option<String>) -> &mut Entry {
         let (now, arrival, from_customer) = (self.state.now, self.arrival, self.is_from_customer());
-        let (text, written_at) = (arrival.text.as_str(), arrival.written_at.unwrap_or(now).min(now));
-        let for_model = !matches!(kind, EntryKind::Silent | EntryKind::Archive | EntryKind::Revoked);
+        let (text, written_at) = (arrival.text.as_str(), self.written_at());
+        // An away message would only mislead the model. What another app has told the customer matters.
+        let for_model = !matches!(kind, EntryKind::Silent | EntryKind::Archive | EntryKind::Revoked)
+            && (kind != EntryKind::Automatic || arrival.standby);
+        let consent = self.heed();
         let thread = &mut self.state.thread;
         let seq = if !for_model {
             thread.append_quietly()
         } else if from_customer {
             let (language, urgency, debounce) = (arrival.screening.language, self.urgency, self.debounce);
-            thread.receive(now, &Incoming { kind, text, written_at, language, urgency, debounce }, &self.params)
+            let receive = if arrival.standby { Thread::overhear } else { Thread::receive };
+            receive(thread, now, &Incoming { kind, text, written_at, language, urgency, debounce }, &self.params)
+        } else if arrival.standby {
+            thread.overhear_reply(now, text, &self.params)
         } else {
             thread.receive_human(now, text, written_at, None, &self.params)
         };
@@ -160,6 +209,7 @@ impl Intake<'_> {
             media_id: arrival.media_id.clone(),
             attachment: arrival.attachment.clone(),
             choice: arrival.choice.clone(),
+            consent,
             status: (!from_customer).then_some(DeliveryStatus::Sent),
             written_at,
             ..stored.entry

@@ -2,12 +2,14 @@
 //! [`apply`], and writes the [`Commit`] in the same transaction. [`commands`] lists all that can happen.
 
 mod approvals;
+mod automatic;
 pub mod budget;
 pub mod burst;
 pub mod calendar;
 mod claims;
 pub mod commands;
 mod commit;
+mod consent;
 mod contacts;
 mod effect;
 pub mod history;
@@ -18,6 +20,7 @@ pub mod notices;
 mod outbox;
 pub mod rate;
 mod recovery;
+pub mod schedule;
 pub mod search;
 pub mod sending;
 mod staff;
@@ -31,6 +34,7 @@ mod turns;
 pub use approvals::{APPROVED_WRITE, MOST_APPROVALS};
 pub use claims::Claimed;
 pub use commit::{Commit, Event, RunChange};
+pub use consent::ConsentChange;
 pub use contacts::{Joined, Owner};
 pub use effect::{Effect, Reset, Tally};
 pub use history::History;

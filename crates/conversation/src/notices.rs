@@ -1,18 +1,14 @@
 //! The fixed texts that Recado sends without asking a model.
 
 use jiff::civil::DateTime;
-use recado_config::params::{Notice, Params, Wording};
+use recado_config::params::{Notice, Params};
 use recado_types::common::Language;
 use recado_types::conversation::{EntryKind, Utterance};
 
 pub fn text(notice: Notice, language: Language, params: &Params) -> &str {
-    let own = match params.notices.as_ref().and_then(|notices| notices.get(&notice)) {
-        Some(Wording::Always(text)) => Some(text),
-        Some(Wording::ByLanguage(texts)) => texts.get(&language),
-        None => None,
-    };
+    let own = params.notices.as_ref().and_then(|notices| notices.get(&notice)?.in_language(language));
     let [es, pt, en, de] = built_in(notice);
-    own.map(String::as_str).filter(|text| !text.trim().is_empty()).unwrap_or(match language {
+    own.filter(|text| !text.trim().is_empty()).unwrap_or(match language {
         Language::Es => es,
         Language::Pt => pt,
         Language::En => en,
@@ -27,26 +23,28 @@ pub fn utterance(notice: Notice, language: Language, params: &Params) -> Utteran
 
 /// Says when staff are `back`. Both times are the business's own.
 pub fn closed(now: DateTime, back: DateTime, language: Language, params: &Params) -> String {
-    let [today, tomorrow, on, at, weekdays] = match language {
-        Language::Es => {
-            ["hoy", "mañana", "el %-d/%-m", "a las", "lunes martes miércoles jueves viernes sábado domingo"]
-        }
-        Language::Pt => ["hoje", "amanhã", "no dia %-d/%-m", "às", "segunda terça quarta quinta sexta sábado domingo"],
-        Language::En => {
-            ["today", "tomorrow", "on %-d %B", "at", "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"]
-        }
-        Language::De => {
-            ["heute", "morgen", "am %-d.%-m.", "um", "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag"]
-        }
+    let [today, tomorrow, on, at] = match language {
+        Language::Es => ["hoy", "mañana", "el %-d/%-m", "a las"],
+        Language::Pt => ["hoje", "amanhã", "no dia %-d/%-m", "às"],
+        Language::En => ["today", "tomorrow", "on %-d %B", "at"],
+        Language::De => ["heute", "morgen", "am %-d.%-m.", "um"],
     };
-    let weekday =
-        weekdays.split(' ').nth(back.weekday().to_monday_zero_offset().unsigned_abs().into()).unwrap_or_default();
     let day = match (back.date() - now.date()).get_days() {
         0 => today.to_owned(),
         1 => tomorrow.to_owned(),
-        _ => format!("{} ({weekday})", back.strftime(on)),
+        _ => format!("{} ({})", back.strftime(on), weekday(back, language)),
     };
     text(Notice::Closed, language, params).replace("{when}", &format!("{day} {at} {}", back.strftime("%H:%M")))
+}
+
+pub(crate) fn weekday(at: DateTime, language: Language) -> &'static str {
+    let names = match language {
+        Language::Es => "lunes martes miércoles jueves viernes sábado domingo",
+        Language::Pt => "segunda terça quarta quinta sexta sábado domingo",
+        Language::En => "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
+        Language::De => "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag",
+    };
+    names.split(' ').nth(at.weekday().to_monday_zero_offset().unsigned_abs().into()).unwrap_or_default()
 }
 
 fn built_in(notice: Notice) -> [&'static str; 4] {
@@ -116,6 +114,18 @@ fn built_in(notice: Notice) -> [&'static str; 4] {
             "Olá! Como podemos ajudar?",
             "Hello! How can we help?",
             "Hallo! Wie können wir helfen?",
+        ],
+        Notice::OptedOut => [
+            "No le enviaremos más recordatorios ni avisos. Puede seguir escribiéndonos. Para volver a recibirlos, escriba START.",
+            "Não enviaremos mais lembretes nem avisos. Você pode continuar nos escrevendo. Para voltar a recebê-los, escreva START.",
+            "We will send you no more reminders or news. You can still write to us. To get them again, write START.",
+            "Wir senden Ihnen keine Erinnerungen oder Neuigkeiten mehr. Sie können uns weiter schreiben. Mit START erhalten Sie sie wieder.",
+        ],
+        Notice::OptedIn => [
+            "Volverá a recibir nuestros recordatorios y avisos. Para dejar de recibirlos, escriba STOP.",
+            "Você voltará a receber os nossos lembretes e avisos. Para parar, escreva STOP.",
+            "You will get our reminders and news again. To stop them, write STOP.",
+            "Sie erhalten unsere Erinnerungen und Neuigkeiten wieder. Zum Abbestellen schreiben Sie STOP.",
         ],
         Notice::MenuButton => ["Ver opciones", "Ver opções", "See options", "Optionen ansehen"],
     }

@@ -13,7 +13,7 @@ use crate::{Stage, State, StoredEntry};
 impl State {
     pub(crate) fn enqueue(&mut self, seq: u64, source: Source, utterance: Utterance) -> &mut StoredEntry {
         let mut stored = self.new_entry(seq, source, utterance.kind, utterance.text);
-        (stored.for_model, stored.rich) = (utterance.for_model, utterance.rich);
+        (stored.for_model, stored.entry.rich) = (utterance.for_model, utterance.rich);
         if self.thread.rules().caller_waits {
             stored.advance(DeliveryStatus::Sent, None);
         } else {
@@ -82,7 +82,9 @@ impl State {
         }
         let (rules, kind) = (self.thread.rules(), self.entries[place].entry.kind);
         let too_late = !self.thread.window_is_open(self.now) && kind != EntryKind::Template;
+        let has_expired = self.entries[place].expires_at.is_some_and(|at| at <= self.now);
         let access = match &rules.reply_window {
+            _ if has_expired => Err((None, "its time passed before it could be sent")),
             Some(window) if too_late => Err((Some(window.missed.0), window.missed.1)),
             _ => self.access.clone().ok_or((None, "the phone number was deleted")),
         };
@@ -103,7 +105,7 @@ impl State {
             to: self.thread.contact(),
             respelled,
             text: send.entry.text.clone(),
-            rich: send.rich.clone().filter(|_| rules.rich_kinds.contains(&kind)),
+            rich: send.entry.rich.clone().filter(|_| rules.rich_kinds.contains(&kind)),
             access,
         }))
     }
@@ -138,7 +140,7 @@ impl State {
     }
 
     /// Takes in a receipt. They repeat, cross, and may be about an attempt that a later one has replaced.
-    pub(crate) fn reconcile(&mut self, StatusReport { channel_message_id, attempt, reported }: &StatusReport) {
+    pub(crate) fn reconcile(&mut self, StatusReport { channel_message_id, attempt, reported, .. }: &StatusReport) {
         let tracked = attempt.as_ref().and_then(|(id, _)| self.entries.iter().position(|send| send.entry.id == *id));
         let Some(place) = tracked.or_else(|| self.place_of(channel_message_id)) else { return };
         let send = &mut self.entries[place];
@@ -199,16 +201,20 @@ impl State {
         self.entries[place].advance(DeliveryStatus::Unknown, None);
     }
 
-    fn refused(&mut self, place: usize, refusal: &Refusal) {
+    pub(crate) fn refused(&mut self, place: usize, refusal: &Refusal) {
         let send = &mut self.entries[place];
         let error = describe(refusal);
         let is_news = send.edit().error.replace(error.clone()) != Some(error);
-        let next = after_refusal(self.now, send.entry.created_at, send.attempts, refusal.remedy);
+        // With no payment method templates fail, while the month's free replies still go.
+        let fails_alone = refusal.remedy == Remedy::Unpaid && send.entry.kind == EntryKind::Template;
+        let remedy = if fails_alone { Remedy::Fail } else { refusal.remedy };
+        let next = after_refusal(self.now, send.entry.created_at, send.attempts, remedy);
         let retry = match next {
             AfterRefusal::Retry { at } => Some((Stage::Waiting, at)),
             AfterRefusal::Respell => Some((Stage::Respelled, self.now)),
             AfterRefusal::PauseNumber { until } | AfterRefusal::HoldNumber { until } => {
                 self.commit.pause_channel_until = Some(until);
+                self.commit.hold_error = matches!(next, AfterRefusal::HoldNumber { .. }).then(|| describe(refusal));
                 Some((Stage::Waiting, until))
             }
             AfterRefusal::Fail => None,
@@ -231,12 +237,19 @@ impl State {
 
     /// The agent's replies that have not left must not follow a person's or an emergency's. Its notices still go.
     pub(crate) fn withdraw_replies(&mut self) {
-        for send in self.entries.iter_mut().filter(|send| send.is_waiting()) {
-            if send.entry.source == Source::Agent && send.entry.kind != EntryKind::Notice {
-                send.edit().error = Some("withdrawn, since the thread was muted first".into());
-                send.advance(DeliveryStatus::Failed, None);
-                self.thread.answer_was_withdrawn(send.entry.seq);
-            }
+        let is_reply = |send: &StoredEntry| send.entry.source == Source::Agent && send.entry.kind != EntryKind::Notice;
+        for seq in self.withdraw("the thread was muted first", is_reply) {
+            self.thread.answer_was_withdrawn(seq);
         }
+    }
+
+    /// Of those that have not left. Returns their places in the transcript.
+    pub(crate) fn withdraw(&mut self, cause: &str, is_it: impl Fn(&StoredEntry) -> bool) -> Vec<u64> {
+        let withdrawn = self.entries.iter_mut().filter(|send| send.is_waiting() && is_it(send)).map(|send| {
+            send.edit().error = Some(format!("withdrawn, since {cause}"));
+            send.advance(DeliveryStatus::Failed, None);
+            send.entry.seq
+        });
+        withdrawn.collect()
     }
 }

@@ -13,6 +13,8 @@ pub const RECONCILE_MS: Timestamp = 30 * SECOND;
 pub const DELAYED_MS: Timestamp = 3 * MINUTE;
 /// How long a number that only a person can mend is left alone. No pause is longer.
 pub const HOLD_MS: Timestamp = 5 * MINUTE;
+/// Turns wait this much longer than a held number's sends, which show meanwhile whether it is mended.
+pub const TRIAL_MS: Timestamp = 30 * SECOND;
 const FEW_TIMES: u32 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,7 +43,7 @@ pub fn after_refusal(now: Timestamp, queued_at: Timestamp, attempts: u32, remedy
         Remedy::RetryFewTimes if attempts < FEW_TIMES => AfterRefusal::Retry { at: backoff(2) },
         Remedy::SlowContact => AfterRefusal::Retry { at: backoff(4) },
         Remedy::SlowNumber => AfterRefusal::PauseNumber { until: backoff(2) },
-        Remedy::HoldNumber => AfterRefusal::HoldNumber { until: now + HOLD_MS },
+        Remedy::HoldNumber | Remedy::Unpaid => AfterRefusal::HoldNumber { until: now + HOLD_MS },
         Remedy::OtherSpelling if attempts == 1 => AfterRefusal::Respell,
         Remedy::RetryFewTimes | Remedy::OtherSpelling | Remedy::Fail => AfterRefusal::Fail,
     }

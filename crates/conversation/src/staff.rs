@@ -15,10 +15,13 @@ impl State {
     pub(crate) fn say(
         &mut self,
         source: Source,
-        parts: &[Utterance],
+        (parts, is_marketing): (&[Utterance], bool),
         mut context: Option<&str>,
         seen: Option<u64>,
     ) -> Result<Vec<Entry>, StoreError> {
+        if self.writes_first(source) {
+            self.require_consent(is_marketing)?;
+        }
         self.require_room_for(parts)?;
         let (now, params) = (self.now, self.assign());
         let queue = |part: &Utterance| {
@@ -37,7 +40,7 @@ impl State {
     pub(crate) fn retry(&mut self, entry_id: &str) -> Result<Entry, StoreError> {
         let place = self.entries.iter().position(|stored| stored.entry.id == entry_id);
         let place = place.ok_or_else(|| StoreError::not_found("message"))?;
-        let StoredEntry { entry, rich, .. } = self.entries[place].clone();
+        let StoredEntry { entry, .. } = self.entries[place].clone();
         if entry.status != Some(DeliveryStatus::Failed) || entry.source == Source::HumanCoexistence {
             return Err(StoreError::conflict(
                 "not_failed",
@@ -47,15 +50,23 @@ impl State {
         if entry.retry_id.is_some() {
             return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
         }
-        let again = Utterance { kind: entry.kind, text: entry.text, rich, for_model: false };
+        if self.writes_first(entry.source) {
+            self.require_consent(false)?;
+        }
+        let again = Utterance { kind: entry.kind, text: entry.text, rich: entry.rich, for_model: false };
         self.require_room_for(std::slice::from_ref(&again))?;
         let seq = self.thread.append(self.now, &again.text);
         self.thread.was_sent_again(entry_id);
         let queued = &mut self.enqueue(seq, entry.source, again).entry;
-        queued.run_id = entry.run_id;
+        (queued.run_id, queued.booking) = (entry.run_id, entry.booking);
         let queued = queued.clone();
         self.entries[place].edit().retry_id = Some(queued.id.clone());
         Ok(queued)
+    }
+
+    /// While the window is open, a person is answering the customer.
+    fn writes_first(&self, source: Source) -> bool {
+        source == Source::BusinessApi || !self.thread.window_is_open(self.now)
     }
 
     fn require_room_for(&self, parts: &[Utterance]) -> Result<(), StoreError> {

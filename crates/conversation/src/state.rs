@@ -10,6 +10,7 @@ use recado_types::run::{Approval, Knowledge, Progress, Rehearsal, RunStatus};
 
 use crate::budget::Ledger;
 use crate::history::{keep_open_question, messages_of};
+use crate::schedule::Schedule;
 use crate::timers::{SLOT, Timer};
 use crate::{Commit, Effect, Event, History, RunChange, StoredEntry, Thread};
 
@@ -31,6 +32,8 @@ pub struct Wants<'a> {
     /// The binding that serves the thread, given what `contact` and `rehearsal` add to it.
     pub assignment: bool,
     pub access: bool,
+    /// What is scheduled for the contact, and whether they have opted out.
+    pub schedule: bool,
     /// How many of the tenant's slots are in use, and who waits for one.
     pub slots: bool,
     /// Who the command is about. Its aliases are loaded.
@@ -50,6 +53,9 @@ pub struct State {
     pub limits: Limits,
     pub ledger: Ledger,
     pub channel_paused_until: Option<Timestamp>,
+    /// Only a person can mend what has paused it.
+    pub channel_is_held: bool,
+    pub schedule: Option<Schedule>,
     /// Part of the transcript, in any order.
     pub entries: Vec<StoredEntry>,
     pub history: Option<History>,
@@ -67,12 +73,14 @@ pub struct State {
     new_id: fn(&str) -> String,
     pub(crate) now: Timestamp,
     pub(crate) is_queued: bool,
+    /// Its turn waits until then, because no reply could be sent.
+    pub(crate) turn_held_until: Option<Timestamp>,
     pub(crate) commit: Commit,
     lacked_history: bool,
 }
 
-/// The command turned out to need the history, as when it meets an idle thread. Load that and the
-/// assignment too, and apply it again.
+/// The command turned out to need the history, as when it meets an idle thread. Load that, the
+/// assignment and the schedule too, and apply it again.
 #[derive(Debug)]
 pub struct NeedsHistory;
 
@@ -82,6 +90,8 @@ pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Resul
     state.catch_up();
     let reply = command.run(&mut state);
     state.take_effects(None);
+    state.follow_bookings();
+    state.forget_needless_follow_up();
     if state.lacked_history {
         return Err(NeedsHistory);
     }
@@ -113,6 +123,8 @@ impl State {
             limits,
             ledger: Ledger::default(),
             channel_paused_until: None,
+            channel_is_held: false,
+            schedule: None,
             entries: Vec::new(),
             history: None,
             progress: None,
@@ -126,6 +138,7 @@ impl State {
             new_id,
             now: 0,
             is_queued: false,
+            turn_held_until: None,
             commit: Commit::default(),
             lacked_history: false,
         }
@@ -152,6 +165,11 @@ impl State {
     pub(crate) fn loaded_history(&mut self) -> &mut History {
         self.lacked_history |= self.history.is_none();
         self.history.get_or_insert_default()
+    }
+
+    pub(crate) fn loaded_schedule(&mut self) -> &mut Schedule {
+        self.lacked_history |= self.schedule.is_none();
+        self.schedule.get_or_insert_default()
     }
 
     /// For changing them.

@@ -37,7 +37,7 @@ impl State {
         let is_queued = self.is_queued && thread.due_at.is_some() && !thread.has_errand();
         let merge_at = due(MERGE).filter(|at| (now + 1..=now + SECOND).contains(at)).unwrap_or(now + SECOND);
         let wanted = [
-            (TURN, thread.wake_at().filter(|_| !is_queued)),
+            (TURN, self.turn_held_until.or(thread.wake_at()).filter(|_| !is_queued)),
             (SLOT, is_queued.then(|| due(SLOT).unwrap_or(now).min(now))),
             (SEND, self.next_send_at()),
             (MERGE, (!thread.twins.is_empty()).then_some(merge_at)),

@@ -1,7 +1,7 @@
 //! The transcript's entries, which are also the outbox.
 
 use recado_types::common::Timestamp;
-use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, RichContent, Source};
+use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source};
 
 use crate::State;
 use crate::calendar::SECOND;
@@ -27,7 +27,8 @@ recado_types::named! {
 pub struct StoredEntry {
     pub entry: Entry,
     pub for_model: bool,
-    pub rich: Option<RichContent>,
+    /// A scheduled message is not sent from then on.
+    pub expires_at: Option<Timestamp>,
     /// While a send is unsettled: where it stands, and when to look at it again.
     pub stage: Option<(Stage, Timestamp)>,
     pub attempts: u32,
@@ -70,6 +71,9 @@ impl State {
             media_id: None,
             attachment: None,
             choice: None,
+            rich: None,
+            booking: None,
+            consent: None,
             status: None,
             error: None,
             run_id: None,
@@ -77,7 +81,7 @@ impl State {
             written_at: self.now,
             created_at: self.now,
         };
-        StoredEntry { entry, for_model: true, rich: None, stage: None, attempts: 0, changed: true }
+        StoredEntry { entry, for_model: true, expires_at: None, stage: None, attempts: 0, changed: true }
     }
 
     /// The place in `entries` of the one that the channel knows by this id.

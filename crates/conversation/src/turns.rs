@@ -7,6 +7,7 @@ use recado_types::common::{NanoUsd, Tokens};
 use recado_types::conversation::{EntryKind, Utterance};
 use recado_types::leasing::{Clearance, Finished, Reservation, Transcription};
 use recado_types::run::{Checkpoint, Ending, Intent, RunStatus};
+use recado_types::scheduling::OptOutSource;
 use recado_types::sending::NextSend;
 
 use crate::history::without_journalled_write;
@@ -49,6 +50,9 @@ impl State {
             self.commit.messages = Some(ending.history.clone());
         }
         self.keep(run.map(|(id, open)| (id, if done { ending.status } else { open })), &ending.checkpoint, &missed);
+        if let Some(follow_up) = ending.follow_up.as_ref().filter(|_| done) {
+            self.plan_follow_up(follow_up);
+        }
         let send = match (self.thread.last_seq > last_seq).then(|| self.claim_send()) {
             Some(NextSend::Send(outgoing)) => Some(outgoing),
             _ => None,
@@ -88,6 +92,9 @@ impl State {
             self.commit.knowledge = Some(knowledge);
         }
         checkpoint.questions.iter().for_each(|question| self.thread.ask_staff(self.now, question));
+        if checkpoint.opts_out {
+            self.opt_out(OptOutSource::Agent);
+        }
         self.commit.misses.extend_from_slice(&checkpoint.misses);
         checkpoint.held_calls.iter().for_each(|call| self.request_approval(call));
         for incident in &checkpoint.incidents {
@@ -113,8 +120,12 @@ impl State {
         }
         self.thread.settle(&mut self.ledger, *cost, Tokens::NONE);
         self.thread.finish_transcription(heard.is_some());
+        let spoken_at =
+            self.entries.iter().find(|stored| stored.entry.id == *entry_id).map(|note| note.entry.written_at);
+        let consent = self.heed(heard.as_ref().and_then(|heard| heard.consent), spoken_at.unwrap_or(self.now));
         let mut notes = self.entries.iter_mut().filter(|stored| stored.entry.kind == EntryKind::Voice);
         if let Some(note) = notes.find(|stored| stored.entry.id == *entry_id).map(|stored| stored.edit()) {
+            note.consent = consent;
             match heard {
                 Some(heard) => (note.kind, note.text) = (EntryKind::VoiceTranscribed, heard.words.clone()),
                 None => note.kind = EntryKind::VoiceUntranscribed,

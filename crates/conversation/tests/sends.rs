@@ -12,7 +12,17 @@ fn next(send: StoredEntry, last: Option<(&Attempt, &SendOutcome)>, now: i64) -> 
     let limits = Limits { thread: 1, day: 1, month: 1, concurrent_turns: 1 };
     let mut state = State::new("thr".into(), Thread::default(), limits, str::to_owned);
     let [kind, api_base_url, external_id, access_token] = ["whatsapp", "", "", ""].map(String::from);
-    (state.entries, state.access) = (vec![send], Some(ChannelAccess { kind, api_base_url, external_id, access_token }));
+    (state.entries, state.access) = (
+        vec![send],
+        Some(ChannelAccess {
+            kind,
+            api_base_url,
+            external_id,
+            access_token,
+            account_id: None,
+            messaging_account_id: None,
+        }),
+    );
     apply(state, &NextToSend { last }, now).expect("it needs no history")
 }
 
@@ -31,6 +41,9 @@ fn a_send_that_was_not_attempted_keeps_its_attempt_and_its_spelling() {
             attachment: None,
             retry_id: None,
             choice: None,
+            rich: None,
+            booking: None,
+            consent: None,
             status: Some(DeliveryStatus::Sending),
             error: None,
             run_id: None,
@@ -38,7 +51,7 @@ fn a_send_that_was_not_attempted_keeps_its_attempt_and_its_spelling() {
             created_at: NOW,
         };
         let stage = Some((Stage::InFlight, NOW + 15_000));
-        let send = StoredEntry { entry, for_model: false, rich: None, stage, attempts: 1, changed: false };
+        let send = StoredEntry { entry, for_model: false, expires_at: None, stage, attempts: 1, changed: false };
         let attempt = Attempt { thread_id: "thr".into(), entry_id: "msg".into(), number: 1 };
 
         let (mut commit, waiting) = next(send, Some((&attempt, &SendOutcome::NotAttempted(respelled))), NOW);

@@ -4,8 +4,10 @@
 //! All of it is pure and takes time linear in the text. `docs/detectors.md` explains the rules in `vocabulary/`.
 
 mod backing;
+pub mod bookings;
 pub mod claim_model;
 pub mod claims;
+pub mod consent;
 mod cues;
 mod evidence;
 mod figures;

@@ -120,8 +120,8 @@ fn keep(knowledge: &mut Knowledge, mut write: MadeWrite, now: Timestamp) -> bool
 }
 
 fn receipt(write: &MadeWrite, action: Action) -> Receipt {
-    let MadeWrite { tool, arguments, outcome, run_id, at, .. } = write.clone();
-    Receipt { action, tool, arguments, outcome, run_id, at }
+    let MadeWrite { tool, arguments, outcome, run_id, starts_at, at, .. } = write.clone();
+    Receipt { action, tool, arguments, outcome, run_id, starts_at, at }
 }
 
 fn facts(write: &MadeWrite, side: Side) -> Facts {

@@ -1,6 +1,7 @@
 //! Reading the JSON of other servers, which may hold half of an emoji that they cut in two.
 
 pub mod loose;
+pub mod placeholders;
 
 use serde_json::Value;
 

@@ -36,14 +36,13 @@ struct Call<'a> {
     worst_case: NanoUsd,
 }
 
-/// `pages` are those of the PDF that it is given, or else 1.
-pub async fn ask(payer: Payer<'_>, model: &Model<'_>, request: &Request<'_>, pages: usize) -> Result<Metered<Answer>> {
+pub async fn ask(payer: Payer<'_>, model: &Model<'_>, request: &Request<'_>) -> Result<Metered<Answer>> {
     let call = Call {
         provider: model.provider,
         request: model.request(request),
         timeout: model.settings.timeout(),
         price: model.price(),
-        worst_case: model.worst_case_of_pages(request, pages),
+        worst_case: model.worst_case(request),
     };
     let read = |response: &_| model.answer(request, response, recado_web::now()).map(|answer| (answer.tokens, answer));
     make(payer, call, read).await

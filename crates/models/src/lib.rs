@@ -60,8 +60,8 @@ pub struct Image {
     pub id: String,
     pub mime: String,
     pub bytes: Vec<u8>,
-    /// It is a document, and is sent as one. A customer's `mime` cannot make it so.
-    pub is_pdf: bool,
+    /// With these it is a PDF, and is sent as one. Its `mime` cannot make it so.
+    pub pages: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -158,7 +158,8 @@ impl Model<'_> {
 
     /// Whether this picture would be sent. If not, only its message's text is.
     pub fn can_see(&self, image: &Image) -> bool {
-        let fits = (1..=if image.is_pdf { MAX_PDF_BYTES } else { MAX_IMAGE_BYTES }).contains(&image.bytes.len());
+        let fits =
+            (1..=if image.pages.is_some() { MAX_PDF_BYTES } else { MAX_IMAGE_BYTES }).contains(&image.bytes.len());
         self.takes_images() && image.media_type().is_some() && fits
     }
 
@@ -168,14 +169,12 @@ impl Model<'_> {
 
     /// The most that this request can cost: no token is shorter than a byte, and output is capped.
     pub fn worst_case(&self, request: &Request) -> NanoUsd {
-        self.worst_case_of_pages(request, 1)
-    }
-
-    /// Each page of a PDF is billed as a picture.
-    pub fn worst_case_of_pages(&self, request: &Request, pages: usize) -> NanoUsd {
         // This model's pictures are counted at 33 times the usual tokens.
-        let per_image = pages * if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
-        let input = Conversation::new(self, request).most_tokens(per_image);
+        let per_image = if self.name_has(&["4o-mini"]) { 50_000 } else { 12_000 };
+        // Each page of a PDF is billed as one.
+        let more_pages = request.images.iter().filter(|image| self.can_see(image)).filter_map(|image| image.pages);
+        let more = more_pages.map(|pages| pages.saturating_sub(1) * per_image).sum::<usize>();
+        let input = Conversation::new(self, request).most_tokens(per_image).saturating_add(more as u32);
         self.price().worst_case(input, self.output_cap())
     }
 
@@ -187,7 +186,7 @@ impl Model<'_> {
 
 impl Image {
     fn media_type(&self) -> Option<&'static str> {
-        if self.is_pdf { Some(PDF) } else { image_type(&self.mime) }
+        if self.pages.is_some() { Some(PDF) } else { image_type(&self.mime) }
     }
 }
 

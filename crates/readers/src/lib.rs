@@ -48,6 +48,10 @@ pub fn read_file(filename: &str, bytes: &[u8]) -> Result<Reading, Refusal> {
     read(&format::extension(filename), None, None, bytes).map(|page| page.reading)
 }
 
+pub fn count_pdf_pages(bytes: &[u8]) -> Result<usize, Refusal> {
+    pdf::count_pages(bytes)
+}
+
 /// Reads what a URL answered: a web page, or any format of [`read_file`].
 pub fn read_page(url: &Url, content_type: Option<&str>, bytes: &[u8]) -> Result<Page, Refusal> {
     let extension = match content_type.and_then(format::extension_of_media_type) {

@@ -73,6 +73,10 @@ impl Tool {
 
     fn behavior(&self) -> Value {
         // The endpoint honours Idempotency-Key, so a write can be repeated.
-        json!({"idempotent": true, "confirms": self.confirms.as_slice()})
+        let mut behavior = json!({"idempotent": true, "confirms": self.confirms.as_slice()});
+        if matches!(self.confirms, Some(Action::Booked | Action::Rescheduled)) {
+            behavior["starts_at"] = "start".into();
+        }
+        behavior
     }
 }

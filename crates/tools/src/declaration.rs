@@ -105,9 +105,17 @@ pub(crate) struct Behavior {
     pub repeatable: bool,
     pub approval: Option<Approval>,
     pub confirms: Option<Confirms>,
+    pub starts_at: Option<StartsAt>,
     pub announce: Option<String>,
     pub terminates_thread: bool,
     pub restrict: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "an argument or a path in the result, or a list of two: the day's and the time's")]
+pub(crate) enum StartsAt {
+    Whole(String),
+    DayAndTime([String; 2]),
 }
 
 impl Declaration {
@@ -186,6 +194,14 @@ impl Declaration {
     pub fn overwrites(&self, slug: &str) -> bool {
         self.sources.iter().any(|source| matches!(source.method, Method::PUT | Method::PATCH))
             || crate::confirms::slug::sets(slug)
+    }
+
+    /// Where a call's arguments or result say when its booking starts. The values are read as one text.
+    pub fn starts_at(&self) -> Option<Vec<String>> {
+        Some(match self.behavior.starts_at.as_ref()? {
+            StartsAt::Whole(path) => vec![path.clone()],
+            StartsAt::DayAndTime(paths) => paths.to_vec(),
+        })
     }
 
     pub fn announcement(&self) -> Option<&str> {

@@ -19,17 +19,24 @@ mod bindings {
             "language", "action", "provider-kind", "muted-reason", "muted-cause", "attention", "source",
             "delivery-status", "entry-kind", "run-status", "call-status", "file-kind", "approval-status", "alert-when",
             "alert-status",
+            "scheduled-kind",
+            "scheduled-status",
+            "drop-reason",
+            "opt-out-scope",
+            "opt-out-source",
         ],
     });
 }
 
 #[cfg(feature = "bindings")]
 pub use bindings::recado::types::{
-    alerting, common, conversation, history, incoming, leasing, library, plan, run, sandbox, sending,
+    alerting, common, conversation, history, incoming, leasing, library, plan, run, sandbox, scheduling, sending,
 };
 pub use names::Named;
 #[cfg(not(feature = "bindings"))]
-pub use names::{self as alerting, self as common, self as conversation, self as plan, self as run};
+pub use names::{
+    self as alerting, self as common, self as conversation, self as plan, self as run, self as scheduling,
+};
 
 /// The names of the values that an alert gives its destination.
 pub const ALERT_ARGUMENTS: [&str; 5] = ["title", "reason", "contact", "text", "link"];
@@ -72,6 +79,21 @@ impl conversation::EntryKind {
 #[cfg(feature = "bindings")]
 impl conversation::Contact {
     pub const UNKNOWN: Self = Self { phone: None, user_id: None, name: None };
+}
+
+#[cfg(feature = "bindings")]
+impl conversation::Attachment {
+    pub fn is_pdf(&self) -> bool {
+        self.mime.as_deref() == Some("application/pdf")
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl history::Receipt {
+    /// One write leaves a receipt for each action that it confirms.
+    pub fn is_of_same_write(&self, other: &Self) -> bool {
+        (&self.run_id, &self.tool, &self.arguments) == (&other.run_id, &other.tool, &other.arguments)
+    }
 }
 
 #[cfg(feature = "bindings")]

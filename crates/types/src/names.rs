@@ -9,6 +9,7 @@ use crate::{
     conversation::{Attention, DeliveryStatus, EntryKind, FileKind, MutedCause, MutedReason, Source},
     plan::ProviderKind,
     run::{ApprovalStatus, CallStatus, RunStatus},
+    scheduling::{DropReason, OptOutScope, OptOutSource, ScheduledKind, ScheduledStatus},
 };
 
 pub trait Named: Copy + 'static {
@@ -117,9 +118,21 @@ names! {
         VoiceUntranscribed = "voice_untranscribed", Unreadable = "unreadable", Silent = "silent", Archive = "archive",
         Revoked = "revoked", Notice = "notice", Template = "template", Menu = "menu", StaffAnswer = "staff_answer",
         ApprovalGranted = "approval_granted", ApprovalRejected = "approval_rejected", ApprovalExpired = "approval_expired",
+        Choices = "choices", File = "file", Location = "location", LocationRequest = "location_request",
+        PhoneRequest = "phone_request", Automatic = "automatic",
     }
     FileKind { Image = "image", Audio = "audio", Video = "video", Document = "document" }
     ApprovalStatus { Pending = "pending", Approved = "approved", Rejected = "rejected", Expired = "expired" }
+    ScheduledKind { Message = "message", Reminder = "reminder", FollowUp = "follow_up" }
+    ScheduledStatus { Scheduled = "scheduled", Sent = "sent", Dropped = "dropped" }
+    DropReason {
+        Replaced = "replaced", BookingCancelled = "booking_cancelled", BookingMoved = "booking_moved",
+        BookingUnclear = "booking_unclear", NoStartTime = "no_start_time", MissingValue = "missing_value",
+        OptedOut = "opted_out", TooLate = "too_late", QuietHours = "quiet_hours", Closed = "closed",
+        NeedsAttention = "needs_attention", SwitchedOff = "switched_off", Restored = "restored",
+    }
+    OptOutScope { All = "all", Marketing = "marketing" }
+    OptOutSource { Customer = "customer", Agent = "agent", Api = "api", Channel = "channel" }
     AlertWhen { Always = "always", Open = "open", Closed = "closed" }
     AlertStatus {
         Scheduled = "scheduled", Retrying = "retrying", Delivered = "delivered", Failed = "failed", Cancelled = "cancelled",

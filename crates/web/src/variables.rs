@@ -29,6 +29,26 @@ pub async fn tick_token() -> Result<&'static str, Problem> {
     cached(&VALUE, "tick_token").await
 }
 
+/// The Meta app that the operator's tenants share. What is not set is empty.
+pub struct MetaApp {
+    pub id: &'static str,
+    pub secret: &'static str,
+    pub verify_token: &'static str,
+    pub signup_config_id: &'static str,
+    pub api_base_url: &'static str,
+}
+
+pub async fn meta_app() -> Result<MetaApp, Problem> {
+    static VALUES: [OnceLock<String>; 5] = [const { OnceLock::new() }; 5];
+    Ok(MetaApp {
+        id: cached(&VALUES[0], "meta_app_id").await?,
+        secret: cached(&VALUES[1], "meta_app_secret").await?,
+        verify_token: cached(&VALUES[2], "meta_verify_token").await?,
+        signup_config_id: cached(&VALUES[3], "meta_signup_config_id").await?,
+        api_base_url: cached(&VALUES[4], "meta_api_base_url").await?,
+    })
+}
+
 /// For any URL that a tenant supplies.
 pub async fn address_guard() -> Result<Guard, Problem> {
     Ok(Guard::new(allow_private_hosts().await?))

@@ -1,5 +1,6 @@
 //! The calls to models and tools that the agent asks for.
 
+use std::cell::RefCell;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -20,6 +21,8 @@ use serde_json::Value;
 use crate::{Result, Worker, retry_while_busy, time_until};
 
 const MODEL_REPLY_BYTES: usize = 4 << 20;
+/// Until then the typing indicator says enough, and a message may be charged for.
+const ANNOUNCE_AFTER: Duration = Duration::from_secs(2);
 
 impl Worker {
     pub(crate) async fn act(self, tenant: &str, lease: &Lease, turn: &mut Turn, action: Action) -> Event {
@@ -57,7 +60,11 @@ impl Worker {
                 }))
             }
             Action::Tools(jobs) => {
-                Event::ToolsRan(join_all(jobs.iter().map(|job| self.call_tool(tenant, turn, job))).await)
+                let announced = RefCell::default();
+                let calls = jobs.iter().map(|job| self.call_and_announce(tenant, lease, turn, job, &announced));
+                let outcomes = join_all(calls).await;
+                announced.take().into_iter().for_each(|announcement| turn.announcement_sent(announcement));
+                Event::ToolsRan(outcomes)
             }
         }
     }
@@ -65,6 +72,26 @@ impl Worker {
     async fn say_meanwhile(self, tenant: &str, lease: &Lease, notice: Utterance) {
         if turns::renew_lease(tenant.to_owned(), lease.clone(), Some(notice)).await.is_ok() {
             self.flush_now(tenant, &lease.thread_id).await;
+        }
+    }
+
+    async fn call_and_announce(
+        self,
+        tenant: &str,
+        lease: &Lease,
+        turn: &Turn,
+        job: &ToolJob,
+        announced: &RefCell<Vec<Utterance>>,
+    ) -> Outcome {
+        let mut call = pin!(self.call_tool(tenant, turn, job));
+        let Some(announcement) = &job.announcement else { return call.await };
+        match select(call.as_mut(), pin!(spin_sdk::time::sleep(ANNOUNCE_AFTER))).await {
+            Either::Left((outcome, _)) => outcome,
+            Either::Right(_) if announced.borrow().contains(announcement) => call.await,
+            Either::Right(_) => {
+                announced.borrow_mut().push(announcement.clone());
+                join(call, self.say_meanwhile(tenant, lease, announcement.clone())).await.0
+            }
         }
     }
 

@@ -10,7 +10,9 @@ mod event_webhooks;
 mod files;
 mod media;
 mod push;
+mod scheduled;
 mod sender;
+mod templates;
 mod timers;
 mod turn;
 mod voice;
@@ -20,8 +22,10 @@ use std::time::Duration;
 pub use clock::keep_clock;
 pub use files::{LARGEST_FILE, Opened};
 use recado_config::mask::MASK;
+use recado_guardrails::consent::{self, Wish};
 use recado_outbound::{Guard, Limits};
 use recado_types::common::{StoreError, Timestamp};
+use recado_types::conversation::Consent;
 use recado_types::incoming::Screening;
 use recado_types::plan::ChannelAccess;
 use recado_web::variables::{self, TurnMode};
@@ -123,14 +127,16 @@ fn time_until(deadline: Option<Timestamp>) -> Duration {
 /// Runs the built-in detectors on a person's own words.
 pub async fn screen(tenant: &str, words: String) -> Screening {
     if words.is_empty() {
-        return Screening { words, urgency: None, language: None };
+        return Screening { words, urgency: None, language: None, consent: None };
     }
     let detect = async || {
         let urgency = recado_guardrails::urgency::screen(&words).map(|category| category.name().to_owned());
-        (urgency, recado_guardrails::language::detect(&words))
+        let consent =
+            consent::read(&words).map(|asked| Consent { stops: asked.wish == Wish::Stop, is_all: asked.is_all });
+        (urgency, recado_guardrails::language::detect(&words), consent)
     };
-    let (urgency, language) = share::compute(tenant, detect).await;
-    Screening { words, urgency, language }
+    let (urgency, language, consent) = share::compute(tenant, detect).await;
+    Screening { words, urgency, language, consent }
 }
 
 /// A channel's error can quote the token that it was sent.

@@ -1,14 +1,16 @@
 //! Fetches what a customer attached, if it can be used and once there is memory for it.
 
+use std::pin::pin;
 use std::time::Duration;
 
-use futures::future::join_all;
+use futures::future::{Either, join_all, select};
+use recado_api::internal::COUNT_PAGES;
 use recado_channels::{Kind, Media, Request};
 use recado_models::{Image, MAX_IMAGE_BYTES, image_type};
 use recado_outbound::Limits;
 use recado_types::plan::ChannelAccess;
 use recado_web::log;
-use recado_web::share::{Pool, Reserved};
+use recado_web::share::{self, Pool, Reserved};
 use serde_json::json;
 
 use crate::{LARGEST_FILE, Worker, without_token};
@@ -29,7 +31,14 @@ pub struct Usable {
 }
 
 pub const ANY_FILE: Usable = Usable { most_bytes: LARGEST_FILE, is_of_use: |_| true };
-const PICTURES: Usable = Usable { most_bytes: MAX_IMAGE_BYTES, is_of_use: |mime| image_type(mime).is_some() };
+const FOR_A_MODEL: Usable =
+    Usable { most_bytes: MAX_IMAGE_BYTES, is_of_use: |mime| mime == PDF || image_type(mime).is_some() };
+const PDF: &str = "application/pdf";
+/// A model charges for each as for a picture, at every call of the turn.
+const MOST_PAGES: usize = 10;
+/// The least that a page is taken to need, in a PDF whose pages cannot be counted.
+const PAGE_BYTES: usize = 2 << 10;
+const COUNTING_TIME: Duration = Duration::from_secs(5);
 
 pub struct File {
     pub id: String,
@@ -44,8 +53,21 @@ impl Worker {
         access: &ChannelAccess,
         ids: &[&str],
     ) -> (Vec<Image>, Option<Reserved>) {
-        let (files, room) = self.download(tenant, access, ids, &PICTURES).await;
-        (files.into_iter().map(|File { id, mime, bytes }| Image { id, mime, bytes, is_pdf: false }).collect(), room)
+        let (files, room) = self.download(tenant, access, ids, &FOR_A_MODEL).await;
+        let mut images = Vec::new();
+        for File { id, mime, bytes } in files {
+            let pages = if mime == PDF {
+                Some(share::compute(&format!("{tenant} parsing"), async || pages_of(&bytes).await).await)
+            } else {
+                None
+            };
+            if pages.is_some_and(|pages| pages > MOST_PAGES) {
+                self.note_unavailable(access, &format!("it is not a PDF of at most {MOST_PAGES} pages"));
+            } else {
+                images.push(Image { id, mime, bytes, pages });
+            }
+        }
+        (images, room)
     }
 
     /// Those that could be fetched, and their room, to be kept as long as they are.
@@ -126,5 +148,23 @@ impl Worker {
         let response = response.map_err(|error| error.to_string())?;
         let status = response.status();
         status.is_success().then(|| response.into_body()).ok_or_else(|| format!("the channel answered {status}"))
+    }
+}
+
+/// A stranger's file is parsed only where it can reach nothing.
+async fn pages_of(pdf: &[u8]) -> usize {
+    if !pdf.trim_ascii_start().starts_with(b"%PDF") {
+        return usize::MAX;
+    }
+    let count = async {
+        let mut answer =
+            recado_runtime::http::ask("reader", http::Method::POST, COUNT_PAGES, pdf.to_vec()).await.ok()?;
+        let mut digits = Vec::new();
+        while answer.body.read_into(&mut digits).await.ok()? > 0 {}
+        String::from_utf8(digits).ok()?.parse().ok()
+    };
+    match select(pin!(count), pin!(recado_web::sleep(COUNTING_TIME))).await {
+        Either::Left((Some(pages), _)) => pages,
+        _ => pdf.len().div_ceil(PAGE_BYTES),
     }
 }

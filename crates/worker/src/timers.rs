@@ -45,6 +45,7 @@ impl Worker {
         let serve = async |(_serving, Timer { tenant, subject, work })| match work {
             Work::Turn => self.work(&tenant, &subject, 0).await,
             Work::Send => self.flush_now(&tenant, &subject).await,
+            Work::Release => self.log_dropped("scheduled", "", self.send_scheduled(&tenant, &subject).await),
             Work::Deliver => self.log_dropped("events", "", self.deliver_events(&tenant, &subject).await),
             Work::Alert => self.log_dropped("alert", "", self.deliver_alert(&tenant, &subject).await),
             Work::CopyFile => self.log_dropped("file", "", self.copy_file(&tenant, &subject).await),

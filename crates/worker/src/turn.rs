@@ -89,9 +89,7 @@ impl Worker {
                 Step::CallModel { checkpoint, call } => {
                     (Some((checkpoint, Intent::Spend(call.worst_case))), Action::Model(Box::new(call)))
                 }
-                Step::Read { checkpoint, jobs } => {
-                    (checkpoint.map(|checkpoint| (checkpoint, Intent::Read)), Action::Tools(jobs))
-                }
+                Step::Read(jobs) => (None, Action::Tools(jobs)),
                 Step::Search(job) => (None, Action::Search(job)),
                 Step::Write { checkpoint, job } => (Some((checkpoint, Intent::Write)), Action::Tools(vec![job])),
                 Step::Pause { checkpoint, until } => {

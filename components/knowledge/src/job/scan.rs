@@ -32,10 +32,10 @@ impl Job<'_> {
             name,
             settings: Settings { max_output_tokens, timeout_ms, vision: Some(true), ..Settings::default() },
         };
-        let images = [Image { id: "scan".into(), mime: String::new(), bytes, is_pdf: true }];
+        let images = [Image { id: "scan".into(), mime: String::new(), bytes, pages: Some(pages) }];
         let turn = [Message::Customer(CustomerMessage { text: "The document:".into(), image_id: Some("scan".into()) })];
         let request = Request { system: BRIEF, tools: &[], history: &[], turn: &turn, images: &images, cache_key: "" };
-        let metered = recado_metered::ask(self.payer, &model, &request, pages).await?;
+        let metered = recado_metered::ask(self.payer, &model, &request).await?;
         match metered.outcome {
             Ok(answer) if answer.finish == Finish::CutOff => {
                 Err(refused("it has too much text for one answer. Split it."))

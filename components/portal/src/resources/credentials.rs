@@ -1,6 +1,6 @@
 //! Trying a stored credential, which nobody can read back.
 
-use recado_api::checks::{CheckPhoneNumber, CheckProvider};
+use recado_api::checks::{CheckPhoneNumber, CheckProvider, CredentialCheck};
 use recado_api::llm_providers::GetProvider;
 use serde_json::json;
 
@@ -18,7 +18,10 @@ pub fn button(l: Lang, list: &str, address: &str) -> Option<Button> {
 
 pub async fn check(v: &Visit, section: &str, id: &str, title: &str) -> Result {
     let found = match section {
-        "numbers" => v.api.get::<CheckPhoneNumber>(&[id], &[]).await?,
+        "numbers" => {
+            let found = v.api.get::<CheckPhoneNumber>(&[id], &[]).await?;
+            CredentialCheck { outcome: found.outcome, detail: found.detail }
+        }
         "providers" => {
             let name = v.api.get::<GetProvider>(&[id], &[]).await?.name;
             v.api.send::<CheckProvider>(&[], &json!({"provider": name})).await?

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod alerts;
+mod assets;
 mod assignment;
 mod bindings;
 mod connections;
@@ -12,6 +13,7 @@ mod keys;
 mod knowledge_plan;
 mod models;
 mod names;
+mod number_credentials;
 mod phone_numbers;
 mod plan;
 mod providers;
@@ -19,7 +21,9 @@ mod push;
 mod sandbox_tools;
 mod sealed;
 mod secrets;
+mod signups;
 mod table;
+mod templates;
 mod tokens;
 mod tools;
 mod version_tools;
@@ -27,14 +31,19 @@ mod versions;
 mod webhook_endpoints;
 
 pub use alerts::{alert, alerts_of, note_attempt};
+pub use assets::drop_an_asset;
 pub use assignment::{assign, assign_to_binding};
 pub use bindings::number_to_write_from;
 pub use idempotency::{expire, forget_thread};
 pub use keys::issue as issue_key;
 pub use knowledge_plan::{fits_in_prompt, require_clients_agree, search_scope};
 pub use models::{model_choice, require_provider};
-pub use phone_numbers::{channel_access, read_access, webhook_secrets};
+pub use number_credentials::{
+    ACCESS_COLUMNS, channel_access, is_verify_token, read_access, shared_secrets, webhook_secrets,
+};
+pub use phone_numbers::note_webhook;
 pub use plan::{plan, tool_access};
 pub use push::{audience, forget_subscription};
 pub use table::{Table, duplicate, edit, id_cursor, require_unreferenced};
+pub use templates::{catalogue, note_template_change};
 pub use webhook_endpoints::open_endpoint;

@@ -1,82 +1,130 @@
-use recado_channels::Kind;
-use recado_config::mask::Stored;
 use recado_config::origin;
+use recado_conversation::sending::TRIAL_MS;
 use recado_conversation::timers::{SEND, SLOT, TURN};
-use recado_types::common::{Page, StoreError};
-use recado_types::plan::ChannelAccess;
-use serde::{Deserialize, Serialize};
+use recado_types::common::{Page, StoreError, Timestamp};
 
+use super::number_credentials::{Credentials, is_given};
 use super::sealed::NUMBER_CREDENTIALS;
 use super::table::{Table, edit, require_unreferenced};
-use crate::db::{self, Filter, Result, Row, Tx};
-use crate::exports::inbox::WebhookSecrets;
-use crate::exports::phone_numbers::{Guest, PhoneNumber, PhoneNumberDraft, PhoneNumberPage, PhoneNumberPatch};
-use crate::{Store, ids, params, record};
+use crate::db::{self, Result, Row, Tx};
+use crate::exports::inbox::WebhookFate;
+use crate::exports::phone_numbers::{
+    Extras, Guest, Hold, PhoneNumber, PhoneNumberDraft, PhoneNumberPage, PhoneNumberPatch,
+};
+use crate::timers::RELEASE;
+use crate::{Store, charges, ids, params, record};
 
 pub const NUMBERS: Table<PhoneNumber> = Table {
     kind: "phone number",
     name: "phone_numbers",
-    select: "SELECT id, number, external_id, api_base_url, created_at, updated_at FROM phone_numbers r",
-    read: |row| Ok(record!(row, PhoneNumber { id, number, external_id, api_base_url, created_at, updated_at })),
+    select: "SELECT r.*, z.paused_until, z.hold_error FROM phone_numbers r LEFT JOIN number_pauses z ON z.number_id = r.id",
+    read,
     id: |number| &number.id,
 };
 
-#[derive(Serialize, Deserialize)]
-struct Credentials {
-    access_token: String,
-    app_secret: String,
-    verify_token: String,
+/// Without its rates, and with a hold that may be over.
+fn read(row: &mut Row) -> Result<PhoneNumber> {
+    let extras = record!(row, Extras { account_id, messaging_account_id, rates: Vec::new(), messages_per_second });
+    let hold = row.get::<Option<_>>("hold_error")?.zip(row.get("paused_until")?);
+    Ok(record!(
+        row,
+        PhoneNumber {
+            id,
+            number,
+            external_id,
+            api_base_url,
+            extras: extras,
+            on_business_app,
+            hold: hold.map(|(error, retry_at)| Hold { error, retry_at }),
+            webhook_accepted_at,
+            webhook_refused_at,
+            created_at,
+            updated_at,
+        }
+    ))
+}
+
+fn complete(tx: &Tx, mut number: PhoneNumber) -> Result<PhoneNumber> {
+    number.hold.take_if(|hold| hold.retry_at + TRIAL_MS <= tx.now);
+    number.extras.rates = charges::rates(tx, &number.id)?;
+    Ok(number)
+}
+
+fn get(tx: &Tx, tenant: &str, id: &str) -> Result<PhoneNumber> {
+    complete(tx, NUMBERS.get(tx, tenant, id)?)
+}
+
+pub fn create(tx: &Tx, tenant: &str, draft: PhoneNumberDraft) -> Result<String> {
+    let PhoneNumberDraft { number, external_id, api_base_url, access_token, app_secret, verify_token, extras } = draft;
+    let credentials = Credentials::resolve([access_token, app_secret, verify_token].map(Some), None, true)?;
+    let sql = "DELETE FROM deleted_numbers WHERE tenant_id = ?1 AND number_key = ?2 RETURNING id";
+    let id = tx.value(sql, params![tenant, key_of(&number)?])?.unwrap_or_else(|| ids::new("phn"));
+    save(tx, tenant, &id, [&number, &external_id, &api_base_url], &extras, &credentials).map(|()| id)
+}
+
+pub fn update(tx: &Tx, tenant: &str, id: &str, patch: PhoneNumberPatch) -> Result<()> {
+    let (old, has_secret) = (get(tx, tenant, id)?, is_given(patch.app_secret.as_ref()));
+    let credentials = Credentials::resolve(
+        [patch.access_token, patch.app_secret, patch.verify_token],
+        Some(&Credentials::load(tx, tenant, id)?),
+        patch.api_base_url.as_ref().is_none_or(|url| origin::same(url, &old.api_base_url)),
+    )?;
+    let is_another = patch.external_id.as_ref().is_some_and(|new| *new != old.external_id);
+    let extras = Extras {
+        account_id: patch.account_id.unwrap_or(old.extras.account_id.clone()),
+        messaging_account_id: patch.messaging_account_id.unwrap_or(old.extras.messaging_account_id),
+        rates: patch.rates.unwrap_or(old.extras.rates),
+        messages_per_second: patch.messages_per_second.unwrap_or(old.extras.messages_per_second),
+    };
+    let (number, external_id) = (patch.number.unwrap_or(old.number), patch.external_id.unwrap_or(old.external_id));
+    save(
+        tx,
+        tenant,
+        id,
+        [&number, &external_id, &patch.api_base_url.unwrap_or(old.api_base_url)],
+        &extras,
+        &credentials,
+    )?;
+    if is_another || has_secret {
+        // A secret that an agency entered must not bring a client another number's messages.
+        let claimed_at: Option<Timestamp> = has_secret.then_some(tx.now);
+        let kept = if is_another { "NULL" } else { "claimed_at" };
+        let sql = format!("UPDATE phone_numbers SET by_signup = 0, claimed_at = COALESCE({kept}, ?2) WHERE id = ?1");
+        tx.run(&sql, params![id, claimed_at])?;
+    }
+    if extras.account_id != old.extras.account_id {
+        tx.run("DELETE FROM templates WHERE number_id = ?1", params![id])?;
+        tx.run("UPDATE phone_numbers SET templates_read_at = NULL WHERE id = ?1", params![id])?;
+    }
+    release(tx, tenant, id)
 }
 
 impl Guest for Store {
     async fn create(tenant: String, draft: PhoneNumberDraft) -> Result<PhoneNumber> {
-        let PhoneNumberDraft { number, external_id, api_base_url, access_token, app_secret, verify_token } = draft;
-        let sent = [access_token, app_secret, verify_token].map(Some);
-        let credentials = Credentials::resolve(sent, None, true)?;
-        edit(&tenant, |tx| {
-            let sql = "DELETE FROM deleted_numbers WHERE tenant_id = ?1 AND number_key = ?2 RETURNING id";
-            let id = tx.value(sql, params![tenant, key_of(&number)?])?.unwrap_or_else(|| ids::new("phn"));
-            let (created_at, updated_at) = (tx.now, tx.now);
-            save(
-                tx,
-                &tenant,
-                PhoneNumber { id, number, external_id, api_base_url, created_at, updated_at },
-                &credentials,
-            )
-        })
-        .await
+        edit(&tenant, |tx| get(tx, &tenant, &create(tx, &tenant, draft)?)).await
     }
 
     async fn get(tenant: String, id: String) -> Result<PhoneNumber> {
-        db::read(|tx| NUMBERS.get(tx, &tenant, &id)).await
+        db::read(|tx| get(tx, &tenant, &id)).await
     }
 
     async fn list(tenant: String, page: Page) -> Result<PhoneNumberPage> {
-        let (items, next_cursor) = db::read(|tx| NUMBERS.page(tx, &tenant, &[], &page)).await?;
-        Ok(PhoneNumberPage { items, next_cursor })
+        db::read(|tx| {
+            let (items, next_cursor) = NUMBERS.page(tx, &tenant, &[], &page)?;
+            Ok(PhoneNumberPage {
+                items: items.into_iter().map(|item| complete(tx, item)).collect::<Result<_>>()?,
+                next_cursor,
+            })
+        })
+        .await
     }
 
     async fn update(tenant: String, id: String, patch: PhoneNumberPatch) -> Result<PhoneNumber> {
-        edit(&tenant, |tx| {
-            let old = NUMBERS.get(tx, &tenant, &id)?;
-            let sealed = NUMBER_CREDENTIALS.load(tx, &tenant, &id)?.ok_or_else(|| NUMBERS.missing())?;
-            let credentials = Credentials::resolve(
-                [patch.access_token, patch.app_secret, patch.verify_token],
-                Some(&NUMBER_CREDENTIALS.open_json(tx, &tenant, &sealed)?),
-                patch.api_base_url.as_ref().is_none_or(|url| origin::same(url, &old.api_base_url)),
-            )?;
-            let new = PhoneNumber {
-                number: patch.number.unwrap_or(old.number),
-                external_id: patch.external_id.unwrap_or(old.external_id),
-                api_base_url: patch.api_base_url.unwrap_or(old.api_base_url),
-                updated_at: tx.now,
-                ..old
-            };
-            let saved = save(tx, &tenant, new, &credentials)?;
-            release_sends(tx, &tenant, &id)?;
-            Ok(saved)
-        })
-        .await
+        edit(&tenant, |tx| update(tx, &tenant, &id, patch).and_then(|()| get(tx, &tenant, &id))).await
+    }
+
+    async fn release(tenant: String, id: String) -> Result<()> {
+        edit(&tenant, |tx| NUMBERS.require(tx, &tenant, &id).and_then(|()| release(tx, &tenant, &id))).await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {
@@ -96,41 +144,34 @@ impl Guest for Store {
     }
 }
 
-impl Credentials {
-    /// Only the access token is ever sent out, so only it cares about the origin.
-    fn resolve(sent: [Option<String>; 3], stored: Option<&Self>, same_origin: bool) -> Result<Self> {
-        let resolve = |field, sent: Option<String>, stored: Option<&String>, stays| {
-            let secret = Stored::new(stored.map(String::as_str), stays).resolve(field, sent.as_deref());
-            secret.map_err(|error| StoreError::Invalid(vec![error]))
-        };
-        let [access_token, app_secret, verify_token] = sent;
-        Ok(Self {
-            access_token: resolve("config.access_token", access_token, stored.map(|s| &s.access_token), same_origin)?,
-            app_secret: resolve("config.app_secret", app_secret, stored.map(|s| &s.app_secret), true)?,
-            verify_token: resolve("config.verify_token", verify_token, stored.map(|s| &s.verify_token), true)?,
-        })
-    }
-}
-
-fn key_of(number: &str) -> Result<String> {
+pub fn key_of(number: &str) -> Result<String> {
     recado_channels::number_key(number).map_err(|error| StoreError::Invalid(vec![error]))
 }
 
-fn save(tx: &Tx, tenant: &str, saved: PhoneNumber, credentials: &Credentials) -> Result<PhoneNumber> {
-    let PhoneNumber { id, number, external_id, api_base_url, .. } = &saved;
+fn save(
+    tx: &Tx,
+    tenant: &str,
+    id: &str,
+    [number, external_id, api_base_url]: [&str; 3],
+    Extras { account_id, messaging_account_id, rates, messages_per_second }: &Extras,
+    credentials: &Credentials,
+) -> Result<()> {
     let key = key_of(number)?;
     NUMBERS.require_unique(tx, tenant, id, ("number", "number_key"), &key)?;
     NUMBERS.require_unique(tx, tenant, id, ("config.phone_number_id", "external_id"), external_id)?;
-    let sealed = NUMBER_CREDENTIALS.seal_json(tx, tenant, credentials)?;
+    let (sealed, hash) = (NUMBER_CREDENTIALS.seal_json(tx, tenant, credentials)?, credentials.verify_token_hash());
+    let mut values = params![id, tenant, number, key, external_id, api_base_url, sealed, tx.now];
+    values.extend(params![account_id, messaging_account_id, messages_per_second, hash]);
     tx.run(
-        "INSERT INTO phone_numbers
-             (id, tenant_id, number, number_key, external_id, api_base_url, sealed_credentials, created_at, updated_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8)
+        "INSERT INTO phone_numbers (id, tenant_id, number, number_key, external_id, api_base_url, sealed_credentials,
+             created_at, updated_at, claimed_at, account_id, messaging_account_id, messages_per_second, verify_token_hash)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?8, ?9, ?10, ?11, ?12)
          ON CONFLICT (id) DO UPDATE
-         SET number = ?3, number_key = ?4, external_id = ?5, api_base_url = ?6, sealed_credentials = ?7, updated_at = ?8",
-        params![id, tenant, number, key, external_id, api_base_url, sealed, tx.now],
+         SET number = ?3, number_key = ?4, external_id = ?5, api_base_url = ?6, sealed_credentials = ?7, updated_at = ?8,
+             account_id = ?9, messaging_account_id = ?10, messages_per_second = ?11, verify_token_hash = ?12",
+        values,
     )?;
-    Ok(saved)
+    charges::set_rates(tx, tenant, id, rates)
 }
 
 /// Refuses while deleting it would lose a reply, or cut staff off from an emergency.
@@ -139,53 +180,44 @@ fn require_at_rest(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
         UNION SELECT 'thread', t.id, 'a message to answer' FROM timers w JOIN threads t ON t.id = w.subject
         WHERE w.tenant_id = ?1 AND w.kind IN (?3, ?4) AND t.channel_id = ?2 AND t.muted_reason IS NULL
         UNION SELECT 'thread', t.id, 'a message to send' FROM timers w JOIN threads t ON t.id = w.subject
-        WHERE w.tenant_id = ?1 AND w.kind = ?5 AND t.channel_id = ?2";
+        WHERE w.tenant_id = ?1 AND w.kind = ?5 AND t.channel_id = ?2
+        UNION SELECT 'message', id, 'it is scheduled' FROM
+            (SELECT id FROM scheduled_messages WHERE number_id = ?2 AND status = 'scheduled' LIMIT 20) s";
     let refusal = "To change its credentials, edit the number. To delete it, first see to";
     require_unreferenced(tx, refusal, threads, params![tenant, id, TURN, SLOT, SEND])
 }
 
-/// New credentials may be what the number's held sends were waiting for.
-fn release_sends(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+/// What held the number may be mended, so its sends and turns need wait no longer.
+fn release(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
     if tx.any("DELETE FROM number_pauses WHERE number_id = ?1 RETURNING 1", params![id])? {
-        let held = "SELECT w.subject FROM timers w JOIN threads t ON t.id = w.subject
-            WHERE w.tenant_id = ?1 AND w.kind = ?3 AND t.channel_id = ?2";
+        let held = |kind: &str| {
+            format!(
+                "SELECT w.subject FROM timers w JOIN threads t ON t.id = w.subject
+                 WHERE w.tenant_id = ?1 AND w.kind = '{kind}' AND t.channel_id = ?2"
+            )
+        };
+        let (sends, turns) = (held(SEND), held(TURN));
         for update in [
             format!(
-                "UPDATE entries SET wake_at = ?4 WHERE wake_at > ?4 AND stage = 'waiting' AND thread_id IN ({held})"
+                "UPDATE entries SET wake_at = ?3 WHERE wake_at > ?3 AND stage = 'waiting' AND thread_id IN ({sends})"
             ),
-            format!("UPDATE timers SET due_at = ?4 WHERE kind = ?3 AND subject IN ({held})"),
+            format!("UPDATE timers SET due_at = ?3 WHERE kind = '{SEND}' AND subject IN ({sends})"),
+            format!(
+                "UPDATE timers SET due_at = ?3 WHERE kind = '{TURN}' AND subject IN ({turns} AND t.muted_reason IS NULL)"
+            ),
+            format!("UPDATE timers SET due_at = ?3 WHERE kind = '{RELEASE}' AND subject = ?2 AND tenant_id = ?1"),
         ] {
-            tx.run(&update, params![tenant, id, SEND, tx.now])?;
+            tx.run(&update, params![tenant, id, tx.now])?;
         }
     }
     Ok(())
 }
 
-/// Reads `sealed_credentials`, `api_base_url` and `external_id`, which are NULL if there is no such number.
-pub fn read_access(tx: &Tx, tenant: &str, row: &mut Row) -> Result<Option<ChannelAccess>> {
-    let Some(sealed) = row.get::<Option<String>>("sealed_credentials")? else { return Ok(None) };
-    let Credentials { access_token, .. } = NUMBER_CREDENTIALS.open_json(tx, tenant, &sealed)?;
-    let kind = Kind::WhatsApp.name().to_owned();
-    Ok(Some(record!(row, ChannelAccess { kind: kind, api_base_url, external_id, access_token: access_token })))
-}
-
-pub fn channel_access(tx: &Tx, tenant: &str, id: &str) -> Result<ChannelAccess> {
-    let sql = "SELECT * FROM phone_numbers WHERE tenant_id = ?1 AND id = ?2";
-    tx.first(sql, params![tenant, id], |row| read_access(tx, tenant, row))?.flatten().ok_or_else(|| NUMBERS.missing())
-}
-
-pub fn webhook_secrets(tx: &Tx, tenant: &str, external_id: Option<&str>) -> Result<Vec<WebhookSecrets>> {
-    let filter = Filter::new("tenant_id = ?", tenant).and("external_id = ?", external_id);
-    let sql =
-        format!("SELECT id AS channel_id, external_id, sealed_credentials FROM phone_numbers WHERE {}", filter.sql);
-    tx.all(&sql, filter.values, |row| {
-        let sealed: String = row.get("sealed_credentials")?;
-        let Credentials { app_secret, verify_token, .. } = NUMBER_CREDENTIALS.open_json(tx, tenant, &sealed)?;
-        Ok(WebhookSecrets {
-            channel_id: row.get("channel_id")?,
-            external_id: row.get("external_id")?,
-            app_secret,
-            verify_token,
-        })
-    })
+pub fn note_webhook(tx: &Tx, tenant: &str, id: &str, fate: WebhookFate) -> Result<()> {
+    let change = match fate {
+        WebhookFate::Accepted => "webhook_accepted_at = ?3",
+        WebhookFate::Echoed => "webhook_accepted_at = ?3, on_business_app = 1",
+        WebhookFate::Refused => "webhook_refused_at = ?3",
+    };
+    tx.run(&format!("UPDATE phone_numbers SET {change} WHERE tenant_id = ?1 AND id = ?2"), params![tenant, id, tx.now])
 }

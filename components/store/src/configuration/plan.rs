@@ -5,20 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use recado_config::slug::SANDBOX_PREFIX;
 use recado_config::version::ToolReference;
 use recado_types::common::StoreError;
-use recado_types::plan::{
-    Assignment, ChannelAccess, Connection, ModelChoice, PlannedTool, Secret, ToolAccess, TurnPlan,
-};
+use recado_types::plan::{Assignment, Connection, ModelChoice, PlannedTool, Secret, ToolAccess, TurnPlan};
 
 use super::bindings::BINDINGS;
 use super::connections::{self, CONNECTIONS};
 use super::knowledge_plan::knowledge_plan;
 use super::models::{model_choice, read_provider};
-use super::sandbox_tools;
 use super::sealed::{BINDING_SECRETS, TOOL_SECRETS, TOOL_TOKEN};
 use super::secrets::Secrets;
 use super::tools::TOOLS;
+use super::{assets, sandbox_tools};
 use crate::db::{self, Result, Row, Tx};
-use crate::exports::credentials::{BindingCredentials, CallableTool, Guest};
+use crate::exports::credentials::{BindingCredentials, CallableTool, Guest, NumberCredentials};
 use crate::{Store, params, record};
 
 const SELECT_TOOLS: &str =
@@ -26,17 +24,18 @@ const SELECT_TOOLS: &str =
 
 /// One statement, plus one if the version has tools and one if they use connections. Knowledge takes two more.
 pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
-    let sql = "SELECT v.tools, v.system_prompt, b.reglas, v.routing, b.sealed_secrets, a.sealed_tool_token,
+    let assets = assets::planned_column(tx);
+    let sql = format!("SELECT {assets}, v.tools, v.system_prompt, b.reglas, v.routing, b.sealed_secrets, a.sealed_tool_token,
             b.knowledge_base_ids, a.client, v.provider, p.kind, p.base_url, p.sealed_api_key, p.prices, v.model, v.model_settings AS settings,
             v.fallback_provider, f.kind AS fallback_kind, f.base_url AS fallback_base_url,
             f.sealed_api_key AS fallback_sealed_api_key, f.prices AS fallback_prices, v.fallback_model,
-            COALESCE(v.fallback_settings, '{}') AS fallback_settings
+            COALESCE(v.fallback_settings, '{{}}') AS fallback_settings
         FROM agent_bindings b JOIN agent_versions v ON v.id = ?3 AND v.tenant_id = b.tenant_id
         JOIN agents a ON a.id = v.agent_id
         LEFT JOIN llm_providers p ON p.tenant_id = v.tenant_id AND p.name = v.provider
         LEFT JOIN llm_providers f ON f.tenant_id = v.tenant_id AND f.name = v.fallback_provider
-        WHERE b.tenant_id = ?1 AND b.id = ?2";
-    tx.first(sql, params![tenant, assignment.binding_id, assignment.version_id], |row| {
+        WHERE b.tenant_id = ?1 AND b.id = ?2");
+    tx.first(&sql, params![tenant, assignment.binding_id, assignment.version_id], |row| {
         let (tools, connections) = version_tools(tx, tenant, &assignment.version_id, &row.json::<Vec<_>>("tools")?)?;
         let model = read_model(tx, tenant, "", row)?.ok_or_else(|| BINDINGS.missing())?;
         let (secrets, tool_token) = binding_secrets(tx, tenant, row)?;
@@ -55,6 +54,7 @@ pub fn plan(tx: &Tx, tenant: &str, assignment: Assignment) -> Result<TurnPlan> {
             model,
             fallback,
             knowledge,
+            assets: assets::read_planned(tx, row)?,
         })
     })?
     .ok_or_else(|| BINDINGS.missing())
@@ -166,8 +166,8 @@ impl Guest for Store {
         db::read(|tx| connections::open(tx, &tenant, &[id].into())).await?.pop().ok_or_else(|| CONNECTIONS.missing())
     }
 
-    async fn open_number(tenant: String, id: String) -> Result<ChannelAccess> {
-        db::read(|tx| super::phone_numbers::channel_access(tx, &tenant, &id)).await
+    async fn open_number(tenant: String, id: String) -> Result<NumberCredentials> {
+        db::read(|tx| super::number_credentials::open(tx, &tenant, &id)).await
     }
 
     async fn open_binding(tenant: String, id: String) -> Result<BindingCredentials> {

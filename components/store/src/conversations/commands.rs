@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use recado_channels::Kind;
 use recado_conversation::commands::*;
-use recado_conversation::{Claimed, Wants};
+use recado_conversation::{Assigned, Claimed, Wants};
 use recado_types::common::{NanoUsd, StoreError};
 use recado_types::conversation::{Contact, Source, Utterance};
 use recado_types::incoming::{Arrival, Update, WakeUp};
@@ -12,21 +12,21 @@ use recado_types::leasing::{Clearance, Finished, Lease, Reservation, Transcripti
 use recado_types::run::{CallResult, Checkpoint, Ending, Intent, Rehearsal};
 use recado_types::sending::{Attempt, NextSend, SendOutcome};
 
-use super::alert_queue;
 use super::contacts::{self, on_contact};
 use super::execute::{on_existing, on_found, on_thread};
 use super::load::{Channel, Find, load};
+use super::{alert_queue, opt_outs, scheduled, usage};
 use crate::db::{self, Name, Result, Row, Tx};
-use crate::exports::inbox::{self, ChatMark, ChatOutcome, Queued, WebhookSecrets};
+use crate::exports::inbox::{self, Addressee, ChatMark, ChatOutcome, Queued, Saying, WebhookFate, WebhookSecrets};
 use crate::exports::outbox;
 use crate::exports::turns::{self, ApprovedJob, TurnJob, VoiceJob};
 use crate::{Store, configuration, params};
 
 fn accept(tx: &Tx, tenant: &str, channel: Channel, updates: &[Update], debounce: bool) -> Result<Vec<WakeUp>> {
     let mut wake_ups = BTreeMap::new();
-    for run in
-        updates.chunk_by(|one, next| arrival(one).zip(arrival(next)).is_some_and(|(a, b)| a.contact == b.contact))
-    {
+    // A command loads the message of only one tap.
+    let is_same_run = |(one, next): (&Arrival, &Arrival)| one.contact == next.contact && next.tap.is_none();
+    for run in updates.chunk_by(|one, next| arrival(one).zip(arrival(next)).is_some_and(is_same_run)) {
         let wake_up = match &run[0] {
             Update::Message(first) => {
                 let arrivals = &Vec::from_iter(run.iter().filter_map(arrival).cloned());
@@ -36,9 +36,20 @@ fn accept(tx: &Tx, tenant: &str, channel: Channel, updates: &[Update], debounce:
                 )
             }
             Update::Status(report) if alert_queue::is_about_an_alert(report) => {
+                usage::note_delivery(tx, tenant, channel.id, &Assigned::default(), report)?;
                 alert_queue::take_status(tx, tenant, report).map(|()| None)?
             }
-            Update::Status(report) => on_found(tx, tenant, Find::Entry(channel), &Status { report })?,
+            Update::Status(report) => {
+                let (wake_up, assigned) = on_found(tx, tenant, Find::Entry(channel), &Status { report })?.unzip();
+                assigned.flatten().map_or(Ok(()), |own| usage::note_delivery(tx, tenant, channel.id, &own, report))?;
+                wake_up
+            }
+            Update::Marketing(preference) => {
+                opt_outs::note_preference(tx, tenant, channel, preference).map(|()| None)?
+            }
+            Update::Template(change) => {
+                configuration::note_template_change(tx, tenant, channel.id, change).map(|()| None)?
+            }
             Update::ContactChanged(change) => contacts::change(tx, tenant, channel, change).map(|()| None)?,
             Update::Call(call) => on_contact(tx, tenant, channel, &call.contact, &NoteCall { call }).map(|()| None)?,
         };
@@ -68,6 +79,18 @@ fn read_chat_outcome(tx: &Tx, tenant: &str, mark: &ChatMark) -> Result<ChatOutco
 impl inbox::Guest for Store {
     async fn find_webhook_secrets(tenant: String, external_id: Option<String>) -> Result<Vec<WebhookSecrets>> {
         db::read(|tx| configuration::webhook_secrets(tx, &tenant, external_id.as_deref())).await
+    }
+
+    async fn find_shared_secrets(addressee: Addressee) -> Result<Vec<WebhookSecrets>> {
+        db::read(|tx| configuration::shared_secrets(tx, &addressee)).await
+    }
+
+    async fn is_verify_token(token: String) -> Result<bool> {
+        db::read(|tx| configuration::is_verify_token(tx, &token)).await
+    }
+
+    async fn note_webhook(tenant: String, channel_id: String, fate: WebhookFate) -> Result<()> {
+        db::write_in_group(tenant, move |tx, tenant| configuration::note_webhook(tx, tenant, &channel_id, fate)).await
     }
 
     async fn accept_inbound(
@@ -106,10 +129,10 @@ impl inbox::Guest for Store {
         tenant: String,
         id: String,
         source: Source,
-        parts: Vec<Utterance>,
+        Saying { parts, is_marketing }: Saying,
         seen: Option<u64>,
     ) -> Result<Queued> {
-        let say = Say { source, parts: &parts, context: None, contact: None, seen };
+        let say = Say { source, parts: &parts, is_marketing, context: None, contact: None, seen };
         let (thread_id, entries) = db::write(&tenant, |tx| on_existing(tx, &tenant, &id, &say)?).await?;
         Ok(Queued { thread_id, entries })
     }
@@ -124,18 +147,21 @@ impl inbox::Guest for Store {
         tenant: String,
         binding_id: String,
         contact: Contact,
-        parts: Vec<Utterance>,
+        Saying { parts, is_marketing }: Saying,
         context: Option<String>,
+        key: Option<String>,
     ) -> Result<Queued> {
         let say = Say {
             source: Source::BusinessApi,
             parts: &parts,
+            is_marketing,
             context: context.as_deref(),
             contact: Some(&contact),
             seen: None,
         };
         let (thread_id, entries) = db::write(&tenant, |tx| {
             let id = &configuration::number_to_write_from(tx, &tenant, &binding_id)?;
+            scheduled::replace(tx, &tenant, &binding_id, key.as_deref())?;
             on_contact(tx, &tenant, Channel { kind: Kind::WhatsApp, id }, &contact, &say)?
         })
         .await?;

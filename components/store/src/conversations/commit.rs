@@ -6,7 +6,7 @@ use recado_conversation::timers::{SLOT, TURN};
 use recado_conversation::{Commit, Tally, Thread};
 use recado_types::run::Knowledge;
 
-use super::{alert_log, approvals, entries, files, gap_log, ledger, runs, words};
+use super::{alert_log, approvals, entries, files, gap_log, ledger, opt_outs, runs, scheduled, words};
 use crate::db::{Batch, Json, Name, Result, Script, Tx, Value};
 use crate::events::{self, Origin};
 use crate::{ids, params, timers};
@@ -29,8 +29,8 @@ const DROP_ALIAS: &str = "DELETE FROM thread_aliases WHERE thread_id = ?1 AND al
 const SEE: &str = "INSERT INTO seen_messages (channel_id, fingerprint, seen_at)
     SELECT ?1, ?2, ?3 WHERE ?1 IS NOT NULL ON CONFLICT DO NOTHING";
 const PAUSE_NUMBER: &str =
-    "INSERT INTO number_pauses (number_id, paused_until) SELECT id, ?2 FROM phone_numbers WHERE id = ?1
-    ON CONFLICT (number_id) DO UPDATE SET paused_until = ?2";
+    "INSERT INTO number_pauses (number_id, paused_until, hold_error) SELECT id, ?2, ?3 FROM phone_numbers WHERE id = ?1
+    ON CONFLICT (number_id) DO UPDATE SET paused_until = ?2, hold_error = ?3";
 const DEQUEUE: &str = "UPDATE timers SET kind = ?3 WHERE subject = ?1 AND kind = ?2";
 
 /// The writes of an ordinary turn. A thread comes before what refers to it, and an event before its deliveries.
@@ -86,6 +86,7 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         .approvals
         .iter()
         .for_each(|approval| batch.add(approvals::SAVE, approvals::values(tenant, thread, id, approval)));
+    scheduled::note(tx, &mut batch, [tenant, id, channel_id], &commit.scheduled, &commit.unscheduled);
     files::note(tx, &mut batch, tenant, &commit.files, &commit.entries);
 
     let assigned = thread.assigned.clone().unwrap_or_default();
@@ -107,9 +108,13 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         let (write, params) = timers::write(tx, tenant, kind, id, due_at);
         batch.add(write, params);
     }
-    commit.pause_channel_until.iter().for_each(|until| batch.add(PAUSE_NUMBER, params![channel_id, until]));
+    commit
+        .pause_channel_until
+        .iter()
+        .for_each(|until| batch.add(PAUSE_NUMBER, params![channel_id, until, commit.hold_error]));
     commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN]));
     batch.run(tx)?;
+    commit.consent.map_or(Ok(()), |change| opt_outs::heed(tx, tenant, id, thread, change))?;
     if thread.was_flagged && commit.acted.is_some() || has_lost_a_reason {
         alert_log::call_off(tx, id, thread, commit.acted)?;
     }
@@ -118,6 +123,11 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         return Ok(());
     }
     alert_log::queue(tx, tenant, id, channel_id, thread, &commit.alerts)
+}
+
+/// For what no command of a thread sees: whether this is the first time that it has come on the channel.
+pub fn first_sight(tx: &Tx, channel_id: &str, what: &str) -> Result<bool> {
+    tx.any(&format!("{SEE} RETURNING 1"), params![channel_id, ids::fingerprint(what), tx.now])
 }
 
 fn is_listed_alike(one: &Thread, other: &Thread) -> bool {

@@ -12,7 +12,8 @@ use crate::db::{Result, Tx};
 use crate::params;
 
 /// Where a thread's id is kept, besides its entries: tables indexed by it, and tables indexed by their tenant.
-const BY_THREAD: [&str; 6] = ["thread_aliases", "runs", "events", "approvals", "alert_deliveries", "gap_questions"];
+const BY_THREAD: [&str; 7] =
+    ["thread_aliases", "runs", "events", "approvals", "alert_deliveries", "gap_questions", "scheduled_messages"];
 const BY_TENANT: [(&str, &str); 3] =
     [("idempotent_requests", "thread_id"), ("sandbox_entries", "customer"), ("sandbox_replays", "customer")];
 

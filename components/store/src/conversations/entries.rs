@@ -8,17 +8,19 @@ use crate::{params, record};
 
 pub const COLUMNS: &str =
     "id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status, error, run_id,
-    written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id";
+    written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id, booking, consent, expires_at";
 
 pub const SAVE: &str = "INSERT INTO entries (id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status,
-        error, run_id, written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id, tenant_id, thread_id)
-    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23
+        error, run_id, written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id,
+        booking, consent, expires_at, tenant_id, thread_id)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,
+        ?24, ?25, ?26
     WHERE ?1 IS NOT NULL
     ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, kind = excluded.kind, text = excluded.text, aside = excluded.aside,
         channel_message_id = excluded.channel_message_id, media_id = excluded.media_id, choice = excluded.choice,
         status = excluded.status, error = excluded.error, written_at = excluded.written_at, for_model = excluded.for_model,
         stage = excluded.stage, wake_at = excluded.wake_at, attempts = excluded.attempts, attachment = excluded.attachment,
-        retry_id = excluded.retry_id";
+        retry_id = excluded.retry_id, consent = excluded.consent";
 
 pub fn read(row: &mut Row) -> Result<StoredEntry> {
     let entry = record!(
@@ -32,8 +34,11 @@ pub fn read(row: &mut Row) -> Result<StoredEntry> {
             aside,
             channel_message_id,
             media_id,
-            attachment: row.get::<Option<_>>("attachment")?.map(|Json(attachment)| attachment),
+            attachment: row.optional_json("attachment")?,
             choice,
+            rich: row.optional_json("rich")?,
+            booking: row.optional_json("booking")?,
+            consent: row.optional_json("consent")?,
             status: row.optional_name("status")?,
             error,
             run_id,
@@ -42,9 +47,8 @@ pub fn read(row: &mut Row) -> Result<StoredEntry> {
             created_at,
         }
     );
-    let rich = row.get::<Option<_>>("rich")?.map(|Json(rich)| rich);
     let stage = row.optional_name("stage")?.zip(row.get("wake_at")?);
-    Ok(record!(row, StoredEntry { entry: entry, for_model, rich: rich, stage: stage, attempts, changed: false }))
+    Ok(record!(row, StoredEntry { entry: entry, for_model, expires_at, stage: stage, attempts, changed: false }))
 }
 
 /// For `SAVE`.
@@ -66,12 +70,15 @@ pub fn values(tenant: &str, thread_id: &str, stored: &StoredEntry) -> Vec<Value>
         entry.written_at,
         entry.created_at,
         stored.for_model,
-        stored.rich.as_ref().map(Json),
+        entry.rich.as_ref().map(Json),
         stage.map(Name),
         wake_at,
         stored.attempts,
         entry.attachment.as_ref().map(Json),
         entry.retry_id,
+        entry.booking.as_ref().map(Json),
+        entry.consent.map(Json),
+        stored.expires_at,
         tenant,
         thread_id,
     ]

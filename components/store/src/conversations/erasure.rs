@@ -9,11 +9,14 @@ use recado_types::conversation::Source;
 
 use super::execute::{on_loaded, on_thread};
 use super::load::load_with_history;
-use super::{files, words};
+use super::{files, opt_outs, words};
 use crate::db::{Name, Result, Row, Tx, Value};
 use crate::{configuration, params, sandbox};
 
 const STEP: usize = 100;
+/// A booking can be further off than retention is long, and its reminder must still go.
+const AWAITS_NOTHING: &str =
+    "NOT EXISTS (SELECT 1 FROM scheduled_messages WHERE thread_id = t.id AND status = 'scheduled')";
 
 /// Deletes a step's worth of the rows that `condition` selects. True once none is left. A row's own timer ends when it
 /// next comes due.
@@ -43,6 +46,9 @@ pub fn erase_thread(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
     let ids = Vec::from_iter(twins.iter().map(String::as_str).chain([id]));
     for id in &ids {
         let delete = |table| delete_some(tx, table, "thread_id = ?1", params![id]);
+        if !delete("scheduled_messages")? {
+            return Ok(false);
+        }
         if files::drop_one_of(tx, "e.thread_id = ?1", params![id])? {
             return Ok(false);
         }
@@ -55,6 +61,7 @@ pub fn erase_thread(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
     }
     for id in ids {
         configuration::forget_thread(tx, tenant, id)?;
+        opt_outs::forget_contact(tx, tenant, id)?;
         sandbox::forget_thread(tx, tenant, id)?;
         tx.run("DELETE FROM timers WHERE subject = ?1", params![id])?;
         tx.run("DELETE FROM threads WHERE id = ?1", params![id])?;
@@ -64,21 +71,23 @@ pub fn erase_thread(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
 
 /// The tenants that have something past their retention, and the time that it ends at.
 pub fn past_retention(tx: &Tx) -> Result<Vec<(String, Timestamp)>> {
-    let sql =
+    let sql = format!(
         "SELECT id, cutoff FROM (SELECT id, ?1 - retention_days * ?2 AS cutoff FROM tenants WHERE retention_days > 0) r
-        WHERE EXISTS (SELECT 1 FROM threads WHERE tenant_id = r.id AND active_at < r.cutoff)
+        WHERE EXISTS (SELECT 1 FROM threads t WHERE tenant_id = r.id AND active_at < r.cutoff AND {AWAITS_NOTHING})
+            OR EXISTS (SELECT 1 FROM scheduled_messages WHERE tenant_id = r.id AND created_at < r.cutoff AND status <> 'scheduled')
+            OR EXISTS (SELECT 1 FROM opt_outs WHERE tenant_id = r.id AND created_at < r.cutoff AND contact IS NOT NULL)
         OR EXISTS (SELECT 1 FROM entries WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM runs WHERE tenant_id = r.id AND started_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM approvals WHERE tenant_id = r.id AND created_at < r.cutoff AND is_open = 0)
         OR EXISTS (SELECT 1 FROM alert_deliveries WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM gap_questions WHERE tenant_id = r.id AND created_at < r.cutoff)
-        OR (SELECT created_at FROM events WHERE tenant_id = r.id ORDER BY position LIMIT 1) < r.cutoff";
-    tx.all(sql, params![tx.now, DAY], |row| Ok((row.get("id")?, row.get("cutoff")?)))
+        OR (SELECT created_at FROM events WHERE tenant_id = r.id ORDER BY position LIMIT 1) < r.cutoff");
+    tx.all(&sql, params![tx.now, DAY], |row| Ok((row.get("id")?, row.get("cutoff")?)))
 }
 
 pub fn apply_retention(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Result<bool> {
-    let idle = "SELECT id FROM threads WHERE tenant_id = ?1 AND active_at < ?2 LIMIT 1";
-    if let Some(id) = tx.value::<String>(idle, params![tenant, cutoff])? {
+    let idle = format!("SELECT id FROM threads t WHERE tenant_id = ?1 AND active_at < ?2 AND {AWAITS_NOTHING} LIMIT 1");
+    if let Some(id) = tx.value::<String>(&idle, params![tenant, cutoff])? {
         return erase_thread(tx, tenant, &id).map(|_| false);
     }
     let old = "tenant_id = ?1 AND created_at < ?2";
@@ -106,6 +115,8 @@ pub fn apply_retention(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Result<bool>
         && delete_some_runs(tx, tenant, "tenant_id = ?1 AND started_at < ?2", params![tenant, cutoff])?
         && delete_some(tx, "approvals", &format!("{old} AND is_open = 0"), params![tenant, cutoff])?
         && delete_some(tx, "alert_deliveries", old, params![tenant, cutoff])?
+        && delete_some(tx, "scheduled_messages", &format!("{old} AND status <> 'scheduled'"), params![tenant, cutoff])?
+        && opt_outs::forget_contacts_before(tx, tenant, cutoff)?
         && delete_some(tx, "gap_questions", old, params![tenant, cutoff])?
         && delete_some(tx, "events", &format!("created_at < ?2 AND {oldest}"), params![tenant, cutoff])?)
 }

@@ -13,11 +13,14 @@ pub fn on_loaded<C: Command>(tx: &Tx, tenant: &str, loaded: Loaded, command: &C)
     let id = state.id.clone();
     let applied = match apply(state, command, tx.now) {
         Ok(applied) => Some(applied),
-        Err(NeedsHistory) => {
-            load(tx, tenant, Find::Id(&id), &Wants { history: true, assignment: true, ..command.wants() })?
-                .pop()
-                .and_then(|loaded| apply(loaded.state, command, tx.now).ok())
-        }
+        Err(NeedsHistory) => load(
+            tx,
+            tenant,
+            Find::Id(&id),
+            &Wants { history: true, assignment: true, schedule: true, ..command.wants() },
+        )?
+        .pop()
+        .and_then(|loaded| apply(loaded.state, command, tx.now).ok()),
     };
     let (changes, reply) = applied.ok_or_else(|| StoreError::Unavailable("a command lacked its history".into()))?;
     commit(tx, tenant, &channel_id, changes).map(|()| reply)

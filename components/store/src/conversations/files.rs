@@ -9,6 +9,7 @@ use recado_conversation::calendar::{DAY, MINUTE};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::EntryKind;
 
+use crate::configuration::ACCESS_COLUMNS;
 use crate::db::{self, Batch, Name, Result, Tx, Value};
 use crate::exports::files::{Copy, File, Guest};
 use crate::timers::{self, COPY_FILE, Standing};
@@ -45,12 +46,13 @@ pub fn drop_oldest_file(tx: &Tx, tenant: &str) -> Result<bool> {
 
 /// With its thread's id, and when it came.
 fn open(tx: &Tx, tenant: &str, id: &str) -> Result<Option<(File, String, Timestamp)>> {
-    let sql = "SELECT e.thread_id, e.created_at, e.media_id, e.attachment, f.mime, f.size,
-            p.sealed_credentials, p.api_base_url, p.external_id
+    let sql = format!(
+        "SELECT e.thread_id, e.created_at, e.media_id, e.attachment, f.mime, f.size, {ACCESS_COLUMNS}
         FROM entries e JOIN threads t ON t.id = e.thread_id LEFT JOIN phone_numbers p ON p.id = t.channel_id
         LEFT JOIN files f ON f.id = e.id AND f.is_whole = 1
-        WHERE e.id = ?1 AND e.tenant_id || '' = ?2 AND e.attachment IS NOT NULL AND e.kind <> ?3";
-    tx.first(sql, params![id, tenant, Name(EntryKind::Revoked)], |row| {
+        WHERE e.id = ?1 AND e.tenant_id || '' = ?2 AND e.attachment IS NOT NULL AND e.kind <> ?3"
+    );
+    tx.first(&sql, params![id, tenant, Name(EntryKind::Revoked)], |row| {
         let copy = row.get::<Option<_>>("mime")?.zip(row.get("size")?).map(|(mime, size)| Copy { mime, size });
         let (attachment, media_id, access) =
             (row.json("attachment")?, row.get("media_id")?, configuration::read_access(tx, tenant, row)?);

@@ -2,12 +2,13 @@
 
 use recado_channels::Kind;
 use recado_conversation::history::MOST_UNREAD;
+use recado_conversation::schedule::Schedule;
 use recado_conversation::timers::Timer;
 use recado_conversation::{History, State, Thread, Wants};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Contact, EntryKind};
 
-use super::{approvals, entries, ledger, runs};
+use super::{approvals, entries, ledger, opt_outs, runs, scheduled};
 use crate::db::{Json, Name, Result, Row, Tx, Value, bind, bind_all};
 use crate::{configuration, ids, params, record};
 
@@ -76,7 +77,7 @@ fn statement(tx: &Tx, tenant: &str, find: Find, wants: &Wants) -> (String, Vec<V
     if wants.access {
         joins +=
             " LEFT JOIN phone_numbers p ON p.id = t.channel_id LEFT JOIN number_pauses z ON z.number_id = t.channel_id";
-        columns.push("p.sealed_credentials, p.api_base_url, p.external_id, z.paused_until".into());
+        columns.push(format!("{}, z.paused_until, z.hold_error", configuration::ACCESS_COLUMNS));
     }
     if wants.slots {
         columns.push(format!(
@@ -151,6 +152,7 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
     if wants.access {
         (state.access, state.channel_paused_until) =
             (configuration::read_access(tx, tenant, row)?, row.get("paused_until")?);
+        state.channel_is_held = row.get::<Option<String>>("hold_error")?.is_some();
     }
     if wants.slots {
         (state.slots_in_use, state.next_queued) = (row.get("slots_in_use")?, row.get("next_queued")?);
@@ -166,6 +168,11 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
             .filter(|what| !seen.is_empty() && seen.contains(&ids::fingerprint(what)))
             .cloned()
             .collect();
+    }
+    if wants.schedule {
+        let messages = if state.is_stored { scheduled::open_on(tx, &state.id)? } else { Vec::new() };
+        let opt_out = opt_outs::standing(tx, tenant, &opt_outs::keys_of(&state.thread, wants.contact))?;
+        state.schedule = Some(Schedule { messages, opt_out: opt_out.map(|opt_out| opt_out.scope) });
     }
     if wants.assignment {
         assign(tx, tenant, &mut loaded, wants)?;

@@ -12,7 +12,7 @@ use recado_types::conversation::{Attention, Source};
 
 use super::execute::on_existing;
 use super::load::{Find, Loaded, load, load_with_history};
-use super::{alert_log, entries, erasure, runs, search};
+use super::{alert_log, entries, erasure, opt_outs, runs, search};
 use crate::db::{self, Filter, Name, Result, Tx};
 use crate::exports::threads::{Actor, Counts, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
 use crate::{Store, params, record};
@@ -26,6 +26,7 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
     let (is_sending, thread) = (state.is_sending(), state.thread);
     Ok(Thread {
         alerts: if thread.was_flagged { alert_log::newest(tx, &state.id)? } else { Vec::new() },
+        opt_out: opt_outs::standing(tx, tenant, &opt_outs::keys_of(&thread, None))?,
         id: state.id,
         approvals: state.approvals,
         awaits_answer: thread.awaits_answer(),

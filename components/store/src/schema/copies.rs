@@ -35,6 +35,10 @@ pub fn adopt(tx: &Tx) -> Result<()> {
              FROM timers WHERE kind IN (?2, ?3, ?4) ON CONFLICT DO NOTHING",
             params![RESTORED, TURN, SLOT, SEND],
         )?;
+        tx.run(
+            "UPDATE scheduled_messages SET status = 'dropped', reason = 'restored' WHERE status = 'scheduled' AND send_at <= ?1",
+            params![tx.now],
+        )?;
     }
     match tx.connection {
         Connection::Sqlite(_) => tx.run("PRAGMA user_version = 0", params![]),

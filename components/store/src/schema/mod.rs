@@ -11,7 +11,12 @@ use crate::sql::{Result, Tx};
 /// Each entry takes the database from one format version to the next. A released entry never changes.
 const MIGRATIONS: [&[&str]; FORMAT as usize] = [
     &[include_str!("1_configuration.sql"), include_str!("1_conversations.sql"), include_str!("1_sandbox.sql")],
-    &[include_str!("2_conversations.sql"), include_str!("2_desk.sql"), include_str!("2_knowledge.sql")],
+    &[
+        include_str!("2_conversations.sql"),
+        include_str!("2_desk.sql"),
+        include_str!("2_knowledge.sql"),
+        include_str!("2_whatsapp.sql"),
+    ],
 ];
 
 pub fn is_ready(tx: &Tx) -> Result<bool> {

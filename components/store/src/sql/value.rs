@@ -69,6 +69,10 @@ impl Row {
         self.get(column).map(|Json(value)| value)
     }
 
+    pub fn optional_json<T: DeserializeOwned>(&mut self, column: &str) -> Result<Option<T>> {
+        Ok(self.get::<Option<Json<T>>>(column)?.map(|Json(value)| value))
+    }
+
     pub fn name<T: Named>(&mut self, column: &str) -> Result<T> {
         self.get(column).map(|Name(case)| case)
     }

@@ -45,7 +45,14 @@ impl Story {
                 }];
                 _ = store.run(
                     0,
-                    &Say { source: Source::HumanPortal, parts, context: None, contact: None, seen: Some(seen) },
+                    &Say {
+                        source: Source::HumanPortal,
+                        parts,
+                        is_marketing: false,
+                        context: None,
+                        contact: None,
+                        seen: Some(seen),
+                    },
                 );
                 return self.world.workers.push(Worker::new(0));
             }

@@ -98,7 +98,7 @@ fn assert_calls_have_results(messages: &[Value]) {
 pub fn access() -> ChannelAccess {
     let [kind, api_base_url, external_id, access_token] =
         ["whatsapp", "https://channel.example", "1", "token"].map(String::from);
-    ChannelAccess { kind, api_base_url, external_id, access_token }
+    ChannelAccess { kind, api_base_url, external_id, access_token, account_id: None, messaging_account_id: None }
 }
 
 pub fn plan() -> TurnPlan {
@@ -139,5 +139,6 @@ pub fn plan() -> TurnPlan {
         secrets: Vec::new(),
         tool_token: "token".into(),
         knowledge: None,
+        assets: Vec::new(),
     }
 }

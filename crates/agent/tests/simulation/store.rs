@@ -47,8 +47,8 @@ impl Store {
 
     pub fn run<C: Command>(&mut self, thread: usize, command: &C) -> C::Reply {
         let attempt = |wants| apply(self.load(thread, &wants), command, self.now);
-        let applied =
-            attempt(command.wants()).or_else(|_| attempt(Wants { history: true, assignment: true, ..command.wants() }));
+        let applied = attempt(command.wants())
+            .or_else(|_| attempt(Wants { history: true, assignment: true, schedule: true, ..command.wants() }));
         let (commit, reply) = applied.unwrap();
         self.commit(thread, commit);
         reply
@@ -69,6 +69,7 @@ impl Store {
         state.ledger = self.ledger;
         state.assignment = wants.assignment.then(|| outside::plan().assignment);
         state.access = wants.access.then(outside::access);
+        state.schedule = wants.schedule.then(Default::default);
         if wants.history {
             state.approvals = record.state.approvals.iter().map(|open| record.approvals[&open.id].clone()).collect();
             state.history = Some(record.history.clone());

@@ -63,7 +63,7 @@ impl Worker {
                     Step::CallModel { checkpoint, call } => (checkpoint, Intent::Spend(call.worst_case)),
                     Step::Write { checkpoint, .. } => (checkpoint, Intent::Write),
                     Step::Pause { checkpoint, until } => (checkpoint, Intent::Pause(*until)),
-                    Step::Read { .. } | Step::Search(_) => panic!("every tool is a write"),
+                    Step::Read(_) | Step::Search(_) => panic!("every tool is a write"),
                     Step::Finish(ending) => {
                         let send = store.run(thread, &FinishTurn { token, ending }).send;
                         return Some(Self {

@@ -20,7 +20,9 @@ pub(crate) fn read(error: &Value, http_status: Option<u16>) -> Refusal {
         (None, None) => "WhatsApp could not deliver the message".to_owned(),
     };
     let mut detail = code.map_or_else(|| meaning.clone(), |code| format!("{meaning} (error {code})"));
-    let words = [&error["error_data"]["details"], &error["message"], &error["title"]].into_iter().find_map(json::text);
+    let words = [&error["error_user_msg"], &error["error_data"]["details"], &error["message"], &error["title"]]
+        .into_iter()
+        .find_map(json::text);
     // A complaint about a token may quote it.
     if let Some(words) = words.filter(|_| meaning != BAD_TOKEN) {
         detail = format!("{detail}: {}", length::clip(words, MAX_DETAIL));
@@ -29,7 +31,7 @@ pub(crate) fn read(error: &Value, http_status: Option<u16>) -> Refusal {
 }
 
 fn lookup(code: i64) -> Option<(Remedy, &'static str)> {
-    use Remedy::{Fail, HoldNumber, OtherSpelling, Retry, RetryFewTimes, SlowContact, SlowNumber};
+    use Remedy::{Fail, HoldNumber, OtherSpelling, Retry, RetryFewTimes, SlowContact, SlowNumber, Unpaid};
     Some(match code {
         4 | 80007 | 130429 => (SlowNumber, "The app, account or number is over its rate limit"),
         131056 => (SlowContact, "Too many messages to this contact"),
@@ -49,9 +51,15 @@ fn lookup(code: i64) -> Option<(Remedy, &'static str)> {
             (Fail, "The template is missing or its values are wrong")
         }
         132015 | 132016 => (Fail, "The template is paused or disabled"),
-        33 | 131037 | 131045 | 133010 => (Fail, "The number is deleted or unregistered, or its name is unapproved"),
-        131042 => (Fail, "The account has a payment problem"),
-        368 | 131031 | 130497 => (Fail, "The account is restricted, or barred from the contact's country"),
+        33 | 131037 | 131045 | 133010 => {
+            (HoldNumber, "The number is deleted or unregistered, or its name is unapproved")
+        }
+        131042 => (Unpaid, "The account has a payment problem"),
+        368 | 131031 => (HoldNumber, "The account is restricted"),
+        130497 => (Fail, "The account is barred from the contact's country"),
+        133005 => (Fail, "The PIN is not the number's two-step PIN"),
+        133006 => (Fail, "The number must first be verified in WhatsApp Manager"),
+        133008 | 133009 | 133016 => (Fail, "There have been too many tries to register the number"),
         131048 | 131064 => (Fail, "The number has hit a spam or quality limit"),
         _ => return None,
     })

@@ -2,9 +2,12 @@
 
 use http::header::{AUTHORIZATION, CONTENT_TYPE, USER_AGENT};
 use http::{HeaderValue, Method, Request, request::Builder};
+use recado_types::conversation::Refusal;
 use recado_types::plan::ChannelAccess;
 use serde_json::Value;
 use url::Url;
+
+use super::{errors, json};
 
 /// Meta's media host has refused clients that send none.
 const AGENT: &str = concat!("recado/", env!("CARGO_PKG_VERSION"));
@@ -17,6 +20,23 @@ pub fn url(access: &ChannelAccess, segments: &[&str]) -> Result<Url, String> {
     let mut url = Url::parse(&access.api_base_url).map_err(|error| format!("api_base_url is not a URL: {error}"))?;
     url.path_segments_mut().map_err(|()| "api_base_url is not an HTTP URL")?.pop_if_empty().extend(segments);
     Ok(url)
+}
+
+/// The JSON of a successful answer, or why it is not one.
+pub fn answer(status: u16, body: &[u8]) -> Result<Value, Refusal> {
+    let answer = json::parse(body).unwrap_or_default();
+    let is_success = (200..300).contains(&status) && answer.is_object() && answer["success"] != false;
+    if is_success { Ok(answer) } else { Err(errors::read(&answer["error"], Some(status))) }
+}
+
+/// As `url`, below the number's account.
+pub fn account_url(access: &ChannelAccess, edge: &str) -> Result<Url, String> {
+    url(access, &[access.account_id.as_deref().ok_or("the number has no config.account_id")?, edge])
+}
+
+/// For the one call that is made before there is a token.
+pub fn get_unauthorized(url: &Url) -> Result<Request<Vec<u8>>, String> {
+    finish(Request::builder().uri(url.as_str()).header(USER_AGENT, AGENT), Vec::new())
 }
 
 pub fn get(access: &ChannelAccess, url: &Url) -> Result<Request<Vec<u8>>, String> {

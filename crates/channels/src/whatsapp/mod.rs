@@ -1,7 +1,9 @@
 //! The WhatsApp Cloud API.
 
+pub mod account;
 pub mod contact;
 pub mod errors;
+pub mod file_types;
 pub mod format;
 mod graph;
 mod json;
@@ -13,16 +15,29 @@ pub mod template;
 pub mod webhook;
 
 use http::HeaderMap;
-use recado_types::common::FieldError;
-use recado_types::conversation::{Contact, EntryKind, Remedy, RichContent, Utterance};
+use recado_types::conversation::{Contact, EntryKind, FileKind};
 use recado_types::plan::ChannelAccess;
 use recado_types::sending::{Outgoing, SendOutcome};
-use serde_json::Value;
 
 use crate::{Addressed, Channel, Media, ReplyWindow, Request, Rules};
 
-/// What Meta answers for an id that does not exist or that the token may not see.
-const UNKNOWN_OBJECT: i64 = 100;
+pub(crate) const LONGEST_CAPTION: usize = 1024;
+/// Replies that a number may send in a month before Meta charges for them.
+pub const FREE_MESSAGES: u64 = 1000;
+/// What Meta prices a message as.
+pub const CATEGORIES: [&str; 8] = [
+    "service",
+    "utility",
+    "marketing",
+    "marketing_lite",
+    "authentication",
+    "authentication-international",
+    "referral_conversion",
+    "general_purpose_ai",
+];
+/// Meta's limits for a number, inbound messages included.
+pub const MESSAGES_PER_SECOND: u32 = 80;
+pub const MESSAGES_PER_SECOND_WITH_APP: u32 = 20;
 
 pub static RULES: Rules = Rules {
     contact_key: contact::key,
@@ -32,7 +47,17 @@ pub static RULES: Rules = Rules {
         missed: (131047, "the 24-hour window closed before it could be sent"),
     }),
     longest_text: 4096,
-    rich_kinds: &[EntryKind::Template, EntryKind::Menu],
+    rich_kinds: &[
+        EntryKind::Template,
+        EntryKind::Menu,
+        EntryKind::Choices,
+        EntryKind::File,
+        EntryKind::Location,
+        EntryKind::LocationRequest,
+        EntryKind::PhoneRequest,
+    ],
+    longest_caption: LONGEST_CAPTION,
+    template: template::fill,
     receipts: true,
     caller_waits: false,
 };
@@ -52,10 +77,8 @@ impl Channel for WhatsApp {
         format::render(markdown)
     }
 
-    fn template(&self, template: &Value) -> Result<Utterance, Vec<FieldError>> {
-        let template::Template { document, summary } = template::check(template)?;
-        let rich = Some(RichContent::Template(document));
-        Ok(Utterance { kind: EntryKind::Template, text: summary, rich, for_model: true })
+    fn file_kind(&self, filename: &str) -> FileKind {
+        file_types::kind_by_name(filename)
     }
 
     fn signature<'a>(&self, headers: &'a HeaderMap) -> Result<&'a str, String> {
@@ -64,7 +87,11 @@ impl Channel for WhatsApp {
     }
 
     fn addressee<'a>(&self, body: &'a [u8]) -> Option<&'a str> {
-        webhook::first_number(body)
+        webhook::values_of(body, webhook::NUMBER_KEY).next()
+    }
+
+    fn addressees<'a>(&self, body: &'a [u8]) -> [Vec<&'a str>; 2] {
+        webhook::first_addressees(body)
     }
 
     fn may_hold_statuses(&self, body: &[u8]) -> bool {
@@ -80,11 +107,7 @@ impl Channel for WhatsApp {
     }
 
     fn send(&self, Outgoing { attempt, to, respelled, text, rich, access }: &Outgoing) -> Result<Request, String> {
-        let content = match rich {
-            None => send::Content::Text(text),
-            Some(RichContent::Template(template)) => send::Content::Template(template),
-            Some(RichContent::Menu(menu)) => send::Content::Menu(menu),
-        };
+        let content = send::Content::of(text, rich.as_ref());
         let respelled = to.phone.as_deref().filter(|_| *respelled).and_then(contact::other_spelling);
         let to = Contact { phone: respelled.or_else(|| to.phone.clone()), ..to.clone() };
         send::message(access, &to, &content, &send::callback_data(&attempt.entry_id, attempt.number))
@@ -105,20 +128,5 @@ impl Channel for WhatsApp {
     fn locate_media(&self, access: &ChannelAccess, body: &[u8]) -> Result<(Media, Request), String> {
         let found = media::location(body)?;
         media::download(access, &found).map(|request| (found, request))
-    }
-
-    fn probe(&self, access: &ChannelAccess) -> Result<Request, String> {
-        graph::get(access, &graph::url(access, &[&access.external_id])?)
-    }
-
-    fn blame(&self, status: u16, body: &[u8]) -> (bool, String) {
-        let refusal = errors::read(&json::parse(body).unwrap_or_default()["error"], Some(status));
-        let (at_fault, meaning) = match (refusal.remedy, refusal.code) {
-            (Remedy::HoldNumber, _) => (true, "the token is expired, invalid or lacks a permission"),
-            (_, Some(UNKNOWN_OBJECT)) => (true, "the token knows no such phone_number_id"),
-            _ => (false, "the number could not be read"),
-        };
-        let code = refusal.code.map(|code| format!(", error {code}")).unwrap_or_default();
-        (at_fault, format!("{meaning} (HTTP {status}{code})"))
     }
 }

@@ -17,6 +17,12 @@ pub fn same_token(a: &str, b: &str) -> bool {
     !a.is_empty() && both.is_some_and(|(a, b)| a.verify_slice(&b.finalize().into_bytes()).is_ok())
 }
 
+/// Meta's `appsecret_proof`. It is made as a webhook's signature is, so none is given for a token that could be a body.
+pub(crate) fn proof(app_secret: &str, access_token: &str) -> Option<String> {
+    let mac = mac(app_secret, access_token.as_bytes()).filter(|_| !access_token.contains('{'))?;
+    Some(hex::encode(mac.finalize().into_bytes()))
+}
+
 fn mac(key: &str, data: &[u8]) -> Option<Hmac<Sha256>> {
     let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).ok().filter(|_| !key.is_empty())?;
     Some(mac.chain_update(data))

@@ -23,6 +23,8 @@ fn access() -> ChannelAccess {
         kind: "whatsapp".into(),
         external_id: "1001".into(),
         access_token: "EAAsecret".into(),
+        account_id: Some("2002".into()),
+        messaging_account_id: None,
     }
 }
 

@@ -73,6 +73,14 @@ const EXPECTED: &[(&str, &str)] = &[
     ("pywa-outgoing_message-text", "echo to 972987654321 Text Test message"),
     ("pywa-system-identity_change", "Silent [system: User identity changed]"),
     ("pywa-system-phone_number_change", "changed 972987654321 to 972912345678; Silent [system: User…"),
+    ("pywa-template_category_update-marketing", "template my_message_template he: marketing"),
+    ("pywa-template_status_update-approved", "template order_confirmation en_US: approved…"),
+    (
+        "pywa-template_status_update-rejected",
+        "template abandoned_cart en: rejected marketing Your template has parameters…",
+    ),
+    ("pywa-user_marketing_preferences-resume", "16505551234 stops marketing: false"),
+    ("pywa-user_marketing_preferences-signup", "16505551234 stops marketing: false"),
 ];
 
 /// Prefixes of the files that must yield no update.
@@ -83,8 +91,8 @@ const UNUSED: &[&str] = &[
     "pywa-call_status-",
     "pywa-call_terminate-",
     "pywa-message_status-group",
-    "pywa-template_",
-    "pywa-user_marketing_preferences-",
+    "pywa-template_components_update-",
+    "pywa-template_quality_update-",
 ];
 
 #[test]
@@ -138,5 +146,10 @@ fn describe(update: &Update) -> String {
             format!("changed {} to {}", contact::keys(previous)[0], contact::keys(current)[0])
         }
         Update::Call(_) => "call".into(),
+        Update::Marketing(wish) => format!("{} stops marketing: {}", contact::keys(&wish.contact)[0], wish.stops),
+        Update::Template(change) => {
+            let parts = [&change.status, &change.category, &change.reason].into_iter().flatten().cloned();
+            format!("template {} {}: {}", change.name, change.language, Vec::from_iter(parts).join(" "))
+        }
     }
 }

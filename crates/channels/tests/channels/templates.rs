@@ -1,5 +1,5 @@
-use recado_channels::whatsapp::template::check;
-use serde_json::{Value, json};
+use recado_channels::whatsapp::template::values::check;
+use serde_json::json;
 
 #[test]
 fn the_shorthand_becomes_metas_object() {
@@ -7,7 +7,7 @@ fn the_shorthand_becomes_metas_object() {
     let parameters = json!([{"type": "text", "text": "Ana"}, {"type": "text", "text": "10"}]);
     let expected = json!({"name": "recordatorio", "language": {"code": "es_AR"},
         "components": [{"type": "body", "parameters": parameters}]});
-    assert_eq!(serde_json::from_str::<Value>(&template.document).unwrap(), expected);
+    assert_eq!(template.document, expected);
     assert_eq!(template.summary, "[template: recordatorio] Ana | 10");
 }
 
@@ -20,7 +20,7 @@ fn metas_object_passes_unchanged_and_button_values_stay_out_of_the_summary() {
             {"type": "currency", "currency": {"fallback_value": "R$ 5", "code": "BRL", "amount_1000": 5000}}]},
         {"type": "button", "sub_type": "url", "index": "0", "parameters": [{"type": "text", "text": "k9"}]}]});
     let template = check(&full).unwrap();
-    assert_eq!(serde_json::from_str::<Value>(&template.document).unwrap(), full);
+    assert_eq!(template.document, full);
     assert_eq!(template.summary, "[template: visit_2] [image] | day: segunda | R$ 5");
 }
 

@@ -1,7 +1,7 @@
 use recado_types::common::Language;
 use serde_json::Value;
 
-use super::{CatchAll, KEYS, Notice, Transcription, Wording};
+use super::{CatchAll, KEYS, Notice, Transcription, Wording, check_reminders};
 use crate::Findings;
 use crate::hours::Hours;
 use crate::version::CAP_RANGE;
@@ -37,6 +37,9 @@ pub fn check(params: &Value) -> Findings {
             "hours" => findings.warn("params.hours has no `weekly`, so it is not read as opening hours.".to_owned()),
             "language" => _ = findings.read::<Language>(field, value),
             "notices" => check_notices(&mut findings, field, value),
+            "reminders" => check_reminders::reminders(&mut findings, value, params),
+            "followUp" => check_reminders::follow_up(&mut findings, value, params),
+            "quietHours" => check_reminders::quiet_hours(&mut findings, value, params),
             _ => findings.warn_unknown("params", key, &KEYS),
         }
     }
@@ -60,12 +63,13 @@ fn check_notices(findings: &mut Findings, field: &str, value: &Value) {
     for (name, wording) in findings.entries(field, value) {
         let field = &format!("{field}.{name}");
         findings.read::<Notice>(field, &name.as_str().into());
-        match findings.read(field, wording) {
-            Some(Wording::Always(text)) => findings.text(field, &text, MAX_NOTICE_CHARS),
-            Some(Wording::ByLanguage(texts)) => {
-                texts.values().for_each(|text| findings.text(field, text, MAX_NOTICE_CHARS));
-            }
-            None => {}
-        }
+        findings.read(field, wording).into_iter().for_each(|wording| check_wording(findings, field, &wording));
+    }
+}
+
+pub(super) fn check_wording(findings: &mut Findings, field: &str, wording: &Wording) {
+    match wording {
+        Wording::Always(text) => findings.text(field, text, MAX_NOTICE_CHARS),
+        Wording::ByLanguage(texts) => texts.values().for_each(|text| findings.text(field, text, MAX_NOTICE_CHARS)),
     }
 }

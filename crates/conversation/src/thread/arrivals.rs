@@ -5,9 +5,10 @@ use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::{Attention, EntryKind};
 
 use super::Thread;
-use crate::calendar::SECOND;
+use crate::calendar::{HOUR, SECOND};
 
 const DEFAULT_DEBOUNCE_MS: u32 = 1500;
+const LONG_SILENCE: Timestamp = HOUR;
 const LONGEST_BURST: Timestamp = 10 * SECOND;
 
 /// A customer's message.
@@ -60,7 +61,7 @@ impl Thread {
         seq
     }
 
-    fn was_asked(&mut self, seq: u64) {
+    pub(super) fn was_asked(&mut self, seq: u64) {
         self.revise();
         (self.asked_seq, self.asked_revision) = (seq, self.revision);
     }
@@ -89,6 +90,9 @@ impl Thread {
 
     /// A message or call from the customer opens the reply window anew.
     pub fn note_customer(&mut self, at: Timestamp) {
+        if self.customer_at.is_none_or(|last| at - last > LONG_SILENCE) {
+            self.opened_at = Some(at);
+        }
         self.customer_at = self.customer_at.max(Some(at));
     }
 

@@ -48,6 +48,13 @@ impl Thread {
         }
     }
 
+    /// As `flag`, for what is noticed again and again.
+    pub fn flag_once(&mut self, reason: Attention) {
+        if !self.attention_reasons.contains(&reason) {
+            self.flag_anew(reason);
+        }
+    }
+
     /// As `flag`, for what is news even if the reason stands.
     pub fn flag_anew(&mut self, reason: Attention) {
         self.emit("thread.needs_attention", json!({ "reason": reason }));

@@ -19,6 +19,7 @@ impl Thread {
         for at in optional.into_iter().flatten().chain([&mut self.active_at]).filter(|at| **at > horizon) {
             *at = now;
         }
+        self.consent_at.take_if(|at| *at > horizon);
         self.warned_at.take_if(|at| *at > horizon);
         self.paged_at.take_if(|at| *at > horizon);
         if let Some(mute) = &mut self.mute {

@@ -20,6 +20,8 @@ impl Thread {
         self.revision += newer.revision + 1;
         self.asked_revision = self.revision;
         self.unread_count = self.unread_count.saturating_add(newer.unread_count);
+        self.is_reminded |= newer.is_reminded;
+        self.consent_at = self.consent_at.max(newer.consent_at);
         self.was_flagged |= newer.was_flagged;
         self.urgent_at = self.urgent_at.max(newer.urgent_at);
         self.untranscribed += newer.untranscribed;

@@ -232,7 +232,7 @@ impl Thread {
         }
         self.journal_write(matches!(intent, Intent::Write));
         match intent {
-            Intent::Read | Intent::Write => Clearance::Proceed,
+            Intent::Write => Clearance::Proceed,
             Intent::Pause(until) => self.pause(until),
             Intent::Spend(amount) => match self.reserve(ledger, limits, amount) {
                 Reservation::Granted => Clearance::Proceed,

@@ -8,6 +8,7 @@ mod joining;
 mod leases;
 mod muting;
 mod resets;
+mod standby;
 
 pub use arrivals::Incoming;
 pub use desk::{ApprovalStage, OpenApproval};
@@ -16,6 +17,7 @@ use recado_channels::{Kind, Rules};
 use recado_config::params::{Notice, Params};
 use recado_types::common::{Language, NanoUsd, Timestamp};
 use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Question, Utterance};
+use recado_types::history::Receipt;
 use recado_types::plan::Assignment;
 use recado_types::run::Rehearsal;
 use serde::{Deserialize, Serialize};
@@ -92,6 +94,24 @@ pub struct Thread {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub paged_at: Option<Timestamp>,
 
+    /// When the customer last wrote after a long silence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opened_at: Option<Timestamp>,
+    /// When they wrote the last request to stop or start that was acted on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consent_at: Option<Timestamp>,
+    /// Their last message to another app, until that has answered it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standby_seq: Option<u64>,
+    /// It has had a reminder, so a cancellation may have one to remove.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_reminded: bool,
+    /// The booking whose reminder the customer has tapped, until a booking changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tapped: Option<(Receipt, Timestamp)>,
+    /// The follow-up that is scheduled, and the question that it follows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<(String, u64)>,
     pub conversation: Conversation,
     pub cost: NanoUsd,
 
@@ -132,6 +152,8 @@ pub struct Conversation {
     pub cost: NanoUsd,
     pub route: Option<String>,
     pub menu_offered: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub followed_up: bool,
 }
 
 impl Thread {

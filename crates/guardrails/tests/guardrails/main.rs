@@ -1,3 +1,4 @@
+mod consent;
 mod detectors;
 mod figures;
 mod labelled;

@@ -18,6 +18,7 @@ pub fn receipt(action: Action, arguments: &str, outcome: &str) -> Receipt {
         arguments: arguments.into(),
         outcome: outcome.into(),
         run_id: "now".into(),
+        starts_at: None,
         at,
     }
 }

@@ -79,7 +79,7 @@ fn the_worst_case_covers_a_token_per_byte_written_to_the_cache_and_a_full_reply(
     let most = model.price().cost(Tokens { cache_write: 22_000, ..tokens(22_000, 4096) });
     assert!((most..most * 11 / 10).contains(&model.worst_case(&request)));
 
-    let images = [recado_models::Image { id: "i".into(), mime: "image/png".into(), bytes: vec![1], is_pdf: false }];
+    let images = [recado_models::Image { id: "i".into(), mime: "image/png".into(), bytes: vec![1], pages: None }];
     let unseen = Request { turn: &[picture("", "i")], ..EMPTY };
     assert_eq!(model.worst_case(&Request { images: &images, ..unseen }) - model.worst_case(&unseen), 12_000 * 2500);
 }

@@ -257,7 +257,7 @@ fn a_picture_goes_only_with_its_message_and_to_a_model_that_takes_it() {
     for &kind in ProviderKind::ALL {
         let provider = provider(kind, "");
         let goes = |name, settings, id: &str, mime: &str, size| {
-            let images = [Image { id: id.into(), mime: mime.into(), bytes: vec![0xff; size], is_pdf: false }];
+            let images = [Image { id: id.into(), mime: mime.into(), bytes: vec![0xff; size], pages: None }];
             let request = Request { turn: &[picture("Mi receta", "img1")], images: &images, ..EMPTY };
             let body =
                 sent(&Model { settings: Settings::read(settings), ..model(&provider, name) }, &request).to_string();

@@ -33,7 +33,7 @@ fn requests(kind: ProviderKind) -> Vec<Value> {
         result("bbbbbbbbb", "[]", false),
         agent("No hay lugar", &[]),
     ];
-    let images = [Image { id: "img1".into(), mime: "image/jpeg".into(), bytes: vec![0xff, 0xd8, 0xff], is_pdf: false }];
+    let images = [Image { id: "img1".into(), mime: "image/jpeg".into(), bytes: vec![0xff, 0xd8, 0xff], pages: None }];
     let provider = provider(kind, "");
     let mut turn = vec![Message::Note("Tuesday".into()), picture("¿Y este?", "img1")];
     // OpenAI's types have no place for what other Chat servers want echoed.
@@ -45,7 +45,7 @@ fn requests(kind: ProviderKind) -> Vec<Value> {
     let with = |settings| sent(&Model { settings: Settings::read(settings), ..model(&provider, "m") }, &full);
     let mut requests = SETTINGS.map(with).to_vec();
     requests.push(sent(&model(&provider, "m"), &EMPTY));
-    let scan = [Image { id: "img1".into(), mime: String::new(), bytes: b"%PDF".into(), is_pdf: true }];
+    let scan = [Image { id: "img1".into(), mime: String::new(), bytes: b"%PDF".into(), pages: Some(1) }];
     requests.push(sent(&model(&provider, "m"), &Request { images: &scan, ..full }));
     if kind == ProviderKind::Gemini {
         let voice_note = transcription::request(&provider, "m", b"OggS", "audio/ogg", None).unwrap();

@@ -23,7 +23,8 @@ const MAX_INDEX_STREAM_BYTES: usize = 2 << 20;
 /// Beside a picture, less text than this is a page number or a scanner's stamp.
 const MIN_GLYPHS_BESIDE_PICTURE: usize = 40;
 
-pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
+/// With its pages.
+fn open(bytes: &[u8]) -> Result<(Document, Vec<ObjectId>), Refusal> {
     let options = LoadOptions {
         filter: Some(keep_what_is_read),
         ..LoadOptions::with_max_decompressed_size(MAX_INDEX_STREAM_BYTES)
@@ -35,7 +36,15 @@ pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
     } else if pages.is_empty() {
         return Err(if document.is_encrypted() { Refusal::Locked } else { DAMAGED });
     }
+    Ok((document, pages))
+}
 
+pub fn count_pages(bytes: &[u8]) -> Result<usize, Refusal> {
+    open(bytes).map(|(_, pages)| pages.len())
+}
+
+pub fn read(bytes: &[u8], out: &mut Markdown) -> Result<(), Refusal> {
+    let (document, pages) = open(bytes)?;
     limits::check_pages(&document, &pages)?;
 
     let mut interpreter = content::Interpreter::new(&document);

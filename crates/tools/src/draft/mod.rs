@@ -6,6 +6,7 @@ mod format;
 mod placeholders;
 mod recipe;
 mod rules;
+mod starts_at;
 
 use recado_address::Guard;
 use recado_config::reading;

@@ -48,6 +48,7 @@ pub fn check(declaration: &Declaration, slug: &str, guard: &Guard, findings: &mu
     check_response(declaration, findings);
     check_behavior(declaration, findings);
     super::confirms::check(declaration, slug, findings);
+    super::starts_at::check(declaration, slug, findings);
     check_identity(declaration, findings);
 }
 

@@ -2,6 +2,7 @@
 
 mod alert;
 mod run;
+mod scheduled;
 mod thread;
 
 use recado_api::Time;
@@ -13,6 +14,7 @@ use serde_json::Value;
 
 pub use alert::destination;
 pub use run::{passage, run};
+pub use scheduled::{opt_out, scheduled};
 pub use thread::{approval, entry, thread};
 
 const LONGEST_REASON: usize = 1000;

@@ -1,15 +1,16 @@
 use recado_api::approvals::Approval;
 use recado_api::threads::{
-    Contact, HistoryCall, HistoryMessage, Media, Question, Receipt, Speaker, Thread, TranscriptEntry, UnsettledWrite,
+    Contact, HistoryCall, HistoryMessage, Location, Media, Question, Receipt, Rich, SentFile, Speaker, Thread,
+    TranscriptEntry, UnsettledWrite,
 };
 use recado_api::{Time, Usd};
 use recado_store_client::approvals::ThreadApproval;
 use recado_store_client::threads;
-use recado_types::conversation::{self, Attachment, Entry, EntryKind};
+use recado_types::conversation::{self, Attachment, Entry, EntryKind, LinkedFile, Place, RichContent};
 use recado_types::history::{self, Message};
 use recado_types::run::MadeWrite;
 
-use super::{alert, json_or_text};
+use super::{alert, json_or_text, opt_out};
 
 pub fn thread(thread: threads::Thread) -> Thread {
     let own = |open| {
@@ -47,13 +48,14 @@ pub fn thread(thread: threads::Thread) -> Thread {
         route: thread.route,
         preview: thread.preview,
         window_expires_at: thread.window_expires_at.map(Time),
+        opt_out: thread.opt_out.map(opt_out),
         cost_usd: Usd(thread.cost),
         created_at: Time(thread.created_at),
         last_activity_at: Time(thread.active_at),
     }
 }
 
-fn contact(conversation::Contact { phone, user_id, name }: conversation::Contact) -> Contact {
+pub(super) fn contact(conversation::Contact { phone, user_id, name }: conversation::Contact) -> Contact {
     Contact { phone, id: user_id, name }
 }
 
@@ -79,13 +81,14 @@ pub fn approval(ThreadApproval { thread_id, contact: whose, approval }: ThreadAp
 }
 
 pub fn entry(thread_id: &str, entry: Entry) -> TranscriptEntry {
-    let media = |Attachment { kind, filename }| Media {
+    let media = |Attachment { kind, filename, .. }| Media {
         kind,
         filename,
         url: format!("/v1/agent-threads/{thread_id}/messages/{}/media", entry.id),
     };
     TranscriptEntry {
         media: entry.attachment.filter(|_| entry.kind != EntryKind::Revoked).map(media),
+        rich: entry.rich.and_then(|content| rich(content, &entry.text)),
         retry_id: entry.retry_id,
         id: entry.id,
         thread_id: thread_id.to_owned(),
@@ -99,6 +102,25 @@ pub fn entry(thread_id: &str, entry: Entry) -> TranscriptEntry {
         created_at: Time(entry.written_at),
         recorded_at: Time(entry.created_at),
     }
+}
+
+fn rich(content: RichContent, text: &str) -> Option<Rich> {
+    Some(match content {
+        RichContent::Template(_) => return None,
+        RichContent::LocationRequest | RichContent::PhoneRequest => Rich { text: text.to_owned(), ..Rich::default() },
+        RichContent::Menu(menu) => Rich {
+            text: menu.body,
+            choices: menu.options.into_iter().map(|option| option.label).collect(),
+            ..Rich::default()
+        },
+        RichContent::File(LinkedFile { kind, url, filename, caption }) => {
+            Rich { text: caption.unwrap_or_default(), file: Some(SentFile { kind, filename, url }), ..Rich::default() }
+        }
+        RichContent::Location(Place { latitude, longitude, name, address }) => {
+            let (latitude, longitude) = (latitude.parse().ok()?, longitude.parse().ok()?);
+            Rich { location: Some(Location { latitude, longitude, name, address }), ..Rich::default() }
+        }
+    })
 }
 
 fn message(message: Message) -> HistoryMessage {
@@ -134,7 +156,7 @@ fn unsettled(write: MadeWrite) -> UnsettledWrite {
     }
 }
 
-fn receipt(receipt: history::Receipt) -> Receipt {
+pub(super) fn receipt(receipt: history::Receipt) -> Receipt {
     Receipt {
         action: receipt.action,
         tool: receipt.tool,

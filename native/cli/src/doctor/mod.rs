@@ -260,7 +260,7 @@ impl Examination<'_> {
             let remedy = "Check config.phone_number_id, and set config.access_token to a system user's token from Meta \
                 that does not expire and has whatsapp_business_messaging.";
             let found = self.client.call::<CheckPhoneNumber>().at([&number.id]).send().await?;
-            self.credential(&check, found, true, remedy);
+            self.credential(&check, CredentialCheck { outcome: found.outcome, detail: found.detail }, true, remedy);
             if !bindings.iter().any(|binding| binding.active && answers(binding, number)) {
                 self.add(&check, Status::Warning, "no active binding answers it", "Add one under `bindings`.");
             }

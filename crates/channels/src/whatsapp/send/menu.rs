@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use recado_types::conversation::MenuOption;
 use serde_json::{Value, json};
 
+use crate::CHOICE_PREFIX;
 use crate::whatsapp::length::{clip, units};
 
 const MAX_BUTTONS: usize = 3;
@@ -23,8 +24,13 @@ pub fn interactive(body: &str, button: &str, options: &[MenuOption]) -> Option<V
     if body.trim().is_empty() || units(body) > MAX_BODY {
         return None;
     }
+    // A model's choices often differ only at their ends, which a list's rows can show.
+    let needs_room =
+        |option: &MenuOption| option.id.starts_with(CHOICE_PREFIX) && units(&option.label) > MAX_BUTTON_TITLE;
     let (kind, action) = match options.len() {
-        1..=MAX_BUTTONS if ids_fit(options, MAX_BUTTON_ID) => ("button", buttons(options)),
+        1..=MAX_BUTTONS if ids_fit(options, MAX_BUTTON_ID) && !options.iter().any(needs_room) => {
+            ("button", buttons(options))
+        }
         1..=MAX_ROWS if ids_fit(options, MAX_ROW_ID) => ("list", list(button, options)),
         _ => return None,
     };
@@ -53,7 +59,7 @@ fn list(button: &str, options: &[MenuOption]) -> Value {
         row
     });
     let button = clip(&one_line(button, DEFAULT_BUTTON), MAX_BUTTON_TITLE);
-    json!({ "button": button, "sections": [{ "rows": rows.collect::<Value>() }] })
+    json!({ "button": button, "sections": [{ "title": button, "rows": rows.collect::<Value>() }] })
 }
 
 fn ids_fit(options: &[MenuOption], limit: usize) -> bool {

@@ -3,7 +3,8 @@
 mod menu;
 
 use http::Request;
-use recado_types::conversation::{Contact, Menu};
+use recado_types::Named;
+use recado_types::conversation::{Contact, FileKind, LinkedFile, Menu, Place, RichContent};
 use recado_types::plan::ChannelAccess;
 use recado_types::sending::{Accepted, SendOutcome};
 use serde_json::{Value, json};
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use crate::whatsapp::errors;
 use crate::whatsapp::format::MAX_TEXT;
 use crate::whatsapp::json::{parse, text};
+use crate::whatsapp::template::OWN_PAYLOAD;
 use crate::whatsapp::{graph, length};
 
 const MAX_CALLBACK_DATA: usize = 512;
@@ -19,9 +21,28 @@ const MAX_CALLBACK_DATA: usize = 512;
 pub enum Content<'a> {
     /// One part from [`crate::whatsapp::format`].
     Text(&'a str),
-    /// Meta's template object as JSON, from [`crate::whatsapp::template::check`].
+    /// Meta's template object as JSON, from the channel's rules.
     Template(&'a str),
     Menu(&'a Menu),
+    File(&'a LinkedFile),
+    Location(&'a Place),
+    /// Each holds the words above its button.
+    LocationRequest(&'a str),
+    PhoneRequest(&'a str),
+}
+
+impl<'a> Content<'a> {
+    pub fn of(text: &'a str, rich: Option<&'a RichContent>) -> Self {
+        match rich {
+            None => Self::Text(text),
+            Some(RichContent::Template(template)) => Self::Template(template),
+            Some(RichContent::Menu(menu)) => Self::Menu(menu),
+            Some(RichContent::File(file)) => Self::File(file),
+            Some(RichContent::Location(place)) => Self::Location(place),
+            Some(RichContent::LocationRequest) => Self::LocationRequest(text),
+            Some(RichContent::PhoneRequest) => Self::PhoneRequest(text),
+        }
+    }
 }
 
 /// What comes back in a message's statuses, which is how a send whose answer was lost is reconciled.
@@ -50,11 +71,18 @@ pub fn message(
     }
     let (kind, payload) = match *content {
         Content::Text(body) => ("text", text_payload(body)?),
-        Content::Template(document) => ("template", template_payload(document)?),
+        Content::Template(document) => ("template", template_payload(document, entry_id)?),
         Content::Menu(Menu { body, button, options }) => match menu::interactive(body, button, options) {
             Some(interactive) => ("interactive", interactive),
             None => ("text", text_payload(&menu::numbered(body, options))?),
         },
+        Content::File(file) => file_payload(file),
+        Content::Location(Place { latitude, longitude, name, address }) => {
+            let place = json!({ "latitude": latitude, "longitude": longitude, "name": name, "address": address });
+            ("location", without_nulls(place))
+        }
+        Content::LocationRequest(body) => request_payload("location_request_message", "send_location", body),
+        Content::PhoneRequest(body) => request_payload("request_contact_info", "request_contact_info", body),
     };
     let body = json!({
         "messaging_product": "whatsapp",
@@ -63,8 +91,9 @@ pub fn message(
         "type": kind,
         kind: payload,
         "biz_opaque_callback_data": entry_id,
+        "messaging_account_id": access.messaging_account_id,
     });
-    post(access, &body)
+    post(access, &without_nulls(body))
 }
 
 /// Marks an inbound message, and all before it, as read. Ask for `typing` only when a reply will follow.
@@ -104,8 +133,28 @@ fn text_payload(body: &str) -> Result<Value, String> {
     }
 }
 
-fn template_payload(document: &str) -> Result<Value, String> {
-    serde_json::from_str(document)
-        .map(Value::Object)
-        .map_err(|error| format!("the template is not a JSON object: {error}"))
+fn template_payload(document: &str, callback_data: &str) -> Result<Value, String> {
+    let template = serde_json::from_str(document).map(Value::Object);
+    let mut template = template.map_err(|error| format!("the template is not a JSON object: {error}"))?;
+    for component in template.get_mut("components").and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(payload) = component.pointer_mut("/parameters/0/payload").filter(|payload| *payload == OWN_PAYLOAD)
+        {
+            *payload = format!("{OWN_PAYLOAD}{}", read_callback_data(callback_data).0).into();
+        }
+    }
+    Ok(template)
+}
+
+fn file_payload(LinkedFile { kind, url, filename, caption }: &LinkedFile) -> (&'static str, Value) {
+    let filename = Some(filename).filter(|_| *kind == FileKind::Document);
+    (kind.name(), without_nulls(json!({ "link": url, "caption": caption, "filename": filename })))
+}
+
+fn request_payload(kind: &str, action: &str, body: &str) -> (&'static str, Value) {
+    ("interactive", json!({ "type": kind, "body": { "text": body }, "action": { "name": action } }))
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    object
 }

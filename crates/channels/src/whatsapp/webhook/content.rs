@@ -3,17 +3,22 @@
 use recado_types::conversation::EntryKind::{Image, Silent, Text, Unreadable, Voice};
 use recado_types::conversation::{Attachment, FileKind};
 use recado_types::incoming::ArrivalKind::{self, Edit, New, Revoke, Withheld};
+use recado_types::incoming::Tap;
 use serde_json::Value;
 
 use super::id;
+use crate::CHOICE_PREFIX;
 use crate::whatsapp::json::{self, items, text};
 use crate::whatsapp::length::clip;
+use crate::whatsapp::template::OWN_PAYLOAD;
 
 const UNREADABLE: &str = "[a message that could not be read]";
 /// Stands in until a transcript replaces it.
 const UNTRANSCRIBED: &str = "[voice note, not transcribed]";
 /// Only the WhatsApp Business app can show the message.
 const WITHHELD_CODE: i64 = 131060;
+/// What people do to a message or a chat. WhatsApp gives no content for these, and they ask nothing.
+const GESTURES: [&str; 4] = ["pin", "keep_in_chat", "poll_update", "reaction"];
 const MAX_AD_TEXT: usize = 300;
 const MAX_FILENAME: usize = 240;
 
@@ -24,6 +29,7 @@ pub struct Content {
     pub typed: String,
     pub quotes: Option<String>,
     pub choice: Option<String>,
+    pub tap: Option<Tap>,
     pub media_id: Option<String>,
     pub attachment: Option<Attachment>,
 }
@@ -38,6 +44,7 @@ impl Content {
             typed: words.unwrap_or_default().to_owned(),
             quotes: None,
             choice: None,
+            tap: None,
             media_id: None,
             attachment: None,
         }
@@ -49,7 +56,8 @@ impl Content {
 
     fn with_file(self, kind: FileKind, file: &Value) -> Self {
         let (media_id, filename) = (id(&file["id"]), text(&file["filename"]).map(|name| clip(name, MAX_FILENAME)));
-        Self { attachment: media_id.is_some().then_some(Attachment { kind, filename }), media_id, ..self }
+        let mime = text(&file["mime_type"]).map(|mime| clip(mime, MAX_FILENAME).to_ascii_lowercase());
+        Self { attachment: media_id.is_some().then_some(Attachment { kind, filename, mime }), media_id, ..self }
     }
 }
 
@@ -98,15 +106,19 @@ fn by_type(message: &Value) -> Option<Content> {
             Content { kind, media_id: None, attachment: None, ..read(&body["message"]) }
         }
         "revoke" => Content::new(Revoke(id(&body["original_message_id"])?), "[deleted a message]", None),
-        _ => return None,
+        _ => {
+            let gesture = text(&body["type"]).filter(|_| kind == "unsupported").unwrap_or(kind);
+            GESTURES.contains(&gesture).then(|| Content::new(New(Silent), &tag(gesture, []), None))?
+        }
     })
 }
 
 /// A template's button. Its payload says which booking the tap is about.
 fn tapped(label: Option<&str>, payload: Option<&str>) -> Option<Content> {
-    let words = label.or(payload)?;
-    let payload = payload.filter(|payload| *payload != words).map(|payload| tag("button payload", [Some(payload)]));
-    Some(Content { text: join([Some(words), payload.as_deref()], " "), ..Content::words(words) })
+    let (words, entry_id) = (label.or(payload)?, payload.and_then(|payload| payload.strip_prefix(OWN_PAYLOAD)));
+    let payload = payload.filter(|payload| *payload != words && entry_id.is_none());
+    let text = join([Some(words), payload.map(|payload| tag("button payload", [Some(payload)])).as_deref()], " ");
+    Some(Content { text, tap: Some(Tap { entry_id: entry_id.map(str::to_owned) }), ..Content::words(words) })
 }
 
 fn unreadable(message: &Value) -> Content {
@@ -123,6 +135,9 @@ fn interactive(interactive: &Value) -> Option<Content> {
         return form(&reply["response_json"]);
     }
     let reply = part("button_reply").or(part("list_reply"))?;
+    if let Some(label) = text(&reply["id"]).and_then(|id| id.strip_prefix(CHOICE_PREFIX)) {
+        return Some(Content { choice: id(&reply["id"]), ..Content::words(label) });
+    }
     let title = text(&reply["title"]).or(text(&reply["id"]))?;
     let text = join([Some(title), text(&reply["description"])], ": ");
     Some(Content { text, choice: id(&reply["id"]), ..Content::words(title) })

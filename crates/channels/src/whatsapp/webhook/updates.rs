@@ -1,11 +1,13 @@
 //! The updates in one change, by its `field`.
 
 use recado_types::conversation::{Contact, EntryKind, Source};
-use recado_types::incoming::{Arrival, ArrivalKind, Call, ContactChange, Reported, Screening, StatusReport, Update};
+use recado_types::incoming::{
+    Arrival, ArrivalKind, Call, ContactChange, Pricing, Reported, Screening, StatusReport, Update,
+};
 use serde_json::Value;
 
 use super::directory::{Directory, identify};
-use super::{content, id};
+use super::{account, content, id, standby};
 use crate::whatsapp::contact;
 use crate::whatsapp::errors;
 use crate::whatsapp::json::{items, text};
@@ -13,6 +15,7 @@ use crate::whatsapp::send::read_callback_data;
 
 /// The last second of the year 9999, past which a time cannot be written in RFC 3339.
 const MAX_SECONDS: i64 = 253_402_300_799;
+const MAX_CATEGORY: usize = 64;
 
 pub fn read(field: &str, value: &Value) -> Vec<Update> {
     let directory = &Directory::new(&value["contacts"]);
@@ -27,24 +30,29 @@ pub fn read(field: &str, value: &Value) -> Vec<Update> {
         }
         "history" => history(value, directory).map(archived).collect(),
         "calls" => each("calls").filter_map(|item| call(item, directory)).collect(),
-        "user_id_update" => each("user_id_update").filter_map(user_id_update).collect(),
+        "standby" => standby::copies(value),
+        "messaging_handovers" => standby::handover(value).into_iter().collect(),
+        "user_preferences" => {
+            each("user_preferences").filter_map(|item| account::preference(item, directory)).collect()
+        }
+        "message_template_status_update" | "template_category_update" => account::template(value).into_iter().collect(),
         _ => Vec::new(),
     }
 }
 
 /// `contact` is the customer, whoever wrote it.
-fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
+pub fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
     if text(&item["group_id"]).is_some() {
         return None;
     }
-    let content::Content { kind, text, typed, quotes, choice, media_id, attachment } = content::read(item);
+    let content::Content { kind, text, typed, quotes, choice, tap, media_id, attachment } = content::read(item);
     let (kind, words) = match (kind, source) {
         (kind, Source::Customer) => (kind, typed),
         (ArrivalKind::Withheld, _) => (ArrivalKind::New(EntryKind::Unreadable), String::new()),
         (kind, _) => (kind, String::new()),
     };
     let (channel_message_id, written_at) = (Some(id(&item["id"])?), time(item));
-    let screening = Screening { words, urgency: None, language: None };
+    let screening = Screening { words, urgency: None, language: None, consent: None };
     Some(Arrival {
         channel_message_id,
         contact,
@@ -54,6 +62,8 @@ fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
         screening,
         quotes,
         choice,
+        tap,
+        standby: false,
         media_id,
         attachment,
         written_at,
@@ -61,12 +71,20 @@ fn message(item: &Value, contact: Contact, source: Source) -> Option<Arrival> {
 }
 
 /// A change of number comes first, so that its notice lands in the thread under the new one.
-fn incoming(item: &Value, directory: &Directory) -> impl Iterator<Item = Update> + use<> {
+pub fn incoming(item: &Value, directory: &Directory) -> impl Iterator<Item = Update> + use<> {
     let change = changed_number(item);
     let contact = change.as_ref().map(|(_, current)| current.clone()).or_else(|| directory.sender(item));
+    let contact = contact.map(|contact| Contact { phone: contact.phone.or_else(|| shared_phone(item)), ..contact });
     let message = contact.and_then(|contact| message(item, contact, Source::Customer));
     let change = change.map(|(previous, current)| contact_changed(item, previous, current));
     change.into_iter().chain(message.map(Update::Message))
+}
+
+/// The answer to a request for their number is the one card that WhatsApp vouches for.
+fn shared_phone(item: &Value) -> Option<String> {
+    let card = items(&item["contacts"]).iter().find(|card| card["origin"] == "contact_request")?;
+    let is_forwarded = item["context"]["forwarded"] == true || item["context"]["frequently_forwarded"] == true;
+    contact::international_digits(text(&card["phones"][0]["wa_id"]).filter(|_| !is_forwarded)?)
 }
 
 fn changed_number(item: &Value) -> Option<(Contact, Contact)> {
@@ -77,11 +95,6 @@ fn changed_number(item: &Value) -> Option<(Contact, Contact)> {
     let previous = identify(&item["from"], either(&system["previous_user_id"], &item["from_user_id"]))?;
     let current = identify(either(&system["wa_id"], &system["new_wa_id"]), &system["user_id"])?;
     Some((previous, current))
-}
-
-fn user_id_update(item: &Value) -> Option<Update> {
-    let previous = identify(&Value::Null, &item["user_id"]["previous"])?;
-    Some(contact_changed(item, previous, identify(&item["wa_id"], &item["user_id"]["current"])?))
 }
 
 fn contact_changed(item: &Value, previous: Contact, current: Contact) -> Update {
@@ -131,13 +144,14 @@ fn archived(mut message: Arrival) -> Update {
     Update::Message(Arrival {
         kind: ArrivalKind::New(EntryKind::Archive),
         choice: None,
+        tap: None,
         media_id: None,
         attachment: None,
         ..message
     })
 }
 
-fn status(item: &Value) -> Option<Update> {
+pub fn status(item: &Value) -> Option<Update> {
     if item["recipient_type"] == "group" {
         return None;
     }
@@ -149,7 +163,20 @@ fn status(item: &Value) -> Option<Update> {
         _ => return None,
     };
     let attempt = id(&item["biz_opaque_callback_data"]).as_deref().map(read_callback_data);
-    Some(Update::Status(StatusReport { channel_message_id: id(&item["id"])?, attempt, reported }))
+    let pricing = pricing(&item["pricing"]).filter(|_| matches!(reported, Reported::Delivered | Reported::Read));
+    Some(Update::Status(StatusReport { channel_message_id: id(&item["id"])?, attempt, reported, pricing }))
+}
+
+/// `billable` is to be retired, so it counts only where there is no `type`.
+fn pricing(pricing: &Value) -> Option<Pricing> {
+    let category = text(&pricing["category"]).filter(|category| category.len() <= MAX_CATEGORY)?.to_ascii_lowercase();
+    let kind = text(&pricing["type"]);
+    let is_exempt = matches!(text(&pricing["subtype"]), Some("free_tier" | "paid_exempt"));
+    Some(Pricing {
+        is_charged: !is_exempt && kind.map_or(pricing["billable"] == true, |kind| kind == "regular"),
+        uses_allowance: category == "service" && kind != Some("free_entry_point"),
+        category,
+    })
 }
 
 fn call(item: &Value, directory: &Directory) -> Option<Update> {
@@ -157,7 +184,7 @@ fn call(item: &Value, directory: &Directory) -> Option<Update> {
     Some(Update::Call(Call { id: identity(item), contact, at: time(item) }))
 }
 
-fn time(item: &Value) -> Option<i64> {
+pub fn time(item: &Value) -> Option<i64> {
     let seconds: i64 = text(&item["timestamp"])?.trim().split('.').next()?.parse().ok()?;
     (1..=MAX_SECONDS).contains(&seconds).then(|| seconds * 1000)
 }

@@ -1,24 +1,24 @@
-//! A tenant's template message, checked before it is queued. Whether Meta has approved it shows only on sending.
+//! A tenant's template message, as far as it can be checked without knowing the template.
 
 use recado_types::common::FieldError;
 use serde_json::{Value, json};
 
+use super::{is_name, language_code};
 use crate::whatsapp::json::{items, text};
 
 const FIELDS: [&str; 5] = ["name", "language", "components", "parameters", "namespace"];
-const MAX_NAME: usize = 512;
 const MAX_ERRORS: usize = 20;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Template {
-    /// Meta's template object, as JSON.
-    pub document: String,
-    /// The name and values. Meta never returns the rendered text, so the transcript and the model get this.
+pub struct Values {
+    /// Meta's template object.
+    pub document: Value,
+    /// The name and values. They stand for the text where that is not known.
     pub summary: String,
 }
 
-/// Takes Meta's object, in which `language` may be a bare code and `parameters` may list the body's values.
-pub fn check(template: &Value) -> Result<Template, Vec<FieldError>> {
+/// Takes Meta's object, in which `language` may be a bare code and `parameters` may list or name the body's values.
+pub fn check(template: &Value) -> Result<Values, Vec<FieldError>> {
     let Some(fields) = template.as_object() else {
         return Err(vec![FieldError::new("template", "must be an object with `name` and `language`")]);
     };
@@ -45,7 +45,7 @@ pub fn check(template: &Value) -> Result<Template, Vec<FieldError>> {
         return Err(checker.errors);
     }
     let summary = format!("[template: {name}] {}", checker.values.join(" | ")).trim_end().to_owned();
-    Ok(Template { document: document.to_string(), summary })
+    Ok(Values { document, summary })
 }
 
 #[derive(Default)]
@@ -64,8 +64,7 @@ impl Checker {
 
     fn name<'a>(&mut self, name: &'a Value) -> &'a str {
         let name = name.as_str().unwrap_or_default();
-        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
-        if !(1..=MAX_NAME).contains(&name.len()) || !name.bytes().all(allowed) {
+        if !is_name(name) {
             self.refuse("name", "must be the approved template's name: lower-case letters, digits and underscores");
         }
         name
@@ -73,17 +72,10 @@ impl Checker {
 
     fn language(&mut self, language: &Value) -> String {
         let code = language.as_str().or(language["code"].as_str()).unwrap_or_default().trim();
-        let letters = |part: &str| (2..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphabetic());
-        match code.split_once(['_', '-']) {
-            None if letters(code) => code.to_ascii_lowercase(),
-            Some((language, region)) if letters(language) && letters(region) => {
-                format!("{}_{}", language.to_ascii_lowercase(), region.to_ascii_uppercase())
-            }
-            _ => {
-                self.refuse("language", "must be the approved template's language code, such as `es` or `pt_BR`");
-                String::new()
-            }
-        }
+        language_code(code).unwrap_or_else(|| {
+            self.refuse("language", "must be the approved template's language code, such as `es` or `pt_BR`");
+            String::new()
+        })
     }
 
     fn list<'a>(&mut self, field: &str, list: &'a Value) -> &'a [Value] {
@@ -94,7 +86,9 @@ impl Checker {
     }
 
     fn shorthand(&mut self, parameters: &Value) -> Option<Value> {
-        let parameters = self.parameters("parameters", parameters, true);
+        let named = |(name, value)| json!({ "type": "text", "parameter_name": name, "text": value });
+        let listed = parameters.as_object().map(|values| values.iter().map(named).collect());
+        let parameters = self.parameters("parameters", listed.as_ref().unwrap_or(parameters), true);
         (!parameters.is_empty()).then(|| json!({ "type": "body", "parameters": parameters }))
     }
 

@@ -1,0 +1,130 @@
+//! The commands about what is scheduled.
+
+use recado_channels::Catalogue;
+use recado_types::common::{StoreError, Timestamp};
+use recado_types::conversation::{Contact, Source};
+use recado_types::scheduling::{DropReason, Scheduled, ScheduledContent, ScheduledKind};
+use recado_types::sending::NextSend;
+
+use super::MOST_SCHEDULED;
+use crate::{Command, State, Wants};
+
+fn schedule<'a>() -> Wants<'a> {
+    Wants { schedule: true, ..Wants::default() }
+}
+
+/// The business's own message, which may be the first to `contact`. Replies with the thread's id too.
+pub struct AddScheduled<'a> {
+    pub contact: &'a Contact,
+    pub binding_id: &'a str,
+    pub key: Option<&'a str>,
+    pub content: &'a ScheduledContent,
+    pub send_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub catalogue: Catalogue<'a>,
+}
+
+impl Command for AddScheduled<'_> {
+    type Reply = Result<(String, Contact, Scheduled), StoreError>;
+
+    fn wants(&self) -> Wants<'_> {
+        Wants { assignment: true, contact: Some(self.contact), ..schedule() }
+    }
+
+    fn run(&self, state: &mut State) -> Self::Reply {
+        state.recognise(self.contact, false);
+        state.assign();
+        let filled = state.filled(&self.content.draft, self.catalogue);
+        state.require_consent(matches!(filled, Some(Ok(filled)) if filled.is_marketing()))?;
+        if state.waiting().len() >= MOST_SCHEDULED {
+            let detail = format!("{MOST_SCHEDULED} messages are scheduled for this contact. Delete one first.");
+            return Err(StoreError::conflict("full", detail));
+        }
+        let message = Scheduled {
+            binding_id: self.binding_id.to_owned(),
+            key: self.key.map(str::to_owned),
+            ..state.new_scheduled(ScheduledKind::Message, self.content.clone(), [self.send_at, self.expires_at])
+        };
+        state.save_scheduled(message.clone());
+        Ok((state.id.clone(), state.thread.contact(), message))
+    }
+}
+
+/// Sends, drops or puts off one that is due.
+pub struct ReleaseScheduled<'a> {
+    pub id: &'a str,
+    pub catalogue: Catalogue<'a>,
+}
+
+impl Command for ReleaseScheduled<'_> {
+    type Reply = NextSend;
+
+    fn wants(&self) -> Wants<'_> {
+        Wants { history: true, assignment: true, access: true, ..schedule() }
+    }
+
+    fn run(&self, state: &mut State) -> Self::Reply {
+        state.release(self.id, self.catalogue);
+        state.take_effects(None);
+        state.claim_send()
+    }
+}
+
+pub struct DropScheduled<'a> {
+    pub id: &'a str,
+    pub reason: DropReason,
+}
+
+impl Command for DropScheduled<'_> {
+    type Reply = ();
+
+    fn wants(&self) -> Wants<'_> {
+        schedule()
+    }
+
+    fn run(&self, state: &mut State) {
+        if let Some(message) = state.waiting().into_iter().find(|message| message.id == self.id) {
+            state.drop_scheduled(message, self.reason);
+        }
+    }
+}
+
+/// Deletes one that has not been sent, and leaves no record.
+pub struct Unschedule<'a> {
+    pub id: &'a str,
+}
+
+impl Command for Unschedule<'_> {
+    type Reply = ();
+
+    fn run(&self, state: &mut State) {
+        state.delete_scheduled(self.id);
+    }
+}
+
+/// The contact has just opted out, so what that covers does not go.
+pub struct HeedOptOut<'a> {
+    pub catalogue: Catalogue<'a>,
+}
+
+impl Command for HeedOptOut<'_> {
+    type Reply = ();
+
+    fn wants(&self) -> Wants<'_> {
+        schedule()
+    }
+
+    fn run(&self, state: &mut State) {
+        for message in state.waiting() {
+            let filled = state.filled(&message.content.draft, self.catalogue);
+            if !state.may_write_first(matches!(filled, Some(Ok(filled)) if filled.is_marketing())) {
+                state.drop_scheduled(message, DropReason::OptedOut);
+            }
+        }
+        if !state.may_write_first(false) {
+            state.withdraw("the contact has opted out", |send| {
+                send.entry.source == Source::BusinessApi || send.expires_at.is_some()
+            });
+        }
+    }
+}

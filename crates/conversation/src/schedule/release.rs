@@ -1,0 +1,114 @@
+//! A scheduled message's time has come. It is judged again, and enters the outbox in the commit that marks it sent.
+
+use recado_channels::{Catalogue, Filled};
+use recado_config::params::Params;
+use recado_types::common::{FieldError, Timestamp};
+use recado_types::conversation::{EntryKind, Refusal, Remedy, Source, Utterance};
+use recado_types::scheduling::{Draft, DropReason, Scheduled, ScheduledKind, ScheduledStatus};
+
+use super::reminders::booking_of;
+use super::{text_of, values};
+use crate::State;
+
+enum Verdict {
+    /// It must have left by then.
+    Send(Timestamp),
+    PutOff(Timestamp),
+    Drop(DropReason),
+}
+
+impl State {
+    pub(super) fn release(&mut self, id: &str, catalogue: Catalogue) {
+        let Some(mut message) = self.waiting().into_iter().find(|message| message.id == id) else { return };
+        let params = self.assign();
+        if let Some(draft) = self.redrafted(&message, &params) {
+            message.content.draft = draft;
+        }
+        let filled = self.filled(&message.content.draft, catalogue);
+        let is_marketing = matches!(&filled, Some(Ok(filled)) if filled.is_marketing());
+        let expires_at = match self.judge(&message, is_marketing, &params) {
+            Verdict::Send(expires_at) => expires_at,
+            Verdict::PutOff(send_at) => return self.save_scheduled(Scheduled { send_at, ..message }),
+            Verdict::Drop(reason) => return self.drop_scheduled(message, reason),
+        };
+        let text = text_of(&message.content.draft, self.thread.channel, catalogue);
+        let (utterance, faults) = match filled.map(|filled| filled.and_then(Filled::approved)) {
+            None => (Utterance { kind: EntryKind::Text, text, rich: None, for_model: true }, Vec::new()),
+            Some(Ok(filled)) => {
+                (if booking_of(&message).is_some() { filled.traceable } else { filled.utterance }, Vec::new())
+            }
+            // It fails where staff will see it, as it would have at the channel.
+            Some(Err(faults)) => {
+                let unchecked = self.filled(&message.content.draft, &|_, _| None).and_then(Result::ok);
+                let rich = unchecked.and_then(|filled| filled.utterance.rich);
+                (Utterance { kind: EntryKind::Template, text, rich, for_model: false }, faults)
+            }
+        };
+        let is_follow_up = message.kind == ScheduledKind::FollowUp;
+        self.thread.follow_up.take_if(|_| is_follow_up);
+        self.thread.conversation.followed_up |= is_follow_up;
+        let seq = self.thread.receive_business(self.now, &utterance.text, &params);
+        let stored = self.enqueue(seq, if is_follow_up { Source::Agent } else { Source::BusinessApi }, utterance);
+        (stored.expires_at, stored.entry.aside) = (Some(expires_at), message.content.context.clone());
+        stored.entry.booking = booking_of(&message).map(|booking| booking.receipt.clone());
+        message.message_id = Some(stored.entry.id.clone());
+        if let Some(FieldError { field, message }) = faults.first() {
+            let refusal = Refusal { code: None, detail: format!("{field} {message}"), remedy: Remedy::Fail };
+            self.refused(self.entries.len() - 1, &refusal);
+        }
+        self.save_scheduled(Scheduled { status: ScheduledStatus::Sent, ..message });
+    }
+
+    /// The binding's template may have been corrected since, and the contact may have a name by now.
+    fn redrafted(&self, message: &Scheduled, params: &Params) -> Option<Draft> {
+        let reminder = message.content.reminder.as_ref()?;
+        let rule = params.reminders().into_iter().find(|rule| rule.before_minutes == reminder.before_minutes)?;
+        let filled = values::fill(&rule.template, &reminder.booking, &self.thread.contact(), &params.zone()).ok()?;
+        Some(Draft::Template(filled.to_string()))
+    }
+
+    /// `None` for a text.
+    pub(super) fn filled(&self, draft: &Draft, catalogue: Catalogue) -> Option<Result<Filled, Vec<FieldError>>> {
+        let Draft::Template(template) = draft else { return None };
+        Some((self.thread.rules().template)(&serde_json::from_str(template).unwrap_or_default(), catalogue))
+    }
+
+    fn judge(&mut self, message: &Scheduled, is_marketing: bool, params: &Params) -> Verdict {
+        let (now, zone) = (self.now, params.zone());
+        if !self.may_write_first(is_marketing) {
+            return Verdict::Drop(DropReason::OptedOut);
+        } else if now >= message.expires_at {
+            return Verdict::Drop(DropReason::TooLate);
+        }
+        let night = params.quiet_hours().next(now, &zone).unwrap_or(Timestamp::MAX..Timestamp::MAX);
+        let is_open = || {
+            let at = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
+            params.opening_hours().is_none_or(|hours| hours.is_open(at, &zone))
+        };
+        match message.kind {
+            ScheduledKind::Message => Verdict::Send(message.expires_at),
+            ScheduledKind::Reminder if params.reminders().is_empty() => Verdict::Drop(DropReason::SwitchedOff),
+            ScheduledKind::Reminder if self.is_overtaken(message) => Verdict::Drop(DropReason::TooLate),
+            ScheduledKind::Reminder if night.start <= now && night.end < message.expires_at => {
+                Verdict::PutOff(night.end)
+            }
+            ScheduledKind::FollowUp if params.follow_up().is_none() => Verdict::Drop(DropReason::SwitchedOff),
+            ScheduledKind::FollowUp if !self.thread.attention_reasons.is_empty() => {
+                Verdict::Drop(DropReason::NeedsAttention)
+            }
+            _ if night.start <= now => Verdict::Drop(DropReason::QuietHours),
+            ScheduledKind::FollowUp if !is_open() => Verdict::Drop(DropReason::Closed),
+            _ => Verdict::Send(message.expires_at.min(night.start)),
+        }
+    }
+
+    /// Whether a later reminder of its booking is due as well, or has gone.
+    fn is_overtaken(&mut self, message: &Scheduled) -> bool {
+        let (now, own) = (self.now, message.content.reminder.as_ref());
+        self.loaded_schedule().messages.iter().any(|other| {
+            own.zip(other.content.reminder.as_ref()).is_some_and(|(own, later)| {
+                later.booking == own.booking && later.before_minutes < own.before_minutes && other.send_at <= now
+            })
+        })
+    }
+}
