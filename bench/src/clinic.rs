@@ -14,8 +14,9 @@ pub struct Clinic {
     pub api_key: String,
     pub webhook_path: String,
     pub tenant_id: String,
+    pub binding_path: String,
+    pub number_path: String,
     versions_path: String,
-    binding_path: String,
 }
 
 impl Clinic {
@@ -48,7 +49,8 @@ impl Clinic {
         let binding_path = format!("agent-bindings/{}", text(&create("agent-bindings", binding).await?, "id")?);
         let tenant_id = text(&tenant, "id")?;
         let webhook_path = format!("/webhooks/whatsapp/{tenant_id}");
-        Ok(Self { api_key, webhook_path, tenant_id, versions_path: versions, binding_path })
+        let number_path = format!("phone-numbers/{}", text(&number, "id")?);
+        Ok(Self { api_key, webhook_path, tenant_id, binding_path, number_path, versions_path: versions })
     }
 
     /// `path` is what follows `/v1/`.

@@ -56,7 +56,7 @@ pub fn message(contact: u64, number: u64, mut content: Value) -> Value {
     content
 }
 
-fn timestamp() -> String {
+pub fn timestamp() -> String {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().to_string()
 }
 

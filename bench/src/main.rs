@@ -1,13 +1,16 @@
 //! Measures whole turns against loopback mocks. It reads /proc, so it needs Linux.
 
 mod clinic;
+mod cloud;
 mod database;
 mod endurance;
 mod growth;
+mod idle;
 mod isolation;
 mod knowledge;
 mod load;
 mod mocks;
+mod reminders;
 mod search;
 mod seed;
 mod server;
@@ -66,6 +69,10 @@ enum Job {
     },
     /// How a quiet tenant fares beside a noisy one
     Isolation(isolation::Plan),
+    /// 10,000 reminders due at once on one number, and what they do to live replies
+    Reminders(reminders::Plan),
+    /// What an idle tick costs with nothing waiting, and with 1,000,000 timers and as many scheduled messages
+    IdleTick(idle::Plan),
 }
 
 // One thread, so that the load and the mocks leave the server as much of the machine as they can.
@@ -91,6 +98,16 @@ async fn main() -> Result<()> {
                 }
             }
             Job::Isolation(ref plan) => isolation::measure(&options, host, plan).await?,
+            Job::Reminders(ref plan) => {
+                for database in &plan.databases {
+                    reminders::measure(&options, host, plan, *database).await?
+                }
+            }
+            Job::IdleTick(ref plan) => {
+                for database in &plan.databases {
+                    idle::measure(&options, host, plan, *database).await?
+                }
+            }
             Job::Turns(_) => {}
         }
     }

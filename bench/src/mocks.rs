@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +17,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
 use tokio::sync::oneshot;
+
+use crate::cloud::{self, Number};
 
 const REPLY: &str = "El martes tengo libres las 10:00, las 11:30 y las 16:30. ¿Cuál te queda mejor?";
 const PHOTO_BYTES: usize = 3 << 20;
@@ -62,6 +64,7 @@ pub struct Mocks {
     script: Script,
     last_fault: Mutex<String>,
     waiting: Mutex<HashMap<String, oneshot::Sender<Reply>>>,
+    number: Mutex<Option<Number>>,
 }
 
 #[derive(Deserialize)]
@@ -91,6 +94,7 @@ impl Mocks {
             script,
             last_fault: Mutex::default(),
             waiting: Mutex::default(),
+            number: Mutex::default(),
         });
         let serving = mocks.clone();
         tokio::spawn(async move {
@@ -106,6 +110,11 @@ impl Mocks {
 
     pub fn url(&self, path: &str) -> String {
         format!("http://{}{path}", self.address)
+    }
+
+    /// While there is none, sends have no limit and no statuses, and a template is a fault.
+    pub fn number(&self) -> MutexGuard<'_, Option<Number>> {
+        self.number.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Gives the next reply to this phone.
@@ -158,6 +167,7 @@ impl Mocks {
             "/photo" => {
                 return Ok(Response::builder().header("content-type", "image/jpeg").body(PHOTO.clone().into())?);
             }
+            _ if path.ends_with("/message_templates") => Ok(cloud::templates()),
             _ if head.method == "GET" => {
                 Ok(json!({"url": self.url("/photo"), "mime_type": "image/jpeg", "file_size": PHOTO.len()}))
             }
@@ -168,7 +178,11 @@ impl Mocks {
 
     fn answer(&self, path: &str, answer: Result<Value>) -> Result<Response<Full<Bytes>>> {
         let answer = answer.inspect_err(|error| self.fault(format!("{path}: {error}")))?;
-        Ok(Response::builder().header("content-type", "application/json").body(answer.to_string().into())?)
+        let status = if answer["error"].is_null() { 200 } else { 400 };
+        Ok(Response::builder()
+            .status(status)
+            .header("content-type", "application/json")
+            .body(answer.to_string().into())?)
     }
 
     /// The call that the model makes now, if any.
@@ -220,6 +234,10 @@ impl Mocks {
         }
         let phone = message["to"].as_str().context("no recipient")?.trim_start_matches('+');
         let id = format!("wamid.reply{}", self.counts.sends.fetch_add(1, Relaxed));
+        let is_taken = self.number().as_mut().map(|number| number.take(&id, phone, &message));
+        if is_taken == Some(false) {
+            return Ok(cloud::too_fast());
+        }
         if message["text"]["body"] == self.script.reply {
             self.counts.replies.fetch_add(1, Relaxed);
             match self.waiting.lock().unwrap_or_else(PoisonError::into_inner).remove(phone) {
@@ -229,7 +247,7 @@ impl Mocks {
                 }
                 None => self.fault(format!("{phone} was answered twice")),
             }
-        } else {
+        } else if is_taken.is_none() || message["type"] != "template" {
             self.fault(format!("{phone} was sent {}", message["text"]));
         }
         Ok(

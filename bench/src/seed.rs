@@ -64,6 +64,31 @@ pub fn overdue_events(database: &Database, tenant: &str, count: u64) -> Result<(
     ))
 }
 
+/// Makes every scheduled message due at this time, in milliseconds.
+pub fn bring_reminders_forward(database: &Database, due_at: u128) -> Result<()> {
+    database.change(&format!(
+        "UPDATE scheduled_messages SET send_at = {due_at}; UPDATE timers SET due_at = {due_at} WHERE kind = 'release'"
+    ))
+}
+
+/// Copies the one scheduled message so many times, a second apart. A number has one timer for all its messages, so as
+/// many threads' timers are made too.
+pub fn copy_reminder(database: &Database, count: u64) -> Result<()> {
+    let kept = "tenant_id, thread_id, number_id, binding_id, kind, content, status, created_at";
+    let later = "1000 * CAST(n AS BIGINT)";
+    database.change(&format!(
+        "CREATE TEMP TABLE copies AS {} SELECT n, {TAG} FROM numbers;
+         CREATE TEMP TABLE original AS SELECT * FROM scheduled_messages;
+         INSERT INTO scheduled_messages (id, send_at, expires_at, {kept})
+            SELECT substr(id, 1, 4) || tag || substr(id, 13), send_at + {later}, expires_at + {later}, {kept}
+            FROM copies CROSS JOIN original;
+         INSERT INTO timers (subject, kind, tenant_id, due_at, set_at)
+            SELECT substr(thread_id, 1, 4) || tag || substr(thread_id, 13), 'turn', tenant_id, send_at + {later},
+                created_at - n FROM copies CROSS JOIN original",
+        numbers(0..count),
+    ))
+}
+
 /// A copy's number in eight digits.
 const TAG: &str = "substr(CAST(100000000 + n AS TEXT), 2) AS tag";
 
