@@ -19,6 +19,13 @@ bindings:
     params: &params
       timezone: America/Argentina/Buenos_Aires
       language: es
+      # Un día antes de cada turno. Solo salen por WhatsApp, con la plantilla de abajo ya aprobada.
+      reminders:
+        - before_minutes: 1440
+          template:
+            name: recordatorio_turno
+            language: es
+            parameters: ["{{receipt.weekday}}", "{{receipt.time}}"]
     reglas:
       sede: Centro
       horario: Lunes a viernes, de 9 a 18
@@ -28,3 +35,18 @@ bindings:
     reglas:
       sede: Norte
       horario: Lunes a sábado, de 9 a 13
+
+# numbers:
+#   - number: "+54 9 11 5555-0100"
+#     config:
+#       phone_number_id: ${WHATSAPP_NUMBER_ID}
+#       account_id: ${WHATSAPP_ACCOUNT_ID}
+#       access_token: ${WHATSAPP_TOKEN}
+#       app_secret: ${WHATSAPP_APP_SECRET}
+#       verify_token: ${WHATSAPP_VERIFY_TOKEN}
+#     templates:
+#       - name: recordatorio_turno
+#         language: es
+#         body: Te recordamos tu turno del {{1}} a las {{2}} en la clínica.
+#         examples: [martes, "10:00"]
+#         buttons: [Confirmar, Cancelar turno]

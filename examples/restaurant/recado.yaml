@@ -17,3 +17,8 @@ bindings:
     reglas:
       largest_party: 8
       dogs: Welcome on the terrace
+
+assets:
+  - name: menu
+    file: assets/menu.pdf
+    description: The whole menu, with prices

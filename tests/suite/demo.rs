@@ -40,7 +40,7 @@ async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spa
     let talk = [
         ("Hello", "scripted stand-in, not an AI"),
         ("How much is a filling?", "70 EUR. That is from \"Price list\""),
-        ("I need an appointment on Monday", "09:00, 10:00, 11:00, 15:00"),
+        ("I need an appointment on Monday", "Which one suits you?"),
         ("At 12", "That slot is taken"),
         ("10:00 please", "at 10:00. Reference A-1001"),
         ("When is my appointment?", "10:00 (A-1001)"),
@@ -48,7 +48,7 @@ async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spa
         ("Please cancel it", "A-1001 is cancelled"),
         ("My appointments", "no appointments"),
         ("Hola, quiero un turno para el martes", "horarios libres"),
-        ("El primero", "a las 09:00. Referencia A-1002"),
+        ("1", "a las 09:00. Referencia A-1002"),
         ("Otro el miércoles a las 5", "a las 17:00. Referencia A-1003"),
         ("Cambiar el A-1002 a las 11", "reprogramado"),
         ("Quiero cancelar", "Repítelo con su referencia"),
@@ -63,6 +63,7 @@ async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spa
     for ((typed, part), reply) in talk.iter().zip(&replies) {
         assert!(reply.contains(part), "{typed}: {reply}");
     }
+    assert!(log.contains("1. 09:00\n2. 10:00\n3. 11:00\n4. 15:00"), "{log}");
     assert_eq!(printed(&server, "guardrail"), [""; 0]);
     assert_eq!(printed(&server, "tool sandbox.agenda.book").len(), 4);
     assert!(printed(&server, "Model")[0].contains("SCRIPTED STAND-IN"));

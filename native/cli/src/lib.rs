@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 mod apply;
+mod built_in;
 mod commands;
 mod doctor;
 mod history;
@@ -12,13 +13,14 @@ mod rehearsal;
 mod remote;
 mod replay;
 mod scenario;
+mod templates;
 mod yaml;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::commands::{chat, events, export, init, release, tenants, threads};
+use crate::commands::{chat, events, export, init, numbers, release, tenants, threads};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,10 +63,14 @@ pub enum Command {
     /// Show the latest events
     #[command(after_help = "Example:\n  recado events --follow --type reply.blocked")]
     Events(events::Options),
+    /// List WhatsApp numbers, connect one, or make a link for a client to connect theirs
+    #[command(after_help = "Examples:\n  recado numbers\n  RECADO_PIN=123456 recado numbers connect +34600000001\n  \
+        recado numbers link --name 'Clínica Norte'")]
+    Numbers(numbers::Options),
     /// List, create and delete tenants, as the operator
     #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
     Tenants(tenants::Options),
-    /// Check model keys, WhatsApp tokens, secrets, alerts, documents and the tick, and say how to mend each
+    /// Check model keys, numbers, reminders, secrets, alerts, documents and the tick, and say how to mend each
     #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]
     Doctor(doctor::Options),
     /// Print a shell's completion script
@@ -92,6 +98,7 @@ async fn dispatch(command: Command, mut program: clap::Command) -> Result<bool> 
         Command::Test(options) => return scenario::run(options).await,
         Command::Replay(options) => return replay::run(options).await,
         Command::Doctor(options) => return doctor::run(options).await,
+        Command::Numbers(options) => return numbers::run(options).await,
         Command::Init(options) => init::run(&options)?,
         Command::Export(options) => export::run(options).await?,
         Command::Rollout(options) => release::rollout(options).await?,

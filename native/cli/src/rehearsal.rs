@@ -14,6 +14,8 @@ use recado_api::threads::{DeleteThread, ListThreads, ThreadFilter};
 use recado_client::Client;
 use recado_types::run::CallStatus;
 
+use crate::built_in;
+
 const BINDING_PREFIX: &str = "recado-rehearsal-";
 /// Longer than any conversation takes, even by another machine's clock.
 const ABANDONED_AFTER: Duration = Duration::from_secs(6 * 3600);
@@ -153,20 +155,7 @@ use tokio::signal::ctrl_c as told_to_stop;
 /// The calls that reached an endpoint or something standing in for one, or that wait for approval to.
 pub fn calls_made(run: &Run) -> impl Iterator<Item = &ToolCall> {
     let is_made = |call: &&ToolCall| !matches!(call.status, CallStatus::Refused | CallStatus::Repeated);
-    run.tool_calls.iter().filter(is_made).filter(|call| !is_built_in(call))
-}
-
-const ASK_STAFF: &str = "ask_staff";
-/// No agent lists these, and they need no mock.
-pub const BUILT_INS: [&str; 3] = ["escalate_to_human", ASK_STAFF, "search_knowledge"];
-
-/// A tenant's own tool may be named `ask_staff` too, and that one has a revision.
-pub fn is_built_in(call: &ToolCall) -> bool {
-    BUILT_INS.contains(&call.tool.as_str()) && call.revision.is_none() && call.status != CallStatus::Refused
-}
-
-pub fn questions_to_staff(run: &Run) -> impl Iterator<Item = &ToolCall> {
-    run.tool_calls.iter().filter(|call| call.tool == ASK_STAFF && is_built_in(call))
+    run.tool_calls.iter().filter(is_made).filter(|call| !built_in::is_called(call))
 }
 
 /// Whether it waits for staff's approval. A call that its endpoint took and has not finished is pending too.

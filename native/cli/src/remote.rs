@@ -16,13 +16,13 @@ pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 #[command(next_help_heading = "Server and output")]
 pub struct Remote {
     /// The server's address [default: http://127.0.0.1:3000]
-    #[arg(long, env = "RECADO_URL")]
+    #[arg(long, global = true, env = "RECADO_URL")]
     url: Option<String>,
     /// The tenant's API key
-    #[arg(long, env = "RECADO_API_KEY", hide_env_values = true)]
+    #[arg(long, global = true, env = "RECADO_API_KEY", hide_env_values = true)]
     pub key: Option<String>,
     /// Print JSON
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub json: bool,
 }
 

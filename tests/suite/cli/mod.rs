@@ -3,14 +3,17 @@
 mod alert_tools;
 mod alerts;
 mod apply;
+mod assets;
 mod backups;
 mod checking;
 mod examples;
 mod files;
 mod knowledge;
+mod numbers;
 mod operating;
 mod rehearsing;
 mod releasing;
+mod rich;
 mod staff;
 
 use std::path::{Path, PathBuf};

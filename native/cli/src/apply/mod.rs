@@ -1,14 +1,17 @@
 //! `recado apply`. Each step compares a declaration with what the server holds, so running it again finishes an
-//! interrupted run. Nothing is deleted, but for the documents that `--prune` asks for.
+//! interrupted run. Nothing is deleted, but for the documents and assets that `--prune` asks for.
 
 pub mod agents;
 mod alerts;
+mod assets;
 mod bindings;
 pub mod knowledge;
+pub mod numbers;
 mod resource;
 mod sent_secrets;
 mod settings;
 mod targets;
+mod templates;
 mod tools;
 
 use std::collections::HashMap;
@@ -23,6 +26,7 @@ use serde_json::json;
 use self::knowledge::Listed;
 pub use self::resource::expand;
 use self::sent_secrets::SentSecrets;
+pub use self::settings::same_contact;
 use crate::output;
 use crate::project::{Project, Tenant};
 use crate::remote::{Account, Remote};
@@ -44,7 +48,7 @@ pub struct Options {
     /// Deactivate a binding that is not in the project, if it is in the way of one that is
     #[arg(long, conflicts_with = "stage")]
     take_over: bool,
-    /// Delete the documents whose files have left the project
+    /// Delete the documents and assets that have left the project
     #[arg(long, conflicts_with = "stage")]
     prune: bool,
     /// Only this one of the project's tenants; may be repeated
@@ -94,6 +98,8 @@ pub struct Pass<'a> {
     pub warnings: Vec<String>,
     /// The documents that could not be read, each with the reason. They stop nothing else.
     pub failures: Vec<String>,
+    /// Nor does it stop anything that Meta refused a template, or gave none.
+    refusals: Vec<String>,
     /// What the server shows only once, or what the user must pass on.
     notes: Vec<String>,
     /// By agent's name. In a pass that does not write, a version that is yet to be made is absent.
@@ -106,7 +112,7 @@ impl<'a> Pass<'a> {
     pub fn new(project: &'a Project, account: &'a Account, reach: Reach, writes: bool) -> Self {
         let sent = SentSecrets::new(&project.folder, &account.key);
         let (takes_over, providers, changes, warnings, notes, versions) = Default::default();
-        let (prunes, failures, listed) = Default::default();
+        let (prunes, failures, refusals, listed) = Default::default();
         Self {
             project,
             account,
@@ -119,6 +125,7 @@ impl<'a> Pass<'a> {
             changes,
             warnings,
             failures,
+            refusals,
             notes,
             versions,
             listed,
@@ -133,6 +140,9 @@ impl<'a> Pass<'a> {
             let tools = self.tools(&connections, &live).await?;
             self.agents(&tools, &live).await?;
             self.knowledge(tenant, &live).await?;
+            if let Some(assets) = &tenant.assets {
+                self.assets(assets).await?;
+            }
             if self.reach != Reach::Nobody {
                 let numbers = self.numbers(&tenant.numbers).await?;
                 self.bindings(&tenant.bindings, &numbers, live).await?;
@@ -171,7 +181,7 @@ pub async fn check(project: &Project, accounts: &[(Account, &Tenant)], reach: Re
     Ok(())
 }
 
-/// Whether every document could be read.
+/// Whether every document could be read, and every template submitted.
 pub async fn run(options: Options) -> Result<bool> {
     let project = Project::read(&options.dir)?;
     let accounts = options.remote.accounts(&project, &options.tenants)?;
@@ -184,6 +194,7 @@ pub async fn run(options: Options) -> Result<bool> {
     let progress = output::progress(accounts.len(), if options.dry_run { "Comparing" } else { "Applying" });
     let (mut changes, mut warnings, mut failures, mut notes, mut outcome) =
         (Vec::new(), project.warnings.clone(), Vec::new(), Vec::new(), Ok(()));
+    let mut refusals = Vec::new();
     for (account, tenant) in &accounts {
         let mut pass = Pass::new(&project, account, reach, !options.dry_run);
         (pass.takes_over, pass.prunes) = (options.take_over, options.prune);
@@ -192,12 +203,13 @@ pub async fn run(options: Options) -> Result<bool> {
             progress.suspend(|| {
                 pass.show();
                 pass.warnings.iter().for_each(output::warn);
-                pass.failures.iter().for_each(output::fail);
+                pass.failures.iter().chain(&pass.refusals).for_each(output::fail);
             });
         }
         changes.extend(pass.changes);
         warnings.extend(pass.warnings);
         failures.extend(pass.failures);
+        refusals.extend(pass.refusals);
         notes.extend(pass.notes);
         if outcome.is_err() {
             break;
@@ -205,6 +217,12 @@ pub async fn run(options: Options) -> Result<bool> {
         progress.inc(1);
     }
     drop(progress);
+    let faults = [
+        (!failures.is_empty()).then(|| format!("{} failed", output::count(failures.len(), "document"))),
+        (!refusals.is_empty()).then(|| "not every template was submitted".to_owned()),
+    ];
+    let faults = faults.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+    failures.extend(refusals);
 
     if options.remote.json {
         output::json(&json!({
@@ -212,13 +230,7 @@ pub async fn run(options: Options) -> Result<bool> {
         }))?;
     } else if outcome.is_ok() {
         match (changes.len(), options.dry_run) {
-            (count, _) if !failures.is_empty() => {
-                say!(
-                    "Made {}, but {} failed.",
-                    output::count(count, "change"),
-                    output::count(failures.len(), "document")
-                );
-            }
+            (count, _) if !faults.is_empty() => say!("Made {}, but {faults}.", output::count(count, "change")),
             (0, _) => say!("Nothing to change."),
             (count, true) => say!("Would make {}.", output::count(count, "change")),
             (count, false) => say!("Made {}.", output::count(count, "change")),

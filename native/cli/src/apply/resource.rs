@@ -147,7 +147,12 @@ impl Pass<'_> {
                     return Ok(old);
                 }
                 require_secrets_if_moved(&stored, &body, &item.place)?;
-                self.write::<Update>(&[id], &replacing(&stored, &body), &item.place).await?
+                let mut patch = replacing(&stored, &body);
+                // A number's config is edited field by field.
+                if stored["config"].is_object() {
+                    patch["config"] = replacing(&stored["config"], &body["config"]);
+                }
+                self.write::<Update>(&[id], &patch, &item.place).await?
             }
         };
         self.record(if old.is_some() { Action::Update } else { Action::Create }, kind, &item.name, diff);

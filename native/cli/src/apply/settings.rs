@@ -1,16 +1,15 @@
-//! Providers, connections and numbers.
+//! Providers and connections.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
 use recado_api::connections::{Connection, CreateConnection, ListConnections, UpdateConnection};
 use recado_api::llm_providers::{CreateProvider, ListProviders, OPERATORS_PROVIDERS, UpdateProvider, vendor_url};
-use recado_api::phone_numbers::{CreatePhoneNumber, ListPhoneNumbers, PhoneNumber, UpdatePhoneNumber};
 use serde_json::{Value, json};
 
 use super::Pass;
 use crate::json;
-use crate::project::{Item, environment};
+use crate::project::Item;
 use crate::yaml::Place;
 
 /// Those on the server, and the names of those that are yet to be created.
@@ -61,41 +60,6 @@ impl Pass<'_> {
             match self.upsert::<CreateConnection, UpdateConnection>("connection", &item, &fields, old).await? {
                 Some(saved) => known.stored.push(saved),
                 None => known.unmade.push(item.name),
-            }
-        }
-        Ok(known)
-    }
-
-    pub(super) async fn numbers(&mut self, declared: &[Item]) -> Result<Known<PhoneNumber>> {
-        let stored = self.account.client.call::<ListPhoneNumbers>().all().await?;
-        let mut known = Known { stored, unmade: Vec::new() };
-        let by_id = |number: &PhoneNumber| (json!(number)["config"]["phone_number_id"].clone(), number.number.clone());
-        let (mut holders, mut seen): (Vec<_>, Vec<String>) = (known.stored.iter().map(by_id).collect(), Vec::new());
-        for mut item in declared.iter().cloned() {
-            item.name = environment::expand_at(&item.name, &item.place.field("number"))?;
-            if let Some(earlier) = seen.iter().find(|earlier| same_contact(earlier, &item.name)) {
-                return Err(item.place.field("number").error(format!("is {earlier} again")));
-            }
-            let place = item.place.field("config.phone_number_id");
-            let id = super::expand(&item.fields["config"]["phone_number_id"], &place)?;
-            holders.retain(|(_, number)| !same_contact(number, &item.name));
-            if let Some((_, holder)) = holders.iter().find(|(taken, _)| *taken == id) {
-                return Err(place.error(format!("is that of {holder}")));
-            }
-            holders.push((id, item.name.clone()));
-            seen.push(item.name.clone());
-            let old = known.stored.iter().find(|number| same_contact(&number.number, &item.name)).cloned();
-            let is_new = old.is_none();
-            match self
-                .upsert::<CreatePhoneNumber, UpdatePhoneNumber>("number", &item, &["number", "config"], old)
-                .await?
-            {
-                Some(saved) if is_new => {
-                    self.notes.push(format!("Give Meta this callback URL for {}: {}", item.name, saved.webhook_url));
-                    known.stored.push(saved);
-                }
-                Some(_) => {}
-                None => known.unmade.push(item.name.clone()),
             }
         }
         Ok(known)

@@ -71,13 +71,13 @@ pub fn append_missing<'a>(path: &Path, entries: impl IntoIterator<Item = (&'a st
 }
 
 /// Writes nothing if any of the files exists.
-pub fn write_project(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<str>)], as_json: bool) -> Result<()> {
+pub fn write_project(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)], as_json: bool) -> Result<()> {
     let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();
     if let Some(taken) = [folder.join(MANIFEST)].iter().chain(&paths).find(|path| path.exists()) {
         bail!("{} already exists, so nothing was written. Choose another folder.", taken.display());
     }
-    for (path, (_, text)) in paths.iter().zip(files) {
-        yaml::write_new(path, text.as_ref())?;
+    for (path, (_, content)) in paths.iter().zip(files) {
+        yaml::write_new(path, content)?;
         if !as_json {
             say!("Wrote {}", path.display());
         }

@@ -5,6 +5,7 @@ pub mod events;
 pub mod export;
 pub mod init;
 mod init_with;
+pub mod numbers;
 pub mod release;
 pub mod tenants;
 pub mod threads;

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::style;
+use recado_api::scheduled::{ListScheduled, ScheduledFilter};
 use recado_api::threads::{GetThread, ListThreads, ListTranscript, Thread, ThreadFilter, TranscriptEntry};
 use recado_client::Client;
 use recado_types::Named;
+use recado_types::conversation::EntryKind;
 use serde_json::json;
 
 use crate::remote::{self, Remote};
@@ -54,11 +56,16 @@ pub async fn run(options: Options) -> Result<()> {
         return Ok(());
     }
     let transcript = client.call::<ListTranscript>().at([id]).all().await?;
+    let filter = ScheduledFilter { thread_id: Some(thread.id.clone()), ..ScheduledFilter::default() };
+    let scheduled = client.call::<ListScheduled>().query(&filter).all().await?;
     if options.remote.json {
-        return output::json(&json!({"thread": thread, "transcript": transcript}));
+        return output::json(&json!({"thread": thread, "transcript": transcript, "scheduled": scheduled}));
     }
     say!("{}: {}, {}", style(output::one_line(contact(&thread))).bold(), state(&thread), output::usd(thread.cost_usd));
     for_staff(&thread).for_each(|line| say!("  {}", output::one_line(line)));
+    for message in &scheduled {
+        say!("  {} for {}: {}", message.kind.name(), output::time(message.send_at), output::one_line(&message.text));
+    }
     transcript.iter().for_each(show_entry);
     Ok(())
 }
@@ -82,7 +89,9 @@ fn show_entry(entry: &TranscriptEntry) {
         Some(status) => format!("{} ({})", entry.source.name(), status.name()),
         None => entry.source.name().to_owned(),
     };
-    say!("\n{}", style(format!("{} {origin}", output::time(entry.created_at))).dim());
+    let is_plain = entry.kind == EntryKind::Text || entry.kind.is_news();
+    let kind = if is_plain { String::new() } else { format!(", {}", entry.kind.name().replace('_', " ")) };
+    say!("\n{}", style(format!("{} {origin}{kind}", output::time(entry.created_at))).dim());
     if !entry.text.is_empty() {
         say!("  {}", output::plain(&entry.text).replace('\n', "\n  "));
     }
@@ -119,5 +128,6 @@ fn state(thread: &Thread) -> String {
     let muted = thread.muted_cause.map(Named::name).or(thread.muted_reason.map(Named::name));
     let reasons = thread.attention_reasons.iter().map(|reason| reason.name()).collect::<Vec<_>>().join(", ");
     let attention = if thread.needs_attention { format!(", needs attention ({reasons})") } else { String::new() };
-    format!("{}{attention}", muted.map_or("active".to_owned(), |why| format!("muted ({why})")))
+    let opt_out = thread.opt_out.as_ref().map(|own| format!(", opted out ({})", own.scope.name())).unwrap_or_default();
+    format!("{}{attention}{opt_out}", muted.map_or("active".to_owned(), |why| format!("muted ({why})")))
 }

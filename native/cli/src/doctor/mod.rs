@@ -2,6 +2,8 @@
 
 mod alerts;
 mod knowledge;
+mod numbers;
+mod reminders;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -12,12 +14,12 @@ use recado_api::Time;
 use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::{Binding, Scope};
 use recado_api::channel::GetBacklog;
-use recado_api::checks::{CheckOutcome, CheckPhoneNumber, CheckProvider, CredentialCheck, ProviderName};
+use recado_api::checks::{CheckOutcome, CheckProvider, CredentialCheck, ProviderName};
 use recado_api::keys::Role;
 use recado_api::phone_numbers::{ListPhoneNumbers, PhoneNumber};
 use recado_api::service::CheckHealth;
 use recado_api::tenants::GetMe;
-use recado_api::tools::{GetTool, ListTools, ToolRevision};
+use recado_api::tools::{GetTool, ListTools, Tool, ToolFilter, ToolRevision, ToolSource};
 use recado_api::usage::GetUsage;
 use recado_api::versions::{FindVersion, Version};
 use recado_client::Client;
@@ -31,6 +33,7 @@ use crate::remote::{self, Account, Fleet, Remote};
 const STALE_MS: i64 = 180_000;
 /// Of two replicas that are picked at random, one is missed once in 128 times.
 const REPLICA_TRIES: usize = 8;
+const REACH: &str = "Check its address, and that the server may reach it (allow_private_hosts).";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -44,6 +47,8 @@ pub struct Options {
 #[serde(rename_all = "snake_case")]
 enum Status {
     Ok,
+    /// Neither good nor bad.
+    Note,
     Warning,
     Failed,
 }
@@ -84,6 +89,7 @@ impl Finding {
     fn show(&self) {
         let status = match self.status {
             Status::Ok => style("ok  ").green(),
+            Status::Note => style("note").dim(),
             Status::Warning => style("warn").yellow(),
             Status::Failed => style("FAIL").red().bold(),
         };
@@ -129,6 +135,7 @@ impl Examination<'_> {
             self.add("bindings", Status::Warning, "there is none", "`recado init` and `recado apply` make one.");
         }
         let alerts = self.client.call::<ListAlerts>().all().await?;
+        let numbers = self.client.call::<ListPhoneNumbers>().all().await?;
         // Each with whether an active binding uses it.
         let mut providers = BTreeMap::new();
         for binding in &bindings {
@@ -144,11 +151,11 @@ impl Examination<'_> {
                 *providers.entry(name.to_owned()).or_default() |= binding.active;
             }
             self.secrets(binding, &versions, &alerts).await?;
+            self.reminders(binding, &versions, &numbers).await?;
         }
         for (provider, is_live) in providers {
             self.provider(provider, is_live).await?;
         }
-        let numbers = self.client.call::<ListPhoneNumbers>().all().await?;
         self.numbers(&numbers, &bindings).await?;
         for binding in bindings.iter().filter(|binding| binding.active) {
             self.emergencies(binding, &alerts, numbers.iter().any(|number| answers(binding, number)));
@@ -210,20 +217,31 @@ impl Examination<'_> {
         Ok(())
     }
 
-    async fn secrets(&mut self, binding: &Binding, versions: &[Version], alerts: &[Alert]) -> Result<()> {
-        let (tools, mut missing) = (self.client.call::<ListTools>().all().await?, BTreeSet::new());
-        let own_alerts = alerts.iter().filter(|alert| binding.active && alert.applies_to(binding));
-        let alert_tools = own_alerts.filter_map(|alert| alert.to.tool.as_ref());
-        for listed in versions.iter().flat_map(|version| &version.tools).chain(alert_tools) {
+    /// Each in the revision that is pinned.
+    async fn tools(&self, slugs: impl IntoIterator<Item = &String>) -> Result<Vec<Tool>> {
+        let (mut all, mut tools) = (self.client.call::<ListTools>().all().await?, Vec::new());
+        let sandbox = ToolFilter { source: Some(ToolSource::Sandbox), ..ToolFilter::default() };
+        all.extend(self.client.call::<ListTools>().query(&sandbox).all().await?);
+        for listed in slugs {
             let (slug, pin) = listed.split_once('@').unwrap_or((listed, ""));
-            let Some(mut tool) = tools.iter().find(|tool| tool.slug == slug).cloned() else { continue };
+            let Some(mut tool) = all.iter().find(|tool| tool.slug == slug).cloned() else { continue };
             if let Some(pinned) = pin.parse().ok().filter(|pinned| *pinned != tool.revision) {
                 let revision = ToolRevision { revision: Some(pinned) };
                 tool = self.client.call::<GetTool>().at([&tool.id]).query(&revision).send().await?;
             }
+            tools.push(tool);
+        }
+        Ok(tools)
+    }
+
+    async fn secrets(&mut self, binding: &Binding, versions: &[Version], alerts: &[Alert]) -> Result<()> {
+        let own_alerts = alerts.iter().filter(|alert| binding.active && alert.applies_to(binding));
+        let alert_tools = own_alerts.filter_map(|alert| alert.to.tool.as_ref());
+        let mut missing = BTreeSet::new();
+        for tool in self.tools(versions.iter().flat_map(|version| &version.tools).chain(alert_tools)).await? {
             let lacking =
                 secrets_read(&json!(tool.written)).into_iter().filter(|name| !binding.secret_names.contains(name));
-            missing.extend(lacking.map(|name| format!("{name} (for {slug})")));
+            missing.extend(lacking.map(|name| format!("{name} (for {})", tool.slug)));
         }
         let check = format!("secrets of {}", binding.name);
         if missing.is_empty() {
@@ -250,39 +268,19 @@ impl Examination<'_> {
         Ok(())
     }
 
-    async fn numbers(&mut self, numbers: &[PhoneNumber], bindings: &[Binding]) -> Result<()> {
-        if numbers.is_empty() {
-            let remedy = "Add one under `numbers` in recado.yaml. Until then the agent answers only in chat.";
-            self.add("numbers", Status::Warning, "there is none", remedy);
-        }
-        for number in numbers {
-            let check = format!("number {}", number.number);
-            let remedy = "Check config.phone_number_id, and set config.access_token to a system user's token from Meta \
-                that does not expire and has whatsapp_business_messaging.";
-            let found = self.client.call::<CheckPhoneNumber>().at([&number.id]).send().await?;
-            self.credential(&check, CredentialCheck { outcome: found.outcome, detail: found.detail }, true, remedy);
-            if !bindings.iter().any(|binding| binding.active && answers(binding, number)) {
-                self.add(&check, Status::Warning, "no active binding answers it", "Add one under `bindings`.");
-            }
-        }
-        Ok(())
-    }
-
     fn credential(&mut self, check: &str, found: CredentialCheck, is_live: bool, remedy: &str) {
         let fault = if is_live { Status::Failed } else { Status::Warning };
         let (status, remedy) = match found.outcome {
             CheckOutcome::Accepted => (Status::Ok, ""),
             CheckOutcome::Refused | CheckOutcome::Missing => (fault, remedy),
-            CheckOutcome::Unreachable => {
-                (fault, "Check its address, and that the server may reach it (allow_private_hosts).")
-            }
+            CheckOutcome::Unreachable => (fault, REACH),
             CheckOutcome::Unclear => (Status::Warning, "That says nothing about the credential. Try `recado chat`."),
         };
         self.add(check, status, found.detail, remedy);
     }
 
     fn add(&mut self, check: &str, status: Status, detail: impl Into<String>, remedy: impl Into<String>) {
-        let remedy = (status != Status::Ok).then(|| remedy.into());
+        let remedy = matches!(status, Status::Warning | Status::Failed).then(|| remedy.into());
         self.findings.push(Finding { check: self.account.label(check), status, detail: detail.into(), remedy });
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use recado_api::Document;
 use recado_api::knowledge::ModelName;
 use recado_api::versions::Fallback;
+use recado_api::{Document, Object, Usd};
 use recado_types::alerting::AlertWhen;
 use recado_types::conversation::Attention;
 use recado_types::plan::ProviderKind;
@@ -28,6 +28,7 @@ pub struct Manifest {
     bindings: Entries,
     alerts: Entries,
     knowledge: Entries,
+    assets: Entries,
     pub tenants: Entries,
 }
 
@@ -43,6 +44,7 @@ pub struct Tenant {
     bindings: Entries,
     alerts: Entries,
     knowledge: Entries,
+    assets: Entries,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -108,6 +110,17 @@ pub struct Pair {
 }
 
 #[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "`name` with `file`")]
+pub struct Asset {
+    pub name: Text,
+    /// Its path in the project.
+    pub file: Text,
+    pub filename: Option<Text>,
+    pub description: Option<Text>,
+    pub client: Option<Text>,
+}
+
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Alert {
     pub name: Text,
@@ -151,17 +164,36 @@ pub struct Connection {
 pub struct Number {
     pub number: Text,
     config: NumberConfig,
+    templates: Option<Vec<Template>>,
 }
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct NumberConfig {
     phone_number_id: Text,
-    access_token: Text,
-    app_secret: Text,
-    verify_token: Text,
+    access_token: Option<Text>,
+    app_secret: Option<Text>,
+    verify_token: Option<Text>,
     #[serde(default = "metas_api")]
     api_base_url: String,
+    account_id: Option<Text>,
+    messaging_account_id: Option<Text>,
+    rates: Option<BTreeMap<String, Usd>>,
+    messages_per_second: Option<u32>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "`name` with `language` and `body`")]
+struct Template {
+    name: Text,
+    language: Text,
+    category: Option<Text>,
+    header: Option<Text>,
+    body: Option<Text>,
+    examples: Option<Vec<Text>>,
+    footer: Option<Text>,
+    buttons: Option<Vec<Text>>,
+    components: Option<Vec<Object>>,
 }
 
 fn metas_api() -> String {

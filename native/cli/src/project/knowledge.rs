@@ -38,13 +38,27 @@ pub fn folder_name(typed: &str) -> Option<String> {
 
 /// The files in `folder` and below it, but for those in the folders of `others`. A folder that is absent has none.
 pub fn list(project: &Path, folder: &str, others: &[String]) -> Result<Listing> {
-    let (root, path) = (std::path::absolute(project.join("."))?.canonicalize()?, project.join(folder));
+    let (root, path) = (root(project)?, project.join(folder));
     let mut walk = Walk { root, others, above: Vec::new(), listing: Listing::default() };
     if path.is_dir() || path.is_symlink() {
         walk.visit(path, folder.to_owned())?;
     }
     walk.listing.files.sort_by(|left, right| left.name.cmp(&right.name));
     Ok(walk.listing)
+}
+
+/// The real path of a project's folder.
+pub(super) fn root(project: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(project.join("."))?.canonicalize()?)
+}
+
+/// The real path, or why it is not the project's to give away.
+pub(super) fn within(root: &Path, path: &Path) -> Result<PathBuf, &'static str> {
+    let real = path.canonicalize().map_err(|_| "leads nowhere")?;
+    let within = real.strip_prefix(root).map_err(|_| "leads out of the project")?;
+    // Such as `.env`.
+    let is_hidden = within.iter().any(|part| part.to_string_lossy().starts_with('.'));
+    if is_hidden { Err("leads to something hidden") } else { Ok(real) }
 }
 
 impl File {
@@ -92,11 +106,8 @@ impl Walk<'_> {
 
     /// The real path, or why it is not to be read.
     fn resolve(&self, path: &Path) -> Result<PathBuf, &'static str> {
-        let real = path.canonicalize().map_err(|_| "leads nowhere")?;
-        let within = real.strip_prefix(&self.root).map_err(|_| "leads out of the project")?;
+        let real = within(&self.root, path)?;
         match () {
-            // Such as `.env`.
-            () if within.iter().any(|part| part.to_string_lossy().starts_with('.')) => Err("leads to something hidden"),
             () if self.above.iter().chain([&self.root]).any(|above| above.starts_with(&real)) => {
                 Err("leads to a folder that holds it")
             }

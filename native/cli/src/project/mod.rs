@@ -1,5 +1,6 @@
-//! A project's folder: `recado.yaml`, the prompts it names, `tools/` and `knowledge/`.
+//! A project's folder: `recado.yaml`, the prompts and assets it names, `tools/` and `knowledge/`.
 
+mod assets;
 pub mod dotenv;
 pub mod environment;
 mod format;
@@ -14,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub use self::format::{Agent, Alert, Binding, Knowledge};
+pub use self::format::{Agent, Alert, Asset, Binding, Knowledge};
 use crate::yaml::{self, Place, Text};
 
 pub const MANIFEST: &str = "recado.yaml";
@@ -55,6 +56,8 @@ pub struct Tenant {
     pub alerts: Vec<Item<Alert>>,
     /// Their files are read only by `apply`, so that a bad one cannot stop a rollback.
     pub knowledge: Vec<Item<Knowledge>>,
+    /// Absent if the project has no such list, and so leaves assets to the portal.
+    pub assets: Option<Vec<Item<Asset>>>,
 }
 
 impl Project {
@@ -124,6 +127,9 @@ impl Tenant {
         overlay(&mut self.bindings, items(value, place, "bindings", |binding: &Binding| &binding.name)?);
         overlay(&mut self.alerts, items(value, place, "alerts", |alert: &Alert| &alert.name)?);
         overlay(&mut self.knowledge, items(value, place, "knowledge", |base: &Knowledge| &base.name)?);
+        if value.get("assets").is_some() {
+            overlay(self.assets.get_or_insert_default(), items(value, place, "assets", |asset: &Asset| &asset.name)?);
+        }
         Ok(self)
     }
 }

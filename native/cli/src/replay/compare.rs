@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::history::Past;
-use crate::{json, output, rehearsal};
+use crate::{built_in, json, output, rehearsal};
 
 /// One version's part in a turn.
 #[derive(Default, Serialize)]
@@ -30,9 +30,9 @@ struct Call {
     arguments: Value,
     /// It waits for staff's approval.
     held: bool,
-    /// A question to staff, whose wording is no difference.
+    /// The arguments that are compared.
     #[serde(skip)]
-    is_question: bool,
+    gist: Value,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -89,13 +89,12 @@ pub struct Summary {
 
 impl Call {
     fn of(call: &ToolCall) -> Self {
-        let (held, is_question) = (rehearsal::is_held(call), rehearsal::is_built_in(call));
-        Self { tool: call.tool.clone(), arguments: call.arguments.clone(), held, is_question }
+        let (held, gist) = (rehearsal::is_held(call), built_in::gist(call));
+        Self { tool: call.tool.clone(), arguments: call.arguments.clone(), held, gist }
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let asks_the_same = self.is_question && other.is_question || json::same(&self.arguments, &other.arguments);
-        self.tool == other.tool && self.held == other.held && asks_the_same
+        self.tool == other.tool && self.held == other.held && json::same(&self.gist, &other.gist)
     }
 
     fn line(&self) -> String {
@@ -107,9 +106,10 @@ impl Side {
     pub fn of(run: Option<&Run>, muted_reason: Option<MutedReason>) -> Self {
         let Some(run) = run else { return Self { muted_reason, ..Self::default() } };
         let unrecorded = rehearsal::unrecorded(run);
-        let calls = rehearsal::calls_made(run).chain(rehearsal::questions_to_staff(run)).chain(unrecorded);
+        let calls = rehearsal::calls_made(run).chain(built_in::deeds(run)).chain(unrecorded);
         let blocked = rehearsal::blocked(run);
-        let last_words = run.model_calls.last().map(|call| call.text.trim().to_owned());
+        let last_words = run.model_calls.last().map(|call| call.text.trim());
+        let last_words = last_words.map(|words| built_in::question(run, words).unwrap_or_else(|| words.to_owned()));
         let was_sent = |text: &String| !text.is_empty() && run.error.is_none();
         Self {
             tool_calls: calls.map(Call::of).collect(),

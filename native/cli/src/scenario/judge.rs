@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::format::{Expect, Mute};
 use crate::rehearsal::{self, calls_made, describe};
-use crate::{json, output, yaml};
+use crate::{built_in, json, output, yaml};
 
 /// Each fault, with the field of `expect` that it concerns.
 pub fn faults(expect: &Expect, reply: &ChatReply, cause: Option<MutedCause>) -> Vec<(String, String)> {
@@ -22,7 +22,7 @@ pub fn faults(expect: &Expect, reply: &ChatReply, cause: Option<MutedCause>) -> 
 
     let mut faults = Vec::new();
     let mut fault = |field: &str, message: String| faults.push((field.to_owned(), message));
-    let built_in = run.into_iter().flat_map(|run| &run.tool_calls).filter(|call| rehearsal::is_built_in(call));
+    let built_in = run.into_iter().flat_map(|run| &run.tool_calls).filter(|call| built_in::is_called(call));
     let calls: Vec<_> = run.into_iter().flat_map(calls_made).chain(built_in).collect();
     let all_calls = match calls.as_slice() {
         [] => "none".to_owned(),

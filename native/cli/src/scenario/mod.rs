@@ -21,9 +21,9 @@ use self::format::{Expect, Recording, Scenario};
 use self::report::{Attempt, Outcome};
 use crate::apply::{self, Pass, Reach};
 use crate::project::{self, Binding, Item, Project, Tenant};
-use crate::rehearsal::{self, BUILT_INS, Conversation, Pace, Setting, Stage};
+use crate::rehearsal::{self, Conversation, Pace, Setting, Stage};
 use crate::remote::{Account, Remote};
-use crate::{output, yaml};
+use crate::{built_in, output, yaml};
 
 /// In a range that is kept for fiction.
 const DEFAULT_CONTACT: &str = "+1 202 555 0100";
@@ -165,7 +165,7 @@ fn binding_for<'a>(scenario: &Scenario, tenant: &'a Tenant) -> Option<&'a Item<B
 fn check_slugs(scenario: &Item<Scenario>, version: &Version) -> Result<()> {
     for (at, turn) in scenario.fields.turns.iter().enumerate() {
         let is_listed = |slug: &&String| {
-            BUILT_INS.contains(&slug.as_str()) || version.tools.iter().any(|tool| tool.split('@').next() == Some(slug))
+            built_in::exists(slug) || version.tools.iter().any(|tool| tool.split('@').next() == Some(slug))
         };
         if let Some(slug) = turn.expect.iter().flat_map(|expect| &expect.not_called.0).find(|slug| !is_listed(slug)) {
             let place = scenario.place.item("turns", at).field("expect.not_called");

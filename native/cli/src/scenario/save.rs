@@ -7,7 +7,7 @@ use recado_types::Named;
 use serde_json::{Value, json};
 
 use crate::history::{self, Past, Turn};
-use crate::{json, output, rehearsal, remote, yaml};
+use crate::{built_in, json, output, rehearsal, remote, yaml};
 
 /// The contact is left out. What the customer wrote and what tools answered are kept as they were.
 pub async fn text_of(client: &Client, thread: &Thread) -> Result<String> {
@@ -32,9 +32,8 @@ pub async fn text_of(client: &Client, thread: &Thread) -> Result<String> {
 
 fn turn(turn: &Turn) -> Value {
     let calls: Vec<_> = turn.run.iter().flat_map(rehearsal::calls_made).collect();
-    // A model never words a question the same way twice.
-    let asked = turn.run.iter().flat_map(rehearsal::questions_to_staff).map(|call| (&call.tool, json!({})));
-    let called: Value = calls.iter().map(|call| (&call.tool, call.arguments.clone())).chain(asked).collect();
+    let all = calls.iter().copied().chain(turn.run.iter().flat_map(built_in::deeds));
+    let called: Value = all.map(|call| (&call.tool, built_in::gist(call))).collect();
     let held = calls.iter().any(|call| call.write).then(|| calls.iter().any(|call| rehearsal::is_held(call)));
     let recordings: Vec<_> = turn.run.iter().flat_map(rehearsal::recordings).collect();
     let was_blocked = turn.run.as_ref().is_some_and(|run| !rehearsal::blocked(run).is_empty());

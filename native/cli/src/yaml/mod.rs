@@ -151,10 +151,10 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Never replaces a file.
-pub fn write_new(path: &Path, text: &str) -> Result<()> {
+pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        std::io::Write::write_all(&mut std::fs::File::create_new(path)?, text.as_bytes())
+        std::io::Write::write_all(&mut std::fs::File::create_new(path)?, content.as_ref())
     };
     write().with_context(|| format!("{} cannot be written", path.display()))
 }

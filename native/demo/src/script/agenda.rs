@@ -7,6 +7,8 @@ use super::{Move, Talk, list, text};
 
 /// How the sandbox's agenda tools are named on the wire.
 pub const PREFIX: &str = "sandbox__agenda__";
+pub const OFFER: &str = "offer_choices";
+const MOST_CHOICES: usize = 10;
 
 /// The error is what has to happen before the script can go on: a tool call, or a word to the customer.
 type Step<T> = Result<T, Move>;
@@ -38,12 +40,20 @@ pub fn next(talk: &Talk) -> Move {
 
 fn offer(talk: &Talk) -> Step<Move> {
     let found = free_slots(talk)?;
-    let times: Vec<_> = list(&found["slots"]).iter().map(|slot| day_and_time(slot).1).collect();
-    let (day, times) = (text(&found["date"]), times.join(", "));
-    Ok(talk.say(
-        format!("The next free times are on {day}: {times}. Which one suits you?"),
-        format!("Los próximos horarios libres son el {day}: {times}. ¿Cuál prefieres?"),
-    ))
+    let (day, times) = (text(&found["date"]), times(found));
+    let (offer, question) = match talk.is_spanish {
+        true => (format!("Los próximos horarios libres son el {day}"), "¿Cuál prefieres?"),
+        false => (format!("The next free times are on {day}"), "Which one suits you?"),
+    };
+    // The turn goes on only if the choices were refused.
+    if talk.results.iter().any(|(called, _)| called == OFFER) {
+        return Ok(Move::Say(format!("{offer}: {}. {question}", times.join(", "))));
+    }
+    Ok(Move::Call(OFFER.into(), json!({"text": format!("{offer}. {question}"), "choices": times})))
+}
+
+pub fn times(found: &Value) -> Vec<&str> {
+    list(&found["slots"]).iter().take(MOST_CHOICES).map(|slot| day_and_time(slot).1).collect()
 }
 
 fn book(talk: &Talk) -> Step<Move> {

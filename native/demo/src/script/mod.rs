@@ -13,7 +13,17 @@ use self::staff::News;
 use self::wish::Wish;
 
 const NOTE: &str = "<recado_note>";
-const BUILT_INS: [&str; 3] = ["escalate_to_human", staff::ASK, knowledge::SEARCH];
+const BUILT_INS: [&str; 9] = [
+    "escalate_to_human",
+    staff::ASK,
+    knowledge::SEARCH,
+    agenda::OFFER,
+    "stop_messages",
+    "send_file",
+    "send_location",
+    "request_location",
+    "request_phone",
+];
 
 #[derive(Debug, PartialEq)]
 pub enum Move {
@@ -92,8 +102,9 @@ impl Talk {
             match text(&message["role"]) {
                 "system" | "developer" => talk.system.push_str(content),
                 "user" if !content.starts_with(NOTE) => {
+                    let content = talk.chosen(content).unwrap_or_else(|| content.to_owned());
                     content.clone_into(&mut talk.written);
-                    talk.wish = Wish::read(content, today);
+                    talk.wish = Wish::read(&content, today);
                     talk.is_spanish = talk.wish.is_spanish().unwrap_or(talk.is_spanish);
                     talk.results.clear();
                 }
@@ -111,6 +122,13 @@ impl Talk {
             }
         }
         talk
+    }
+
+    /// A chat has no buttons, so it numbers the choices.
+    fn chosen(&self, written: &str) -> Option<String> {
+        self.results.last().filter(|(called, _)| called == agenda::OFFER)?;
+        let place = written.trim().parse::<usize>().ok()?.checked_sub(1)?;
+        agenda::times(self.offer.as_ref()?).get(place).map(|time| (*time).to_owned())
     }
 
     fn say(&self, english: impl Into<String>, spanish: impl Into<String>) -> Move {

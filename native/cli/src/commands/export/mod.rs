@@ -1,6 +1,8 @@
 //! `recado export`: the inverse of `recado apply`. Each secret becomes a variable.
 
+mod assets;
 mod knowledge;
+mod numbers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -37,7 +39,7 @@ pub struct Options {
 
 #[derive(Default)]
 struct Export {
-    files: Vec<(String, String)>,
+    files: Vec<(String, Vec<u8>)>,
     variables: BTreeSet<String>,
     /// By slug, the revision that an exported agent pins.
     pins: BTreeMap<String, u32>,
@@ -58,6 +60,7 @@ pub async fn run(options: Options) -> Result<()> {
     for base in &bases {
         knowledge.push(export.knowledge(&client, base).await?);
     }
+    let assets = export.assets(&client, &options.remote.url()).await?;
 
     let bindings = bindings.iter().map(|binding| {
         let mut fields = json!(binding);
@@ -74,11 +77,12 @@ pub async fn run(options: Options) -> Result<()> {
     let agent_fields = [&["name", "description", "client", "prompt"][..], &VERSION_FIELDS].concat();
     let binding_fields = ["name", "agent", "number", "contact", "active", "params", "reglas", "knowledge", "secrets"];
     let base_fields = [&BASE_FIELDS[..], &["folder", "titles", "urls", "answers"]].concat();
-    let sections: [(&str, Value, &[&str]); 7] = [
+    let sections: [(&str, Value, &[&str]); 8] = [
         ("agents", agents.iter().map(|(_, agent)| agent.clone()).collect(), &agent_fields),
         ("bindings", bindings.collect(), &binding_fields),
         ("knowledge", knowledge.into(), &base_fields),
-        ("numbers", json!(numbers), &["number", "config"]),
+        ("assets", assets, &["name", "file", "filename", "description", "client"]),
+        ("numbers", numbers::declared(&client, &numbers).await?, &["number", "config", "templates"]),
         ("providers", json!(providers), &["name", "kind", "base_url", "api_key", "prices"]),
         ("connections", json!(connections), &["name", "base_url", "auth", "headers"]),
         ("alerts", alerts, &["name", "binding", "reasons", "after_minutes", "when", "to"]),
@@ -94,7 +98,7 @@ pub async fn run(options: Options) -> Result<()> {
             manifest.push(yaml::to_text(&json!({section: records})));
         }
     }
-    export.files.insert(0, (MANIFEST.to_owned(), manifest.join("\n")));
+    export.files.insert(0, (MANIFEST.to_owned(), manifest.join("\n").into()));
 
     write_project(&options.dir, &export.files, options.remote.json)?;
     if !options.remote.json && !export.variables.is_empty() {
@@ -177,11 +181,11 @@ impl Export {
     }
 
     /// Returns the file's path.
-    fn add(&mut self, folder: &str, name: &str, extension: &str, text: String) -> String {
+    fn add(&mut self, folder: &str, name: &str, extension: &str, content: impl Into<Vec<u8>>) -> String {
         let path = |stem: &str| format!("{folder}/{stem}.{extension}");
         let path =
             path(&unused(&safe_stem(name), "-", |stem| self.files.iter().any(|(taken, _)| *taken == path(stem))));
-        self.files.push((path.clone(), text));
+        self.files.push((path.clone(), content.into()));
         path
     }
 }
