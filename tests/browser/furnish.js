@@ -1,4 +1,5 @@
 import { addBase, LONG_LIST } from "./library.js";
+import { PLACE_PROMPT, addAccount, addPhoto, heardYesterday, schedule } from "./outbound.js";
 import { FILES } from "./outside.js";
 import { pagerTool, refundTool } from "./tools.js";
 import { openClinic } from "./recado.js";
@@ -10,7 +11,7 @@ export async function furnish(recado, outside) {
     description: "Finds the customer's last order.",
     url: `${outside.url}/erp/orders`,
   };
-  const clinic = await openClinic(recado, outside, { tools: [lookup, refundTool(outside)] });
+  const clinic = await openClinic(recado, outside, { prompt: PLACE_PROMPT, tools: [lookup, refundTool(outside)] });
   const { api, agent, binding, number } = clinic;
   const { base, documents } = await addBase(clinic, "Prices and services", [
     { title: "Price list", text: LONG_LIST },
@@ -46,7 +47,7 @@ export async function furnish(recado, outside) {
   const tool = (await api("GET", "/v1/agent-tools")).data.find(({ slug }) => slug === lookup.name);
   const [gap] = (await api("GET", "/v1/knowledge-gaps")).data;
   const plain =
-    "sign-in start inbox inbox/approvals alerts alerts/new usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new";
+    "sign-in start inbox inbox/approvals alerts alerts/new usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new scheduled opt-outs files signup-links";
   const pages = {
     ...Object.fromEntries(plain.split(" ").map((path) => [path.replace("/", "-"), path])),
     docs: "../v1/docs",
@@ -65,6 +66,31 @@ export async function furnish(recado, outside) {
     binding: `bindings/${binding.id}/edit`,
     secrets: `bindings/${binding.id}/secrets`,
     number: `numbers/${number.id}/edit`,
+    ...(await furnishOutbound(clinic)),
   };
   return { key: clinic.key, pages };
+}
+
+async function furnishOutbound(clinic) {
+  const { api, number } = clinic;
+  await addAccount(clinic);
+  const photo = await addPhoto(clinic);
+  for (const text of ["Where are you?", "Send a photo"]) await clinic.hears("12025550126", "Rita Exemplo", text);
+  const rich = await clinic.hears("12025550126", "Rita Exemplo", "Which options?");
+  const closed = await heardYesterday(clinic, "12025550127", "Iván Muestra");
+  for (const phone of ["12025550126", "12025550127"]) await schedule(clinic, phone);
+  await api("POST", "/v1/opt-outs", { contact: "+12025550126" });
+  const link = await api("POST", "/v1/signup-links", { name: "Sample Bakery" });
+  return {
+    rich: `inbox/${rich.id}`,
+    closed: `inbox/${closed.id}`,
+    unwritten: `inbox/${(await schedule(clinic, "12025550128")).thread_id}`,
+    "send-template": `inbox/${closed.id}/templates`,
+    file: `files/${photo.id}`,
+    "number-overview": `numbers/${number.id}`,
+    templates: `numbers/${number.id}/templates`,
+    "template-new": `numbers/${number.id}/templates/new`,
+    // The last, since it is opened signed out.
+    signup: link.url.split("/portal/")[1],
+  };
 }

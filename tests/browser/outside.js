@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { accounts } from "./accounts.js";
 
 export const MODEL_KEY = "model-key-for-tests";
 export const ACCESS_TOKEN = "access-token-for-tests";
@@ -46,6 +47,17 @@ const call = (name, args) => ({
   tool_calls: [{ id: `call_${randomUUID()}`, type: "function", function: { name, arguments: JSON.stringify(args) } }],
 });
 
+/** The built-in call that the customer's words earn. */
+const RICH = {
+  "Which options": ["offer_choices", { text: "When suits you?", choices: ["Morning", "<i>Afternoon</i>"] }],
+  "Where are you": [
+    "send_location",
+    { latitude: -34.6037, longitude: -58.3816, name: "Example Dental", address: "1 Sample Street" },
+  ],
+  "Send a photo": ["send_file", { file: "photo" }],
+  "home visits": ["request_location", { text: "Where do you live?" }],
+};
+
 /** Books the first free time when asked to, and otherwise makes small talk. */
 function nextMessage({ messages, tools }) {
   if (!tools?.length) return say("- Say what an order's number looks like.");
@@ -60,6 +72,12 @@ function nextMessage({ messages, tools }) {
     return results.length ? say("One moment, please.") : call("ask_staff", { question: "¿Hay estacionamiento?" });
   if (asked.includes("whitening") && offered("search_knowledge"))
     return results.length ? say("Yes, we do that.") : call("search_knowledge", { query: "whitening" });
+  const rich = Object.entries(RICH).find(([words]) => asked.includes(words))?.[1];
+  if (rich) return results.length ? say("Here it is.") : call(...rich);
+  if (asked.includes("my scan")) {
+    if (!results.length) return call("find_scan", {});
+    return results.length === 1 ? call("send_file", { file: results[0].match(/http[^"]+/)[0] }) : say("Here it is.");
+  }
   if (asked.includes("the manager")) return call("escalate_to_human", { reason: "They want the manager." });
   if (asked.includes("money back") && offered("refund"))
     return results.length
@@ -86,6 +104,7 @@ export async function startOutside() {
   const sent = [];
   /** What reached the pager, the push service and the business's own system. */
   const received = [];
+  const meta = accounts(ACCESS_TOKEN);
   const answer = ({ method, url, headers }, body) => {
     const bears = (token) => headers.authorization === `Bearer ${token}`;
     if (method === "POST" && url === "/v1/chat/completions" && bears(MODEL_KEY)) {
@@ -107,12 +126,12 @@ export async function startOutside() {
     }
     if (method === "GET" && url === "/v1/models" && bears(MODEL_KEY))
       return { object: "list", data: [{ id: "demo-model", object: "model" }] };
-    if (method === "GET" && /^\/cloud\/\d+(\?|$)/.test(url) && bears(ACCESS_TOKEN)) return { id: url.match(/\d+/)[0] };
     const file = url.match(/^\/cloud\/([a-z]+)\?/)?.[1];
     if (method === "GET" && FILES[file] && bears(ACCESS_TOKEN))
       return { url: `http://${host}/files/${file}`, mime_type: FILES[file][0], file_size: FILES[file][1].length };
     if (method === "POST" && url === "/erp/bookings") return NESTED_BOOKING;
     if (method === "POST" && /^\/(erp|pager|push)\//.test(url)) return { success: true };
+    if (method === "GET" && url === "/erp/scan") return { url: `http://${host}/scans/scan.png` };
     if (method === "GET" && url.startsWith("/erp/")) return { path: url, note: MARKUP };
   };
   const server = createServer(async (request, response) => {
@@ -124,11 +143,18 @@ export async function startOutside() {
     const bytes = await buffer(request);
     const body = request.headers["content-type"]?.includes("json") && bytes.length ? JSON.parse(bytes) : {};
     if (/^\/(erp|pager|push)\//.test(request.url)) received.push({ url: request.url, body, bytes });
-    const reply = answer(request, body);
-    response.writeHead(reply ? 200 : 400, { "content-type": "application/json" });
+    const reply = meta.answer(request, body) ?? answer(request, body);
+    response.writeHead(reply && !reply.error ? 200 : 400, { "content-type": "application/json" });
     response.end(JSON.stringify(reply ?? { error: { message: "The stand-in does not take that request." } }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${server.address().port}`;
-  return { host, url: `http://${host}`, sent, received, stop: () => server.close().closeAllConnections() };
+  return {
+    host,
+    url: `http://${host}`,
+    sent,
+    received,
+    accountCalls: meta.calls,
+    stop: () => server.close().closeAllConnections(),
+  };
 }

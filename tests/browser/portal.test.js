@@ -8,14 +8,19 @@ import { finding } from "./suite/finding.js";
 import { inbox } from "./suite/inbox.js";
 import { knowledge } from "./suite/knowledge.js";
 import { notifications } from "./suite/notifications.js";
+import { numbers } from "./suite/numbers.js";
 import { reading } from "./suite/reading.js";
+import { rich } from "./suite/rich.js";
 import { safety } from "./suite/safety.js";
 import { sending } from "./suite/sending.js";
+import { signup } from "./suite/signup.js";
 import { tasks } from "./suite/tasks.js";
+import { writingFirst } from "./suite/writing-first.js";
 import { stop } from "./world.js";
 
 describe("the portal", () => {
   after(stop);
   const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
-  for (const suite of [building, knowledge, ...frontDesk, safety, appearance]) describe(suite.name, suite);
+  const whatsapp = [writingFirst, rich, numbers, signup];
+  for (const suite of [building, knowledge, ...frontDesk, ...whatsapp, safety, appearance]) describe(suite.name, suite);
 });

@@ -140,10 +140,18 @@ export async function openClinic(recado, outside, { prompt = "You are a receptio
       await webhook({ contacts: [{ wa_id: phone, profile: { name } }], messages: [message] });
       return until("the turn", () => thread(phone).then((found) => !found.busy && found));
     },
-    report: ({ id, to, biz_opaque_callback_data }, status, errors) =>
+    report: ({ id, to, biz_opaque_callback_data }, status, errors, pricing) =>
       webhook({
         statuses: [
-          { id, status, errors, timestamp: now(), recipient_id: to.replace("+", ""), biz_opaque_callback_data },
+          {
+            id,
+            status,
+            errors,
+            pricing,
+            timestamp: now(),
+            recipient_id: to.replace("+", ""),
+            biz_opaque_callback_data,
+          },
         ],
       }),
   };

@@ -1,15 +1,23 @@
 // One server and one browser, shared by all the tests.
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
+import { META_APP } from "./accounts.js";
 import { startOutside } from "./outside.js";
 import { startRecado } from "./recado.js";
 
 const executablePath = process.env.RECADO_TEST_CHROMIUM;
 assert.ok(executablePath, "Run these with scripts/test-browser, which finds Chromium.");
 
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+/** Nothing leaves the machine, even if a stub is missed. */
+const NO_NAMES = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", NO_NAMES] });
 export const outside = await startOutside();
-export const recado = await startRecado(outside);
+export const recado = await startRecado(outside, {
+  SPIN_VARIABLE_META_APP_ID: META_APP.id,
+  SPIN_VARIABLE_META_APP_SECRET: META_APP.secret,
+  SPIN_VARIABLE_META_SIGNUP_CONFIG_ID: META_APP.config,
+  SPIN_VARIABLE_META_API_BASE_URL: `${outside.url}/cloud`,
+});
 
 export async function stop() {
   await browser.close();
@@ -19,9 +27,10 @@ export async function stop() {
 
 /**
  * Runs steps in a new browser profile, signed in if there is a key. A console error or a request to another host fails
- * the test, but for the HTTP statuses and network errors in `refusals`, which the browser logs as errors.
+ * the test, but for the HTTP statuses and network errors in `refusals`, which the browser logs as errors, and the origins
+ * in `stubs`, which the steps intercept.
  */
-export async function visit(key, steps, { refusals = [], ...options } = {}) {
+export async function visit(key, steps, { refusals = [], stubs = [], ...options } = {}) {
   const context = await browser.newContext({
     baseURL: recado.url,
     locale: "en-GB",
@@ -38,7 +47,10 @@ export async function visit(key, steps, { refusals = [], ...options } = {}) {
     );
     if (message.type() === "error" && !expected) faults.push(`${page.url()}: ${message.text()}`);
   });
-  page.on("request", (request) => new URL(request.url()).origin === recado.url || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => [recado.url, ...stubs].includes(new URL(request.url()).origin) || faults.push(request.url()),
+  );
   page.on("dialog", (dialog) => dialog.accept());
   try {
     if (key) {

@@ -63,7 +63,7 @@ if (box instanceof HTMLTextAreaElement) {
     // On a phone, Enter is the only way to a new line.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || matchMedia("(pointer: coarse)").matches) return;
     event.preventDefault();
-    box.form?.requestSubmit();
+    if (!document.querySelector("#send:disabled")) box.form?.requestSubmit();
   });
   document.addEventListener("updated", lookForArrival);
   lookForArrival();

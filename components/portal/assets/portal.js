@@ -4,6 +4,7 @@ import "./ring.js";
 import "./seen.js";
 import "./posts.js";
 import "./files.js";
+import "./previews.js";
 import "./search.js";
 import "./uploads.js";
 import "./notifications.js";

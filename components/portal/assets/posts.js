@@ -57,7 +57,9 @@ async function post(form, button) {
   setTitle(page.title);
   if (main.dataset.address) history.replaceState(null, "", main.dataset.address);
   update([...page.querySelectorAll("#desk[data-live]"), main]);
-  if (isMessage || response.status === 409) scrollToLatest();
+  // On a phone, the details would cover the refusal.
+  if (!response.ok && form.closest("#details:popover-open")) document.getElementById("details")?.hidePopover();
+  if (isMessage || form.matches(".options") || response.status === 409) scrollToLatest();
   if (!isMessage && !form.closest(".inbox")) showOutcome(form, response.ok);
 }
 

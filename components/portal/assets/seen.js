@@ -96,10 +96,10 @@ function showNews() {
   else scrollToLatest();
 }
 
-// The server gives the link to earlier messages its latest revision, which the reader may not have seen.
+// The server gives the links to earlier messages and to templates its latest revision, which the reader may not have seen.
 for (const type of ["click", "auxclick", "contextmenu"]) {
   document.addEventListener(type, ({ target }) => {
-    if (!(target instanceof HTMLAnchorElement) || !target.matches("#messages a[href*='seen=']")) return;
+    if (!(target instanceof HTMLAnchorElement) || !target.matches(".chat a[href*='seen=']")) return;
     const address = new URL(target.href);
     address.searchParams.set("seen", seen ?? "");
     target.href = address.href;

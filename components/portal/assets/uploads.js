@@ -1,4 +1,5 @@
-// Sends files to a knowledge base, one at a time, each with its progress.
+// Sends files, one at a time, each with its progress.
+import { element } from "./element.js";
 import { refresh } from "./live.js";
 
 const zone = () => document.getElementById("drop-zone");
@@ -8,13 +9,6 @@ const words = (name) => zone()?.dataset[name] ?? "";
 
 let queue = Promise.resolve();
 let unfinished = 0;
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- */
-const element = (tag, properties = {}) => Object.assign(document.createElement(tag), properties);
 
 /** @param {File} file */
 function addRow(file) {

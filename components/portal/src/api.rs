@@ -166,6 +166,11 @@ fn fill(path: &str, ids: &[&str]) -> String {
     segments.collect::<Vec<_>>().join("/")
 }
 
+/// Whether it could be one of the API's, and so is safe in a path or a header.
+pub fn is_token(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
 pub fn link(path: &str, query: Query) -> String {
     let given = query.iter().filter(|(_, value)| !value.is_empty());
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();

@@ -28,7 +28,8 @@ const STYLE: &str = concat!(
     include_str!("../assets/pages.css"),
     include_str!("../assets/inbox.css"),
     include_str!("../assets/desk.css"),
-    include_str!("../assets/knowledge.css")
+    include_str!("../assets/knowledge.css"),
+    include_str!("../assets/whatsapp.css")
 );
 
 const OWN: &[Asset] = &[
@@ -37,16 +38,20 @@ const OWN: &[Asset] = &[
     asset!("composer.js", SCRIPT),
     asset!("docs.js", SCRIPT),
     asset!("drafts.js", SCRIPT),
+    asset!("element.js", SCRIPT),
     asset!("files.js", SCRIPT),
     asset!("live.js", SCRIPT),
+    asset!("meta-dialog.js", SCRIPT),
     asset!("morph.js", SCRIPT),
     asset!("notices.js", SCRIPT),
     asset!("notifications.js", SCRIPT),
     asset!("portal.js", SCRIPT),
     asset!("posts.js", SCRIPT),
+    asset!("previews.js", SCRIPT),
     asset!("ring.js", SCRIPT),
     asset!("search.js", SCRIPT),
     asset!("seen.js", SCRIPT),
+    asset!("signup.js", SCRIPT),
     asset!("storage.js", SCRIPT),
     asset!("times.js", SCRIPT),
     asset!("uploads.js", SCRIPT),

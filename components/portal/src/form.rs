@@ -15,6 +15,12 @@ pub enum Kind {
     Text,
     Secret,
     Number,
+    /// A number whose mark may be a comma.
+    Decimal,
+    /// A text, or any other JSON value in its place.
+    Loose,
+    /// Texts, one on each line.
+    Lines,
     /// Texts with commas between them.
     List,
     Prose,
@@ -117,6 +123,9 @@ impl Field {
             _ if text.is_empty() && !self.required => Value::Null,
             Kind::Json => serde_json::from_str(text)?,
             Kind::Number => text.parse().map_or_else(|_| json!(text), Value::Number),
+            Kind::Decimal => text.replace(',', ".").parse().map_or_else(|_| json!(text), Value::Number),
+            Kind::Loose => serde_json::from_str(text).unwrap_or_else(|_| json!(text)),
+            Kind::Lines => text.lines().map(str::trim).filter(|line| !line.is_empty()).collect(),
             Kind::List => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
             Kind::Prose | Kind::File => json!(self.value()),
             Kind::Text | Kind::Secret | Kind::Select => json!(text),
@@ -160,6 +169,8 @@ impl Form {
                 (_, None | Some(Value::Null)) => Vec::new(),
                 (Kind::Json, Some(Value::Object(rest))) if rest.is_empty() => Vec::new(),
                 (Kind::Json, Some(value)) => vec![view::pretty(&value)],
+                (Kind::Loose, Some(value)) => vec![loosely(&value)],
+                (Kind::Lines, Some(Value::Array(items))) => vec![items.iter().map(text).collect::<Vec<_>>().join("\n")],
                 (Kind::List, Some(Value::Array(items))) => vec![items.iter().map(text).collect::<Vec<_>>().join(", ")],
                 (_, Some(Value::Array(items))) => items.iter().map(text).collect(),
                 (_, Some(value)) => vec![text(&value)],
@@ -223,6 +234,17 @@ pub fn text(value: &Value) -> String {
     }
 }
 
+/// A text goes without its quotes, unless it would then be read back as something else.
+fn loosely(value: &Value) -> String {
+    let is_plain = |text: &&str| {
+        !text.is_empty()
+            && text.trim() == *text
+            && !text.contains(['\n', '\r'])
+            && serde_json::from_str::<Value>(text).is_err()
+    };
+    value.as_str().filter(is_plain).map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// Removes the value at a path, and any object that this empties.
 fn take(from: &mut Value, path: &str) -> Option<Value> {
     let object = from.as_object_mut()?;
@@ -274,6 +296,16 @@ mod tests {
         let posted = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
         assert!(shown.render().unwrap().contains(r#"value="book@3" checked"#));
         assert_eq!(form().read(&Input::parse(posted.as_bytes()), true).unwrap(), stored);
+    }
+
+    #[test]
+    fn a_loose_field_gives_back_whatever_it_showed() {
+        for value in
+            [json!("21:00-08:00"), json!(false), json!("false"), json!("a\nb"), json!(""), json!({"es": "Hola"})]
+        {
+            let field = Field { values: vec![loosely(&value)], ..Kind::Loose.field("", "") };
+            assert_eq!(field.typed().unwrap(), value);
+        }
     }
 
     #[test]

@@ -11,7 +11,8 @@ use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::pages::{
-    agent, desk, events, gallery, import, inbox, knowledge, playground, start, tool, tool_editor, trace, usage, version,
+    agent, desk, events, files, gallery, import, inbox, knowledge, number, opt_outs, playground, scheduled, signup,
+    start, tool, tool_editor, trace, upload, usage, version,
 };
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
@@ -60,13 +61,8 @@ async fn admit(l: Lang, request: Request) -> Result {
                 l.t("That form came from another site.", "Ese formulario vino de otro sitio."),
             ));
         }
-        let upload_ids = match segments[..] {
-            ["portal", "knowledge", base, "upload"] => Some(vec![base]),
-            ["portal", "knowledge", base, "documents", id, "upload"] => Some(vec![base, id]),
-            _ => None,
-        };
-        if let Some(ids) = upload_ids {
-            return knowledge::upload::pass_on(&identify(l, &head, form).await?, &ids, length(&head), body).await;
+        if let Some((route, ids)) = upload::destination(&segments) {
+            return upload::pass_on(&identify(l, &head, form).await?, &route, &ids, length(&head), body).await;
         }
         form = read_form(l, &head, &segments, body).await?;
     }
@@ -75,6 +71,7 @@ async fn admit(l: Lang, request: Request) -> Result {
         (false, ["portal", "assets", _, name]) => assets::serve(name).ok_or_else(|| no_such_page(l)),
         (false, ["portal", "service-worker.js"]) => Ok(assets::service_worker()),
         (false, ["portal", "manifest.webmanifest"]) => Ok(assets::manifest()),
+        (false, ["portal", "connect", token]) => signup::show(l, &head, &query(&head), token).await,
         (false, ["portal", "sign-in"]) => session::sign_in_page(l, &query(&head)),
         (true, ["portal", "sign-in"]) => session::sign_in(l, &form).await,
         (true, ["portal", "sign-out"]) => Ok(session::sign_out("").await),
@@ -139,6 +136,10 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (true, ["inbox", id]) => inbox::actions::act(v, id).await,
         (false, ["inbox", id, "files", message]) => inbox::media::serve(v, id, message).await,
         (false, ["inbox", id, "runs", run]) => trace::show(v, id, run).await,
+        (_, ["inbox", id, "templates"]) => inbox::templates::choose(v, id).await,
+        (_, ["scheduled"]) => scheduled::list(v).await,
+        (_, ["opt-outs"]) => opt_outs::list(v).await,
+        (_, ["opt-outs", "new"]) => opt_outs::add(v).await,
         (false, ["desk"]) => desk::show(v).await,
         (false, ["push"]) => push::key(v).await,
         (true, ["push"]) => push::subscribe(v).await,
@@ -154,6 +155,10 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (false, ["agents", id, "versions", number]) => version::show(v, id, number).await,
         (true, ["agents", id, "versions", number, "delete"]) => version::delete(v, id, number).await,
         (_, ["knowledge", ..]) => knowledge::page(v, path).await,
+        (false, ["files"]) => files::list(v).await,
+        (_, ["files", id]) => files::edit(v, id).await,
+        (true, ["files", id, "delete"]) => files::delete(v, id).await,
+        (_, ["numbers", ..]) => number::page(v, path).await,
         (_, ["playground"]) => playground::show(v).await,
         (false, ["tools"]) => tool::list(v).await,
         (_, ["tools", "new"]) => tool_editor::edit(v, None).await,

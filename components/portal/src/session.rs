@@ -66,6 +66,11 @@ pub async fn public_url() -> String {
     spin_sdk::variables::get("public_url").await.unwrap_or_default().trim().to_lowercase()
 }
 
+/// The host and port that the request was sent to.
+pub fn authority(request: &Parts) -> Option<&str> {
+    request.uri.authority().map(|own| own.as_str()).or(header(&request.headers, "host"))
+}
+
 /// Browsers send `Sec-Fetch-Site` only to HTTPS and loopback addresses, and `Origin` with every post.
 pub fn is_same_origin(request: &Parts, public_url: &str) -> bool {
     if let Some(site) = header(&request.headers, "sec-fetch-site") {
@@ -73,8 +78,7 @@ pub fn is_same_origin(request: &Parts, public_url: &str) -> bool {
     }
     let Some(origin) = header(&request.headers, "origin") else { return false };
     let Some((_, authority)) = origin.split_once("://") else { return false };
-    let own = request.uri.authority().map(|own| own.as_str()).or(header(&request.headers, "host"));
-    own == Some(authority) || origin == public_url.trim_end_matches('/')
+    self::authority(request) == Some(authority) || origin == public_url.trim_end_matches('/')
 }
 
 async fn with_cookie(mut response: Response, name: &str, value: &str) -> Response {

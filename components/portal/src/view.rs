@@ -133,15 +133,21 @@ impl<'a> Page<'a> {
     /// Groups of sections, each with its path below /portal, which also names its icon.
     fn menu(&self) -> Vec<(&'static str, Vec<(&'static str, &'static str)>)> {
         let l = self.v.l;
-        let inbox = ("inbox", l.t("Inbox", "Bandeja"));
+        let mut desk = vec![
+            ("inbox", l.t("Inbox", "Bandeja")),
+            ("scheduled", l.t("Scheduled", "Programados")),
+            ("opt-outs", l.t("Opt-outs", "Bajas")),
+        ];
         if !self.v.is_builder() {
-            return vec![("", vec![inbox])];
+            return vec![("", desk)];
         }
+        desk.extend([("usage", l.t("Usage", "Consumo")), ("events", l.t("Events", "Eventos"))]);
         let build = vec![
             ("start", l.t("Get started", "Primeros pasos")),
             ("agents", l.t("Agents", "Agentes")),
             ("tools", l.t("Tools", "Herramientas")),
             ("knowledge", l.t("Knowledge", "Conocimiento")),
+            ("files", l.t("Files", "Archivos")),
             ("playground", l.t("Playground", "Pruebas")),
             ("bindings", l.t("Bindings", "Asignaciones")),
         ];
@@ -153,15 +159,11 @@ impl<'a> Page<'a> {
             ("webhooks", "Webhooks"),
             ("keys", l.t("Keys", "Claves")),
         ];
-        vec![
-            ("", vec![inbox, ("usage", l.t("Usage", "Consumo")), ("events", l.t("Events", "Eventos"))]),
-            (l.t("Build", "Construir"), build),
-            (l.t("Settings", "Ajustes"), settings),
-        ]
+        vec![("", desk), (l.t("Build", "Construir"), build), (l.t("Settings", "Ajustes"), settings)]
     }
 
     fn is_in(&self, section: &str) -> bool {
-        self.v.path.split('/').nth(2) == Some(section)
+        self.v.path.split('/').nth(2).map(|own| if own == "signup-links" { "numbers" } else { own }) == Some(section)
     }
 }
 
@@ -270,6 +272,15 @@ impl<'a> Notice<'a> {
     pub fn secret(l: Lang, title: &'a str, secret: &str) -> Self {
         Self { copy: Some(Cell::Copy(secret.into(), l)), ..Self::new("info", title, &[]) }
     }
+}
+
+/// The tabs of a page.
+#[derive(Template)]
+#[template(path = "views.html")]
+pub struct Views {
+    pub label: &'static str,
+    /// Each with its address, and whether it is the open one.
+    pub links: Vec<(&'static str, String, bool)>,
 }
 
 /// Titled blocks of preformatted text.

@@ -24,9 +24,11 @@ export function appearance() {
         key,
         async (page) => {
           for (const [name, path] of Object.entries(pages)) {
+            if (name === "signup") await page.context().clearCookies();
             assert.equal((await page.goto(`/portal/${path}`)).status(), 200, path);
             if (name === "docs") await page.locator(".opblock").first().waitFor();
             else assert.equal(await page.locator("html").getAttribute("lang"), locale.slice(0, 2));
+            if (path.endsWith("/templates")) await page.getByText("visit_reminder").click();
             if (SCREENSHOTS)
               await page.screenshot({
                 path: join(SCREENSHOTS, `${width}-${colorScheme}-${name}.png`),

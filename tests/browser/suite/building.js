@@ -272,7 +272,7 @@ export function building() {
       for (const section of ["numbers", "providers"]) {
         await page.goto(`/portal/${section}`);
         await press(page, "Check");
-        await sees(page, "The credential works.");
+        await sees(page, section === "numbers" ? "What could be tested works." : "The credential works.");
       }
       await follow(page, "Edit");
       await fill(page, { "API key": "another-key-for-tests" });

@@ -38,14 +38,14 @@ export function safety() {
     });
   });
 
-  it("an inbox key sees only the inbox, and revoking it ends its sign-in", async () => {
+  it("an inbox key sees only the front desk, and revoking it ends its sign-in", async () => {
     const clinic = await openClinic(recado, outside);
     const key = await clinic.api("POST", "/v1/keys", { role: "inbox" });
     await visit(
       key.api_key,
       async (page) => {
-        assert.deepEqual(await page.locator("#menu a").allTextContents(), ["Inbox"]);
-        for (const path of ["keys", "usage", `agents/${clinic.agent.id}`]) {
+        assert.deepEqual(await page.locator("#menu a").allTextContents(), ["Inbox", "Scheduled", "Opt-outs"]);
+        for (const path of ["keys", "usage", "files", "signup-links", `agents/${clinic.agent.id}`]) {
           await page.goto(`/portal/${path}`);
           assert.equal(new URL(page.url()).pathname, "/portal/inbox");
         }

@@ -50,7 +50,7 @@ pub async fn list(v: &Visit) -> Result {
 fn row(l: Lang, event: Event) -> Vec<Cell> {
     let tone = match event.kind.rsplit('.').next() {
         Some("failed" | "blocked") => "bad",
-        Some("muted" | "needs_attention") => "warn",
+        Some("muted" | "needs_attention" | "dropped" | "opted_out") => "warn",
         _ => "",
     };
     let details = event

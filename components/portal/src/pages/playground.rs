@@ -85,14 +85,13 @@ pub async fn show(v: &Visit) -> Result {
             Err(problem) => refusal = Some(problem.in_place()?),
         }
     }
-    let mut open = None;
+    let (version, mut open) = (version.unwrap_or_default(), None);
     if let Some(thread) = thread {
         let timeline = Timeline::load(v, &thread, "").await?.with_tool_calls(v, &thread).await?;
-        open = Some((thread, timeline));
+        open = Some((thread, timeline.with_choices(&address(binding, version, contact, ""))));
     }
     page.status = refusal.as_ref().map_or(200, |problem| problem.status);
     page.full = true;
-    let version = version.unwrap_or_default();
     let is_whole = v.query.get("live").is_empty();
     let bases = if is_whole { v.api.all::<ListKnowledgeBases, _>(&[], &[]).await? } else { Vec::new() };
     let playground =
@@ -108,12 +107,10 @@ impl Playground<'_> {
     }
 
     fn address(&self, live: &str) -> String {
-        let query = [
-            ("binding", self.binding.id.as_str()),
-            ("version", self.version),
-            ("contact", self.contact),
-            ("live", live),
-        ];
-        link("/portal/playground", &query)
+        address(self.binding, self.version, self.contact, live)
     }
+}
+
+fn address(binding: &Binding, version: &str, contact: &str, live: &str) -> String {
+    link("/portal/playground", &[("binding", &binding.id), ("version", version), ("contact", contact), ("live", live)])
 }

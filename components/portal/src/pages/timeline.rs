@@ -5,10 +5,11 @@ use recado_api::Time;
 use recado_api::runs::{ListRuns, ToolCall};
 use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
 use recado_types::Named;
-use recado_types::conversation::{DeliveryStatus, FileKind, Source};
+use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
 
+use super::sent_file::{self, Whereabouts};
 use crate::lang::Lang;
-use crate::session::Visit;
+use crate::session::{self, Visit};
 use crate::{Result, view, words};
 
 #[derive(Template)]
@@ -21,6 +22,9 @@ pub struct Timeline {
     is_chat: bool,
     /// Where a failed message is posted, to be sent again.
     retry_at: Option<String>,
+    /// Where a choice is posted, as if the customer had tapped it.
+    choose_at: Option<String>,
+    public_url: String,
     pub older: Option<String>,
 }
 
@@ -52,12 +56,22 @@ impl Timeline {
             busy: thread.busy,
             is_chat: thread.phone_number_id.is_none(),
             retry_at: None,
+            choose_at: None,
+            public_url: session::public_url().await,
             older: page.next_cursor,
         })
     }
 
     pub fn with_retries(self, address: &str) -> Self {
         Self { retry_at: Some(address.into()), ..self }
+    }
+
+    pub fn with_choices(self, address: &str) -> Self {
+        Self { choose_at: Some(address.into()), ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
     }
 
     pub async fn with_tool_calls(mut self, v: &Visit, thread: &Thread) -> Result<Self> {

@@ -192,10 +192,10 @@ fn request(l: Lang, [method, url, headers, body, schema, response, errors, behav
             )),
         Json.field(errors, l.t("Errors", "Errores")).example(r#"{"409": "That slot was just taken."}"#),
         Json.field(behavior, l.t("Behavior", "Comportamiento"))
-            .example(r#"{"confirms": ["booked"], "timeout_ms": 10000}"#)
+            .example(r#"{"confirms": ["booked"], "starts_at": "start", "timeout_ms": 10000}"#)
             .hint(l.t(
-                r#"An equal write is not made twice, unless you add "repeatable": true. To hold each call until staff approve it, add "approval": true, or "approval": {"argument": "amount", "over": 100}."#,
-                r#"Una escritura igual no se hace dos veces, salvo que agregues "repeatable": true. Para que cada llamada espere la aprobación del equipo, agrega "approval": true, o "approval": {"argument": "amount", "over": 100}."#,
+                r#"An equal write is not made twice, unless you add "repeatable": true. To hold each call until staff approve it, add "approval": true, or "approval": {"argument": "amount", "over": 100}. For reminders, "starts_at" names the argument or result path with the booking's time."#,
+                r#"Una escritura igual no se hace dos veces, salvo que agregues "repeatable": true. Para que cada llamada espere la aprobación del equipo, agrega "approval": true, o "approval": {"argument": "amount", "over": 100}. Para los recordatorios, "starts_at" nombra el argumento o la ruta del resultado con la hora de la reserva."#,
             )),
     ]
 }

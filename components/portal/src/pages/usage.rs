@@ -6,6 +6,7 @@ use recado_api::Usd;
 use recado_api::agents::ListAgents;
 use recado_api::usage::{GetUsage, UsageRow};
 
+use super::channel_usage::ChannelUsage;
 use crate::Result;
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -53,7 +54,11 @@ pub async fn show(v: &Visit) -> Result {
     };
     let count = |count: u64| count.to_string();
     let charts = vec![
-        chart(l.t("Cost", "Costo"), |row| row.cost_usd.0.unsigned_abs(), |nano| dollars(&Usd(nano.cast_signed()))),
+        chart(
+            l.t("Cost of models", "Costo de los modelos"),
+            |row| row.cost_usd.0.unsigned_abs(),
+            |nano| dollars(&Usd(nano.cast_signed())),
+        ),
         chart(l.t("Conversations", "Conversaciones"), |row| row.conversations, count),
         chart(
             l.t("Receipts: bookings and other actions", "Comprobantes: reservas y otras acciones"),
@@ -73,7 +78,12 @@ pub async fn show(v: &Visit) -> Result {
             agents.iter().find(|agent| Some(&agent.id) == row.agent_id.as_ref()).map_or("—", |agent| &agent.name);
         let counts =
             [row.conversations, row.receipts, row.handoffs, row.tokens.input.saturating_add(row.tokens.output)];
-        [name.to_owned()].into_iter().chain(counts.map(count)).chain([dollars(&row.cost_usd)]).map(Cell::Text).collect()
+        [name.to_owned()]
+            .into_iter()
+            .chain(counts.map(count))
+            .chain([&row.cost_usd, &row.channel_cost_usd].map(dollars))
+            .map(Cell::Text)
+            .collect()
     });
     let table = Table {
         title: l.t("By agent", "Por agente"),
@@ -83,7 +93,8 @@ pub async fn show(v: &Visit) -> Result {
             l.t("Receipts", "Comprobantes"),
             l.t("Handoffs", "Derivaciones"),
             "Tokens",
-            l.t("Cost", "Costo"),
+            l.t("Models", "Modelos"),
+            "WhatsApp",
         ],
         rows: rows.collect(),
         empty: l.t("No agent has answered in these days.", "Ningún agente ha respondido en estos días."),
@@ -95,6 +106,7 @@ pub async fn show(v: &Visit) -> Result {
             "Los últimos 30 días, en UTC. Al llegar a un límite, los agentes dejan de responder.",
         ))
         .with(&Dashboard { l, budgets: budgets.collect(), charts, first_day, last_day })?
+        .with(&ChannelUsage::of(l, &daily))?
         .with(&table)?
         .respond()
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Column, Resource, Shape};
 use crate::Result;
-use crate::form::Kind::{Checks, Json, List, Number, Select, Switch, Text};
+use crate::form::Kind::{Checks, Json, List, Loose, Number, Select, Switch, Text};
 use crate::form::{Field, text};
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -158,6 +158,30 @@ fn fields(
         List.field("params.hours.weekly.sat", l.t("Saturday", "Sábado")),
         List.field("params.hours.weekly.sun", l.t("Sunday", "Domingo")),
         List.field("params.hours.closed", l.t("Holidays", "Días festivos")).example("2027-01-01, 2027-12-25"),
+        Json.field("params.reminders", l.t("Reminders", "Recordatorios"))
+            .section(l.t("Writing first", "Escribir primero"))
+            .hint(l.t(
+                "Each is an approved template, sent so many minutes before a booking. They need the time zone, and starts_at in the booking tool's behavior. Values may use {{contact.name}} and {{receipt.…}}.",
+                "Cada uno es una plantilla aprobada, que sale tantos minutos antes de una reserva. Necesitan la zona horaria, y starts_at en el comportamiento de la herramienta que reserva. Los valores admiten {{contact.name}} y {{receipt.…}}.",
+            ))
+            .example(r#"[{"before_minutes": 1440, "template": {"name": "visit_reminder", "language": "es", "parameters": ["{{contact.name}}"]}}]"#),
+        Number.field("params.followUp.after_minutes", l.t("Minutes until a follow-up", "Minutos hasta el seguimiento"))
+            .hint(l.t(
+                "Sent once, if the customer leaves a question of the agent's unanswered.",
+                "Se envía una vez, si el cliente deja sin responder una pregunta del agente.",
+            ))
+            .example("120"),
+        Loose.field("params.followUp.text", l.t("Follow-up text", "Texto del seguimiento"))
+            .hint(l.t(r#"A text, or one for each language: {"en": "…", "es": "…"}."#, r#"Un texto, o uno por idioma: {"es": "…", "en": "…"}."#)),
+        Loose.field("params.quietHours", l.t("Quiet hours", "Horas de silencio"))
+            .hint(l.t(
+                "No reminder or follow-up goes then. Write false for none.",
+                "En ellas no sale ningún recordatorio ni seguimiento. Escribe false para no tenerlas.",
+            ))
+            .example("21:00-08:00"),
+        Loose.field("params.notices.opted_out", l.t("Reply to an opt-out", "Respuesta a una baja"))
+            .hint(l.t("By default, Recado's own, in the customer's language.", "Por defecto, la de Recado, en el idioma del cliente.")),
+        Loose.field("params.notices.opted_in", l.t("Reply to opting back in", "Respuesta al volver a darse de alta")),
         Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
             .section(l.t("Gradual rollout", "Despliegue gradual"))
             .options(versions),

@@ -5,6 +5,7 @@ pub mod alerts;
 mod bindings;
 mod credentials;
 mod knowledge;
+mod numbers;
 pub mod secrets;
 mod settings;
 
@@ -77,7 +78,8 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
         "alerts" => alerts::resource(v).await?,
         "bindings" => bindings::resource(v).await?,
         "knowledge" => knowledge::resource(v).await?,
-        "numbers" => settings::numbers(v.l),
+        "numbers" => numbers::resource(v).await?,
+        "signup-links" => numbers::signup_links(v)?,
         "providers" => settings::providers(v.l),
         "connections" => settings::connections(v.l),
         "webhooks" => settings::webhooks(v.l),
@@ -89,7 +91,7 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
         (false, []) => resource.list(v, &base).await,
         (_, ["new"]) => resource.edit(v, &base, None).await,
         (_, [id, "edit"]) => resource.edit(v, &base, Some(id)).await,
-        (true, [id, "check"]) => credentials::check(v, section, id, resource.title).await,
+        (true, [id, "check"]) if *section == "providers" => credentials::check_provider(v, id, resource.title).await,
         (true, [id, "test"]) if *section == "alerts" => alerts::test(v, resource, id).await,
         (true, [id, "delete"]) => {
             v.api.call::<()>(&resource.delete, &[id], &[], &Value::Null).await?;

@@ -1,5 +1,5 @@
 use recado_api::Operation;
-use recado_api::{connections::*, keys::*, llm_providers::*, phone_numbers::*, webhook_endpoints::*};
+use recado_api::{connections::*, keys::*, llm_providers::*, webhook_endpoints::*};
 use recado_types::Named;
 use recado_types::plan::ProviderKind;
 use serde_json::{Value, json};
@@ -10,43 +10,6 @@ use crate::form::text;
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::Cell;
-
-pub fn numbers(l: Lang) -> Resource {
-    Resource {
-        title: l.t("Numbers", "Números"),
-        intro: l.t(
-            "In your Meta app, paste the webhook URL and your verify token under WhatsApp → Configuration, and subscribe to messages.",
-            "En tu app de Meta, pega la URL del webhook y tu token de verificación en WhatsApp → Configuración, y suscríbete a messages.",
-        ),
-        new: l.t("Add a number", "Añadir un número"),
-        empty: l.t("Connect a WhatsApp Cloud API number to receive messages.", "Conecta un número de WhatsApp Cloud API para recibir mensajes."),
-        list: ListPhoneNumbers::ROUTE,
-        create: CreatePhoneNumber::ROUTE,
-        edit: Some((GetPhoneNumber::ROUTE, UpdatePhoneNumber::ROUTE)),
-        delete: DeletePhoneNumber::ROUTE,
-        columns: vec![
-            (l.t("Number", "Número"), Column::Text("/number")),
-            (l.t("Webhook URL", "URL del webhook"), Column::Copy("/webhook_url")),
-        ],
-        fields: vec![
-            Text.field("number", l.t("Number", "Número")).required().example("+54 9 11 5555-0100"),
-            Text.field("config.phone_number_id", l.t("Phone number ID", "ID del número"))
-                .required()
-                .section(l.t("From your Meta app", "De tu app de Meta")),
-            Secret.field("config.access_token", l.t("Access token", "Token de acceso")).required(),
-            Secret.field("config.app_secret", l.t("App secret", "Clave secreta de la app")).required(),
-            Secret.field("config.verify_token", l.t("Verify token", "Token de verificación"))
-                .required()
-                .hint(l.t("Any text. Give Meta the same one.", "Cualquier texto. Dale el mismo a Meta.")),
-            Text.field("config.api_base_url", l.t("API address", "Dirección de la API")).example(DEFAULT_API_BASE_URL),
-        ],
-        defaults: json!({}),
-        shown_once: None,
-        subpage: None,
-        notices: Vec::new(),
-        shape: Shape::SAME,
-    }
-}
 
 pub fn providers(l: Lang) -> Resource {
     Resource {

@@ -5,9 +5,13 @@ use crate::lang::Lang;
 
 pub fn window_closed(l: &Lang) -> &'static str {
     l.t(
-        "WhatsApp's 24-hour window has closed. The customer must write first.",
-        "La ventana de 24 h de WhatsApp se cerró. El cliente debe escribir primero.",
+        "WhatsApp's 24-hour window has closed. Until the customer writes, only an approved template can be sent.",
+        "La ventana de 24 h de WhatsApp se cerró. Hasta que el cliente escriba, solo se puede enviar una plantilla aprobada.",
     )
+}
+
+pub fn templates_unread(l: Lang) -> &'static str {
+    l.t("Meta did not give the templates.", "Meta no entregó las plantillas. El motivo, en inglés:")
 }
 
 pub fn file_unavailable(l: &Lang) -> &'static str {
@@ -35,6 +39,15 @@ pub fn problem<'a>(l: &Lang, problem: &'a Problem) -> &'a str {
             "An earlier try went through, with other content. Check it before you send this.",
             "Un intento anterior sí llegó, con otro contenido. Revísalo antes de enviar esto.",
         ),
+        ("opted_out", _) => l.t(
+            "It was not sent: this contact has opted out of such messages.",
+            "No se envió: este contacto se dio de baja de estos mensajes.",
+        ),
+        ("already_sent", _) => l.t("That message has left already.", "Ese mensaje ya salió."),
+        ("no_meta_app", _) => l.t(
+            "Signup links need a Meta app, and this server has none. Its operator must set meta_app_id, meta_app_secret and meta_signup_config_id. Until then, add the number with its own credentials.",
+            "Los enlaces de alta necesitan una app de Meta, y este servidor no tiene. Su operador debe configurar meta_app_id, meta_app_secret y meta_signup_config_id. Mientras tanto, añade el número con sus propias credenciales.",
+        ),
         ("media_unavailable", _) => file_unavailable(l),
         (_, Lang::En) => &problem.detail,
         (code, Lang::Es) => in_spanish(code, problem.status),
@@ -52,6 +65,7 @@ fn in_spanish(code: &str, status: u16) -> &'static str {
         ("duplicate", _) => "Ya existe uno igual.",
         ("still_referenced", _) => "No se puede, porque todavía está en uso.",
         ("last_key", _) => "Es la última clave con acceso a todo. Crea otra primero.",
+        ("channel_error", _) => "Meta rechazó la petición o no respondió.",
         (_, 403) => "Tu clave no permite hacer eso.",
         (_, 404) => "No se encontró. Puede que se haya borrado.",
         (_, 409) => "Ahora no se puede. Revisa cómo está y vuelve a intentarlo.",

@@ -3,19 +3,25 @@
 mod failures;
 mod identifiers;
 mod knowledge;
+mod numbers;
 mod placeholders;
+mod scheduling;
 
 use recado_api::checks::CheckOutcome;
+use recado_api::runs::ToolCall;
 use recado_api::threads::{Contact, Thread};
+use recado_config::slug;
 use recado_types::alerting::AlertStatus;
 use recado_types::common::Action;
 use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source};
 use recado_types::run::{CallStatus, RunStatus};
 
-pub use self::failures::{file_unavailable, problem, send_error, window_closed};
+pub use self::failures::{file_unavailable, problem, send_error, templates_unread, window_closed};
 pub use self::identifiers::{identifier, spaced, tool};
 pub use self::knowledge::{document, is_about_a_scan, lacks_a_model, origin, reach, searched_for, size};
+pub use self::numbers::{category, number_check, step, step_outcome, template_status};
 pub use self::placeholders::{bubble, said};
+pub use self::scheduling::{ask_to_opt_in, ask_to_unschedule, dropped, opt_out, opted_out_by, scheduled};
 use crate::lang::Lang;
 
 pub struct Label {
@@ -106,6 +112,20 @@ pub fn call(l: &Lang, status: &CallStatus) -> Label {
         CallStatus::Repeated => (l.t("Repeated", "Repetida"), ""),
     };
     Label { text, tone }
+}
+
+/// `None` for a tenant's own tool, which has a revision even if it has one of these names.
+pub fn built_in(l: &Lang, call: &ToolCall) -> Option<&'static str> {
+    Some(match call.tool.as_str() {
+        _ if call.revision.is_some() => return None,
+        slug::STOP_MESSAGES => l.t("Opt the customer out", "Dar de baja al cliente"),
+        slug::OFFER_CHOICES => l.t("Offer choices", "Ofrecer opciones"),
+        slug::SEND_FILE => l.t("Send a file", "Enviar un archivo"),
+        slug::SEND_LOCATION => l.t("Send a location", "Enviar una ubicación"),
+        slug::REQUEST_LOCATION => l.t("Ask for their location", "Pedir su ubicación"),
+        slug::REQUEST_PHONE => l.t("Ask for their phone number", "Pedir su teléfono"),
+        _ => return None,
+    })
 }
 
 /// `None` for plain text.
@@ -211,6 +231,10 @@ pub fn event(l: Lang, kind: &str) -> &str {
         "thread.attention_cleared" => l.t("Marked as seen", "Marcada como vista"),
         "thread.question_answered" => l.t("Question answered", "Pregunta respondida"),
         "binding.version_changed" => l.t("Version changed", "Cambio de versión"),
+        "contact.opted_in" => l.t("Contact opted back in", "Contacto dado de alta de nuevo"),
+        "contact.opted_out" => l.t("Contact opted out", "Contacto dado de baja"),
+        "scheduled.dropped" => l.t("Scheduled message dropped", "Mensaje programado descartado"),
+        "template.status_changed" => l.t("Template status changed", "Cambió el estado de una plantilla"),
         "document.failed" => l.t("A document could not be read", "No se pudo leer un documento"),
         "message.failed" => l.t("Message not delivered", "Mensaje no entregado"),
         "message.received" => l.t("Message received", "Mensaje recibido"),

@@ -2,12 +2,14 @@
 
 use recado_api::approvals::{Approve, Reject};
 use recado_api::messages::{RetryMessage, SendHumanReply};
+use recado_api::opt_outs::{CreateOptOut, DeleteOptOut};
+use recado_api::scheduled::DeleteScheduled;
 use recado_api::threads::*;
 use recado_types::Named;
 use recado_types::conversation::Attention;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::conversation::{ASKED_OF_STAFF, window_has_closed};
+use super::conversation::{ASKED_OF_STAFF, contact_key, window_has_closed};
 use super::filter::Filter;
 use crate::api::Problem;
 use crate::routes::no_such_page;
@@ -30,6 +32,14 @@ pub async fn act(v: &Visit, id: &str) -> Result {
     }
 }
 
+/// `said` has the text or the template.
+pub async fn reply(v: &Visit, id: &str, seen: u64, mut said: Value) -> Result<()> {
+    (said["source"], said["seen_revision"]) = (json!(SOURCE), json!(seen));
+    v.api.send::<SendHumanReply>(&[id], &said).await?;
+    // The reply has gone, so a flag that stays must not make it look as if it had not.
+    Action { v, id, seen }.clear(|reason| reason == Attention::Handoff, None).await.or(Ok(()))
+}
+
 struct Action<'a> {
     v: &'a Visit,
     id: &'a str,
@@ -41,7 +51,16 @@ impl Action<'_> {
         let (api, form, ids, seen) = (&self.v.api, &self.v.form, &[self.id], self.seen);
         let (subject, reason) = (form.get("subject"), &json!({"reason": REASON, "seen_revision": seen}));
         match verb {
-            "reply" => self.reply().await,
+            "reply" => {
+                let sent = reply(self.v, self.id, seen, json!({"text": form.get("text")})).await;
+                self.explain_send(
+                    sent,
+                    self.v
+                        .l
+                        .t("It was not sent. What you typed is kept.", "No se envió. Lo que escribiste se conserva."),
+                )
+                .await
+            }
             "read" => api.send::<UpdateThread>(ids, &json!({"read": true, "seen_revision": seen})).await.map(drop),
             "mute" => api.send::<MuteThread>(ids, reason).await.map(drop),
             "reactivate" => self.reactivate(None).await,
@@ -55,7 +74,15 @@ impl Action<'_> {
                 api.send::<AnswerQuestions>(ids, &answer).await.map(drop)
             }
             "approve" | "reject" => self.decide(subject, verb == "approve").await,
-            "retry" => self.explain_send(api.get::<RetryMessage>(&[self.id, subject], &[]).await).await,
+            "retry" => {
+                let sent = api.get::<RetryMessage>(&[self.id, subject], &[]).await.map(drop);
+                self.explain_send(sent, self.v.l.t("It was not sent again.", "No se volvió a enviar.")).await
+            }
+            "unschedule" => api.get::<DeleteScheduled>(&[subject], &[]).await,
+            "opt_out" => {
+                api.send::<CreateOptOut>(&[], &json!({"contact": contact_key(&self.thread().await?)})).await.map(drop)
+            }
+            "opt_in" => api.get::<DeleteOptOut>(&[subject], &[]).await,
             "happened" | "did_not_happen" => {
                 api.send::<SettleWrite>(&[self.id, subject], &json!({"happened": verb == "happened"})).await.map(drop)
             }
@@ -64,20 +91,13 @@ impl Action<'_> {
         }
     }
 
-    async fn reply(&self) -> Result<()> {
-        let reply = json!({"text": self.v.form.get("text"), "source": SOURCE, "seen_revision": self.seen});
-        self.explain_send(self.v.api.send::<SendHumanReply>(&[self.id], &reply).await).await?;
-        // The reply has gone, so a flag that stays must not make it look as if it had not.
-        self.clear(|reason| reason == Attention::Handoff, None).await.or(Ok(()))
-    }
-
-    /// The API refuses a closed window with the same code as a bad text.
-    async fn explain_send(&self, sent: Result<TranscriptEntry>) -> Result<()> {
+    /// The API refuses a closed window with the same code as a bad text. The composer says that it has closed.
+    async fn explain_send(&self, sent: Result<()>, unsent: &str) -> Result<()> {
         match sent {
             Err(problem) if problem.status == 422 && window_has_closed(&self.thread().await?) => {
-                Err(Problem::new(422, words::window_closed(&self.v.l)))
+                Err(Problem::new(422, unsent))
             }
-            sent => sent.map(drop),
+            sent => sent,
         }
     }
 

@@ -6,9 +6,11 @@ use recado_api::threads::{GetThread, Thread};
 use recado_types::alerting::AlertStatus;
 use recado_types::conversation::Attention;
 use recado_types::run::ApprovalStatus;
+use recado_types::scheduling::OptOutScope;
 
 use super::filter::Filter;
-use crate::api::Problem;
+use super::schedule::Schedule;
+use crate::api::{Problem, link};
 use crate::lang::Lang;
 use crate::pages::timeline::Timeline;
 use crate::session::Visit;
@@ -24,6 +26,7 @@ pub struct Conversation<'a> {
     l: Lang,
     thread: Thread,
     timeline: Timeline,
+    schedule: Schedule,
     /// Its own address, to which its forms post.
     address: String,
     /// The revision whose messages the reader has been shown.
@@ -40,7 +43,8 @@ impl<'a> Conversation<'a> {
         let timeline = Timeline::load(v, &thread, before).await?.with_retries(&address);
         let is_latest = before.is_empty();
         let revision = if is_latest { thread.revision } else { v.query.get("seen").parse().unwrap_or(0) };
-        Ok(Self { v, l: v.l, thread, timeline, address, revision, is_latest, refusal })
+        let schedule = Schedule::load(v, &thread).await?;
+        Ok(Self { v, l: v.l, thread, timeline, schedule, address, revision, is_latest, refusal })
     }
 
     fn list(&self) -> String {
@@ -49,6 +53,19 @@ impl<'a> Conversation<'a> {
 
     fn older(&self, cursor: &str) -> String {
         Filter(&self.v.query).address(&self.thread.id, &[("before", cursor), ("seen", &self.revision.to_string())])
+    }
+
+    fn templates(&self) -> String {
+        let path = format!("{}/templates", self.thread.id);
+        Filter(&self.v.query).address(&path, &[("seen", &self.revision.to_string())])
+    }
+
+    fn all_scheduled(&self) -> String {
+        link("/portal/scheduled", &[("contact", contact_key(&self.thread))])
+    }
+
+    fn has_opted_out(&self) -> bool {
+        self.thread.opt_out.as_ref().is_some_and(|opt_out| opt_out.scope == OptOutScope::All)
     }
 
     fn can_be_marked_seen(&self) -> bool {
@@ -72,6 +89,11 @@ impl<'a> Conversation<'a> {
     fn time_left(&self) -> Option<String> {
         minutes_left(&self.thread).map(|minutes| format!("{} h {:02} min", minutes / 60, minutes % 60))
     }
+}
+
+/// What the API takes as `contact`.
+pub fn contact_key(thread: &Thread) -> &str {
+    thread.contact.phone.as_deref().or(thread.contact.id.as_deref()).unwrap_or_default()
 }
 
 /// Of WhatsApp's 24-hour window.

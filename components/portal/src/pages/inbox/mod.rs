@@ -6,6 +6,8 @@ mod conversation;
 mod filter;
 mod list;
 pub mod media;
+mod schedule;
+pub mod templates;
 
 use askama::Template;
 use recado_api::bindings::ListBindings;

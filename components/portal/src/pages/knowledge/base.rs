@@ -6,10 +6,10 @@ use recado_api::bindings::{Binding, ListBindings};
 use recado_api::documents::{DocumentStatus, KnowledgeDocument, ListDocuments};
 use recado_api::knowledge::{GetKnowledgeBase, KnowledgeBase};
 
-use super::upload::DropZone;
 use super::{BASES, base_address};
 use crate::api::link;
 use crate::lang::Lang;
+use crate::pages::upload::DropZone;
 use crate::session::Visit;
 use crate::view::{Button, Page};
 use crate::{Result, words};

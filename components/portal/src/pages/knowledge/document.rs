@@ -6,10 +6,10 @@ use recado_api::documents::{DeleteDocument, DocumentStatus, GetDocument, Knowled
 use recado_api::knowledge::{GetKnowledgeBase, ListKnowledgeBases};
 
 use super::editor::Source;
-use super::upload::DropZone;
 use super::{base_address, document_address};
 use crate::api::Problem;
 use crate::lang::Lang;
+use crate::pages::upload::DropZone;
 use crate::session::Visit;
 use crate::view::{Button, Page, redirect};
 use crate::{Result, words};

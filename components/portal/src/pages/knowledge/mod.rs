@@ -5,7 +5,6 @@ mod document;
 mod editor;
 mod gaps;
 mod search;
-pub mod upload;
 
 use askama::Template;
 use recado_api::gaps::ListGaps;
