@@ -94,6 +94,15 @@ impl Clinic {
         self.server.admin().patch(&format!("/v1/admin/tenants/{}", self.tenant_id), fields).await.expect(200);
     }
 
+    pub fn number_path(&self) -> String {
+        format!("/v1/phone-numbers/{}", self.number_id)
+    }
+
+    /// Changes the fields named of the number's `config`.
+    pub async fn set_number(&self, config: Value) -> Value {
+        self.api.patch(&self.number_path(), json!({"config": config})).await.expect(200)
+    }
+
     /// Registers another number, with no binding.
     pub async fn add_number(&self, phone: &str, phone_number_id: &str, app_secret: &str) -> Value {
         self.cloud.add_number(phone_number_id);

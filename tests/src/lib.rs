@@ -20,7 +20,7 @@ pub use api::{Api, Response};
 pub use clinic::Clinic;
 pub use customer::Customer;
 pub use database::Database;
-pub use meta::{APP_SECRET, PHONE_NUMBER_ID, VERIFY_TOKEN, envelope, signature};
+pub use meta::{ACCOUNT_ID, APP_ID, APP_SECRET, PHONE_NUMBER_ID, VERIFY_TOKEN, envelope, signature};
 pub use mocks::cloud::{Cloud, Fate, Sent};
 pub use mocks::endpoint::Endpoint;
 pub use mocks::model::{Model, Prompt, Reply, Said, calls, fails, says};

@@ -7,6 +7,8 @@ use sha2::Sha256;
 use crate::{Clinic, Response, Sent, Server, merged};
 
 pub const PHONE_NUMBER_ID: &str = "106540352242922";
+pub const ACCOUNT_ID: &str = "102290129340398";
+pub const APP_ID: &str = "670843887433847";
 pub const APP_SECRET: &str = "app-secret-for-tests";
 pub const VERIFY_TOKEN: &str = "verify-token-for-tests";
 pub(crate) const BUSINESS_PHONE: &str = "15550783881";
@@ -21,7 +23,7 @@ pub fn signature(secret: &str, body: &[u8]) -> String {
 pub fn envelope(field: &str, value: Value) -> Value {
     let metadata = json!({"display_phone_number": BUSINESS_PHONE, "phone_number_id": PHONE_NUMBER_ID});
     let value = merged(json!({"messaging_product": "whatsapp", "metadata": metadata}), value);
-    let entry = json!({"id": "102290129340398", "changes": [{"field": field, "value": value}]});
+    let entry = json!({"id": ACCOUNT_ID, "changes": [{"field": field, "value": value}]});
     json!({"object": "whatsapp_business_account", "entry": [entry]})
 }
 
@@ -56,7 +58,7 @@ impl Clinic {
         self.report_with(sent, json!({"status": "failed", "errors": [{"code": code, "title": "Not delivered"}]})).await
     }
 
-    async fn report_with(&self, sent: &Sent, fields: Value) {
+    pub async fn report_with(&self, sent: &Sent, fields: Value) {
         let status = json!({
             "id": sent.id, "timestamp": self.server.now().to_string(), "recipient_id": sent.to.trim_start_matches('+'),
             "biz_opaque_callback_data": sent.body["biz_opaque_callback_data"],

@@ -15,7 +15,7 @@ pub const SYSTEM_PROMPT: &str = "You are the receptionist of a dental clinic.";
 /// The binding's secret `erp_key`.
 pub const ERP_KEY: &str = "erp-secret-5f2a9c71";
 
-const NOTICES: [&str; 11] = [
+const NOTICES: [&str; 13] = [
     "urgency",
     "handoff",
     "failure",
@@ -27,6 +27,8 @@ const NOTICES: [&str; 11] = [
     "voice_note",
     "menu",
     "menu_button",
+    "opted_out",
+    "opted_in",
 ];
 
 /// The clinic's own wording of a fixed notice, which tells a test which one was sent.

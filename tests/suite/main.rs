@@ -46,4 +46,5 @@ mod turn;
 mod urgency;
 mod vendors;
 mod webhook;
+mod whatsapp;
 mod writes;

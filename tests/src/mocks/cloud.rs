@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::cloud_account::Account;
 use super::{Answer, Gate, Request, cloud_rules, mount};
-use crate::{PHONE_NUMBER_ID, unique};
+use crate::{ACCOUNT_ID, PHONE_NUMBER_ID, unique};
 
 pub const ACCESS_TOKEN: &str = "EAAG-access-token-for-tests";
 
@@ -25,7 +26,7 @@ pub struct Sent {
     pub phone_number_id: String,
     /// The phone or user id, as it was written.
     pub to: String,
-    /// A text, the body of a menu, or a template's name.
+    /// A text, the words above buttons, a template's name, a file's link, or a place's coordinates.
     pub text: String,
     pub body: Value,
 }
@@ -49,6 +50,8 @@ struct State {
     base: String,
     token: String,
     numbers: Vec<String>,
+    account: Account,
+    calls: Vec<Request>,
     fates: VecDeque<Fate>,
     attempts: Vec<Value>,
     sent: Vec<Sent>,
@@ -88,6 +91,36 @@ impl Cloud {
         self.state.lock().unwrap().fates.extend(fates);
     }
 
+    /// As Meta lists it, approved and in the `UTILITY` category unless it says otherwise. Once the account has a template,
+    /// sends are checked against them. Returns its id.
+    pub fn add_template(&self, template: Value) -> String {
+        self.state.lock().unwrap().account.add_template(template)
+    }
+
+    /// Such as `APPROVED`. No webhook is sent.
+    pub fn set_template_status(&self, name: &str, status: &str) {
+        let templates = &mut self.state.lock().unwrap().account.templates;
+        templates.iter_mut().filter(|template| template["name"] == name).for_each(|template| template["status"] = status.into());
+    }
+
+    /// What the number's `status` and `health_status` are, and its two-step PIN if it has one.
+    pub fn set_number(&self, status: &str, health: Value, pin: Option<&str>) {
+        let account = &mut self.state.lock().unwrap().account;
+        (account.status, account.health, account.pin) = (status.into(), health, pin.map(str::to_owned));
+    }
+
+    /// A code of Embedded Signup, which can be exchanged once.
+    pub fn grant(&self) -> String {
+        let code = unique("signup-code-");
+        self.state.lock().unwrap().account.codes.push(code.clone());
+        code
+    }
+
+    /// Every request so far.
+    pub fn calls(&self) -> Vec<Request> {
+        self.state.lock().unwrap().calls.clone()
+    }
+
     /// Makes a file downloadable and returns its media id.
     pub fn add_media(&self, mime_type: &str, content: impl Into<Vec<u8>>) -> String {
         let (id, content) = (unique("9000"), content.into());
@@ -123,7 +156,10 @@ impl Cloud {
 
 impl State {
     fn answer(&mut self, request: &Request) -> Answer {
-        if request.bearer() != Some(&self.token) {
+        self.calls.push(request.clone());
+        if request.path == "/v25.0/oauth/access_token" {
+            return self.account.exchange(request, &self.token);
+        } else if request.bearer() != Some(&self.token) {
             return refusal(401, 190, "Error validating access token");
         }
         let segments: Vec<&str> = request.path.split('/').skip(1).collect();
@@ -131,7 +167,13 @@ impl State {
             ("POST", ["v25.0", number, "messages"]) if self.numbers.iter().any(|known| known == number) => {
                 self.message(number, request)
             }
-            ("GET", ["v25.0", id]) if self.numbers.iter().any(|known| known == id) => Ok(Answer::ok(json!({"id": id}))),
+            (method, ["v25.0", id, edge @ ..]) if self.numbers.iter().any(|known| known == id) => {
+                self.account.of_number(method, id, edge, request)
+            }
+            (method, ["v25.0", ACCOUNT_ID, edge]) => self.account.of_account(method, edge, request),
+            (_, ["v25.0", id, "message_templates" | "subscribed_apps" | "phone_numbers"]) => {
+                Ok(refusal(400, 100, &format!("Object with ID '{id}' does not exist")))
+            }
             ("GET", ["v25.0", id]) => Ok(self.look_up(id)),
             ("GET", ["files", id]) if request.header("user-agent").is_some() => Ok(self.download(id)),
             _ => Err("no such route or number, or no User-Agent".into()),
@@ -153,6 +195,7 @@ impl State {
             return Ok(Answer::ok(json!({"success": true})));
         }
         let (to, text) = cloud_rules::read_send(&body)?;
+        self.account.check_send(&body)?;
         self.attempts.push(body.clone());
         let id = unique("wamid.out");
         let contact = match body.get("to") {
@@ -188,7 +231,7 @@ impl State {
     }
 }
 
-fn refusal(status: u16, code: u32, details: &str) -> Answer {
+pub(super) fn refusal(status: u16, code: u32, details: &str) -> Answer {
     let error = json!({
         "code": code, "message": format!("(#{code}) {details}"), "type": "OAuthException",
         "error_data": {"messaging_product": "whatsapp", "details": details}, "fbtrace_id": "Atrace",

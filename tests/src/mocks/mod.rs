@@ -1,6 +1,7 @@
 //! Stand-ins for outside services. All share one loopback listener, each under a path of its own.
 
 pub mod cloud;
+mod cloud_account;
 mod cloud_rules;
 pub mod endpoint;
 mod exchange;
