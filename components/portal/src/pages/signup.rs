@@ -36,6 +36,7 @@ pub async fn show(l: Lang, request: &Parts, query: &Input, token: &str) -> Resul
     let l = Lang::preferred(query.get("language")).unwrap_or(l);
     let api = Api { key: String::new(), idempotency_key: String::new() };
     let (status, state) = match api.get::<OpenSignup>(&[token], &[]).await {
+        // It goes into the policy.
         _ if !is_token(token) => (404, State::Gone),
         Err(problem) if problem.status == 404 => (404, State::Gone),
         Err(problem) => return Ok(view::failure(l, &problem)),
