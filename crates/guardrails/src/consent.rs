@@ -26,6 +26,8 @@ pub struct Request {
 /// What a message holds besides the request.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Rest {
+    /// Less than any message holds, for a request that counts only beside a complaint about the messages.
+    Never,
     /// At most courtesies, insults and complaints about the messages.
     #[default]
     Nothing,
@@ -35,7 +37,8 @@ enum Rest {
 }
 
 /// Each kind of request, with the most that may come with it. The vaguer its words, the less.
-const REQUESTS: [(Section, Wish, Rest); 5] = [
+const REQUESTS: [(Section, Wish, Rest); 6] = [
+    (Section::StopThem, Wish::Stop, Rest::Never),
     (Section::StopWord, Wish::Stop, Rest::Nothing),
     (Section::VagueStop, Wish::Stop, Rest::Background),
     (Section::Stop, Wish::Stop, Rest::Business),
@@ -43,13 +46,18 @@ const REQUESTS: [(Section, Wish, Rest); 5] = [
     (Section::Start, Wish::Start, Rest::Business),
 ];
 
+/// What may stand beside a request and need no answer.
+const HARMLESS: [Section; 5] =
+    [Section::Aside, Section::Join, Section::Complaint, Section::TooMany, Section::Background];
+
 pub fn read(text: &str) -> Option<Request> {
     let mut reading = Reading::default();
     for clause in clauses::split(text) {
         reading.add(&clause);
     }
     let allowed = |most: Option<Rest>| most.is_some_and(|most| reading.rest <= most);
-    let wish = match (allowed(reading.stop), allowed(reading.start)) {
+    let stops = allowed(reading.stop) || reading.stop.is_some() && reading.has_too_many;
+    let wish = match (stops, allowed(reading.start)) {
         (true, false) if !reading.has_exception => Wish::Stop,
         (false, true) => Wish::Start,
         _ => return None,
@@ -65,6 +73,8 @@ struct Reading {
     rest: Rest,
     /// The customer still wants some messages, or wants them at another time or place.
     has_exception: bool,
+    /// The customer complains of the messages themselves, which shows what a vague request is about.
+    has_too_many: bool,
     /// What remains of this sentence is supposed or reported, not asked.
     is_supposing: bool,
 }
@@ -87,13 +97,15 @@ impl Reading {
                 continue;
             }
             self.has_exception |= has(Section::Exception);
-            self.is_supposing |= has(Section::Supposing) && words.len() > 1 || has(Section::Reporting);
-            let known = [Section::Aside, Section::Join, Section::Complaint, Section::Background, Section::Answer]
+            self.has_too_many |=
+                is_fresh && longest(Section::TooMany, words).is_some_and(|length| is_whole(words, length));
+            let known = HARMLESS
                 .into_iter()
+                .chain([Section::Answer])
                 .filter_map(|section| Some((longest(section, words)?, section)))
                 .max_by_key(|(length, _)| *length);
             match known {
-                Some((_, Section::Complaint)) => reason = reason.max(Some(Rest::Nothing)),
+                Some((_, Section::Complaint | Section::TooMany)) => reason = reason.max(Some(Rest::Nothing)),
                 Some((_, Section::Background)) => reason = Some(Rest::Background),
                 Some((_, Section::Answer)) if clause.words.len() == 1 => reason = Some(Rest::Background),
                 Some((_, Section::Answer)) | None => {
@@ -102,7 +114,10 @@ impl Reading {
                 }
                 Some(_) => {}
             }
-            follows_hedge = has(Section::Hedge) && known.is_none_or(|(length, _)| length == 1);
+            let is_set_phrase = known.is_some_and(|(length, _)| length > 1);
+            self.is_supposing |=
+                has(Section::Supposing) && words.len() > 1 && !is_set_phrase || has(Section::Reporting);
+            follows_hedge = has(Section::Hedge) && !is_set_phrase;
             is_fresh = !follows_hedge && known.is_some_and(|(_, section)| section != Section::Answer);
             at += known.map_or(1, |(length, _)| length);
         }
@@ -120,16 +135,19 @@ impl Reading {
             .into_iter()
             .filter_map(|(section, wish, most)| Some((longest(section, words)?, wish, most)))
             .max_by_key(|(length, _, most)| (*length, *most))?;
-        let after = words.get(length..)?;
-        let mut fresh_starts =
-            [Section::Aside, Section::Join, Section::Complaint, Section::Background, Section::Opener, Section::Subject]
-                .into_iter()
-                .chain(REQUESTS.map(|(section, ..)| section));
-        if !after.is_empty() && !fresh_starts.any(|section| longest(section, after).is_some()) {
+        if !is_whole(words, length) {
             return None;
         }
         let clearest = if wish == Wish::Stop { &mut self.stop } else { &mut self.start };
         *clearest = Some(most).max(*clearest);
         Some(length)
     }
+}
+
+/// Whether the clause ends, or something new begins, after the first `length` words.
+fn is_whole(words: &[Word], length: usize) -> bool {
+    let after = words.get(length..).unwrap_or_default();
+    let mut fresh_starts =
+        HARMLESS.into_iter().chain([Section::Opener, Section::Subject]).chain(REQUESTS.map(|(section, ..)| section));
+    after.is_empty() || fresh_starts.any(|section| longest(section, after).is_some())
 }

@@ -22,6 +22,8 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::parse);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Section {
+    /// Does not say what is to stop: "turn them off".
+    StopThem,
     /// Has other meanings, so it must be the whole message: "baja".
     StopWord,
     /// May be meant only for the moment: "don't text me".
@@ -48,17 +50,21 @@ pub enum Section {
     /// "Yes" and "no", which are harmless only as a clause of their own.
     Answer,
     Complaint,
+    /// A complaint about the messages themselves: "sick of your texts".
+    TooMany,
     Background,
     /// Shows that a clause asks for something more.
     Need,
     /// German puts a comma inside the request: "hören Sie auf, mir zu schreiben".
     BeforeComma,
+    /// Its long words are also known with an inner letter left out, or two swapped.
+    OftenMisspelt,
 }
 
 /// In the order of `Section`.
-const SECTIONS: &str = "[stop-word] [vague-stop] [stop] [start-word] [start] [asking] [opener] [hedge] [subject] \
-    [supposing] [reporting] [exception] [please] [filler] [aside] [join] [answer] [complaint] [background] [need] \
-    [before-comma]";
+const SECTIONS: &str = "[stop-them] [stop-word] [vague-stop] [stop] [start-word] [start] [asking] [opener] [hedge] \
+    [subject] [supposing] [reporting] [exception] [please] [filler] [aside] [join] [answer] [complaint] [too-many] \
+    [background] [need] [before-comma] [often-misspelt]";
 
 /// A word's number in the vocabulary, if it has one.
 pub type Word = Option<usize>;
@@ -84,6 +90,7 @@ fn by_ear(word: &str) -> String {
         let sound = match letter {
             'e' if spelled.ends_with(['a', 'o', 'u']) => continue,
             'c' if matches!(letters.peek(), Some('e' | 'i')) => 's',
+            'g' if letters.peek() == Some(&'e') => 'j',
             'z' => 's',
             'v' => 'b',
             _ => letter,
@@ -131,7 +138,26 @@ impl Grammar {
                 }
             }
         }
+        grammar.add_slips();
         grammar
+    }
+
+    /// A wrong letter is no slip, nor is a missing last one: "massages" and "message" mean something else.
+    fn add_slips(&mut self) {
+        let Some(misspelt) = self.lists.get(Section::OftenMisspelt as usize) else { return };
+        let mut slips = Vec::new();
+        for (word, number) in self.words.iter().filter(|(word, number)| word.len() > 6 && misspelt.contains_key(number))
+        {
+            for at in 1..word.len() - 1 {
+                let (mut short, mut swapped) = (word.clone().into_bytes(), word.clone().into_bytes());
+                short.remove(at);
+                swapped.swap(at, at + 1);
+                slips.extend([short, swapped].map(|slip| (by_ear(&String::from_utf8_lossy(&slip)), *number)));
+            }
+        }
+        for (slip, number) in slips {
+            self.words.entry(slip).or_insert(number);
+        }
     }
 
     fn step(&mut self, text: &str, names: &BTreeMap<&str, usize>, within: usize) -> Step {

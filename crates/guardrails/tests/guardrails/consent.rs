@@ -23,7 +23,9 @@ fn each_labelled_message_is_read_as_labelled() {
 
 #[test]
 fn a_request_is_found_at_the_end_of_the_longest_text() {
-    for chatter in ["Hola, quería consultar si tienen lugar. ", "no me por favor ", "hör auf, ", "stop "] {
+    for chatter in
+        ["Hola, quería consultar si tienen lugar. ", "no me por favor ", "hör auf, ", "stop ", "too many texts "]
+    {
         let text = format!("{}. No me escriban más", chatter.repeat(2000));
         assert_eq!(read(&text).map(|request| request.wish), Some(Wish::Stop), "{chatter}");
     }
