@@ -94,6 +94,7 @@ async fn the_agent_returns_24_hours_after_the_last_human_message() {
     clinic.server.advance(23 * HOUR).await;
     assert_eq!(ana.asks("Sí").await, NOTHING);
     clinic.server.advance(2 * HOUR).await;
+    assert_eq!(ana.receives(1).await, [GREETING]);
     assert_eq!(ana.asks("Hola de nuevo").await, [GREETING]);
 
     assert_active(&ana).await;

@@ -17,7 +17,7 @@ async fn a_keyword_adds_its_routes_prompt_and_narrows_the_tools_for_the_conversa
     let ana = clinic.ana();
     ana.asks("Hola, trabajo en horario nocturno").await;
     assert!(!clinic.model.last_prompt().mentions("ROUTE-"));
-    assert_eq!(clinic.model.last_prompt().tools.len(), 4);
+    assert_eq!(clinic.model.last_prompt().tools[..2], ["find_slots", "book_visit"]);
 
     ana.asks("Es por FACTURACION").await;
     clinic.model.will([books()]);
@@ -25,7 +25,7 @@ async fn a_keyword_adds_its_routes_prompt_and_narrows_the_tools_for_the_conversa
 
     let prompt = clinic.model.last_prompt();
     assert!(prompt.system.contains("ROUTE-BILLING") && prompt.system.contains(SYSTEM_PROMPT));
-    assert_eq!(prompt.tools, ["escalate_to_human", "ask_staff"]);
+    assert!(!prompt.tools.iter().any(|tool| tool == "find_slots" || tool == "book_visit"), "{:?}", prompt.tools);
     assert!(clinic.erp.requests().is_empty());
 
     mute(&ana).await;

@@ -27,6 +27,7 @@ fn expected(change: &Value) -> Outcome {
     };
     match (kind, content["type"].as_str()) {
         ("text", _) => shows(message["referral"]["headline"].as_str().unwrap_or_default(), &["/body"]),
+        ("button", _) if content["text"] == "Unsubscribe" => Outcome::Notice("opted_out"),
         ("button", _) => shows("", &["/text"]),
         ("interactive", Some("button_reply")) => shows("", &["/button_reply/title"]),
         ("interactive", Some("list_reply")) => shows("", &["/list_reply/title", "/list_reply/description"]),

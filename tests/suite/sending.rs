@@ -185,7 +185,7 @@ async fn a_passing_refusal_is_retried() {
 #[tokio::test]
 async fn a_final_refusal_fails_visibly_and_does_not_block_the_next_reply() {
     let clinic = greeting(Clinic::with()).await;
-    let codes = [131047, 131026, 131049, 100, 132001, 131042, 368, 987_654];
+    let codes = [131047, 131026, 131049, 100, 132001, 130497, 131048, 987_654];
     for (customer, code) in crowd(&clinic, codes.len()).iter().zip(codes) {
         clinic.cloud.will([Fate::Refused(code)]);
 
@@ -350,15 +350,15 @@ async fn a_send_still_refused_after_three_minutes_flags_the_thread_until_it_goes
 }
 
 #[tokio::test]
-async fn a_reply_behind_a_held_number_is_flagged_though_it_was_never_tried() {
+async fn a_question_behind_a_held_number_is_flagged_and_answered_later() {
     let clinic = greeting(Clinic::with()).await;
     clinic.cloud.require_token("EAAG-renewed-token");
     let customers = crowd(&clinic, 2);
-    for (customer, reason) in customers.iter().zip(["send_failed", "send_delayed"]) {
+    for (customer, reason) in customers.iter().zip(["send_failed", "unanswered"]) {
         customer.writes("Hola").await;
         until(reason, async || customer.thread().await["attention_reason"] == reason).await;
     }
-    assert_eq!(status(&customers[1]).await, "queued");
+    assert_eq!(clinic.model.call_count(), 1);
 
     renew_token(&clinic).await;
 

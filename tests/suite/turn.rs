@@ -133,7 +133,7 @@ async fn a_new_version_answers_from_the_next_turn() {
 
     let prompt = clinic.model.last_prompt();
     assert!(prompt.system.contains("night porter") && !prompt.system.contains(SYSTEM_PROMPT));
-    assert_eq!(prompt.tools, ["escalate_to_human", "ask_staff"]);
+    assert_eq!(prompt.tools, ["escalate_to_human", "ask_staff", "stop_messages", "offer_choices", "request_location"]);
     assert_eq!(clinic.events("binding.version_changed").await.len(), 1);
 }
 

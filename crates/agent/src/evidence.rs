@@ -104,8 +104,8 @@ impl Turn {
 
 /// It backs "I have sent you the menu". Its arguments are the model's own words, and back nothing.
 fn enclosed<'a>(call: &'a ToolCall, result: &'a ToolResult) -> Said<'a> {
-    let attempts = vec![Action::Sent];
-    Said::Call(Call { tool: &call.tool, arguments: "{}", result: &result.content, outcome: Outcome::Done, attempts })
+    let (outcome, attempts) = (Outcome::Enclosed, vec![Action::Sent]);
+    Said::Call(Call { tool: &call.tool, arguments: "{}", result: &result.content, outcome, attempts })
 }
 
 fn made(write: &MadeWrite, outcome: Outcome) -> Said<'_> {

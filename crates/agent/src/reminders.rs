@@ -59,7 +59,9 @@ impl Turn {
         let changes = confirms.iter().any(|action| matches!(action, Cancelled | Deleted | Rescheduled | Updated));
         let receipts = self.input.knowledge.receipts.iter();
         let others = Vec::from_iter(receipts.filter(|receipt| matches!(receipt.action, Booked | Rescheduled)));
-        if changes && bookings::names_only_another(&call.arguments, tapped, &others) {
+        // After a move, the booking has another receipt and perhaps another reference.
+        let all_stand = tapped.iter().all(|own| others.iter().any(|other| other.is_of_same_write(own)));
+        if changes && all_stand && bookings::names_only_another(&call.arguments, tapped, &others) {
             return Err(OTHER_BOOKING.into());
         }
         Ok(ready)

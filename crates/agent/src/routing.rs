@@ -59,6 +59,7 @@ impl Turn {
             || !opens
             || self.routing.routes.is_empty()
             || self.route().is_some()
+            || input.unread.iter().any(|entry| entry.booking.is_some())
         {
             return None;
         }

@@ -8,7 +8,7 @@ use recado_types::run::{CallResult, Checkpoint, Ending, Intent, Rehearsal};
 use recado_types::sending::{Attempt, NextSend, SendOutcome};
 use serde_json::Value;
 
-pub use crate::schedule::commands::{AddScheduled, DropScheduled, HeedOptOut, ReleaseScheduled, Unschedule};
+pub use crate::schedule::commands::{AddScheduled, DropScheduled, HeedOptIn, HeedOptOut, ReleaseScheduled, Unschedule};
 pub use crate::staff_actions::{OnceSeen, StaffAction};
 use crate::{Assigned, Claimed, Command, Joined, State, Wants, contacts, intake};
 
@@ -347,7 +347,7 @@ impl Command for Retry<'_> {
     type Reply = Result<Entry, StoreError>;
 
     fn wants(&self) -> Wants<'_> {
-        Wants { entry_id: Some(self.entry_id), ..Wants::default() }
+        Wants { entry_id: Some(self.entry_id), assignment: true, schedule: true, ..Wants::default() }
     }
 
     fn run(&self, state: &mut State) -> Self::Reply {

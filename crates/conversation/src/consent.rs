@@ -1,10 +1,15 @@
 //! A contact who has asked the business to stop writing first. Their questions are still answered.
 
+use recado_guardrails::phrases;
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::Consent;
+use recado_types::history::Message;
 use recado_types::scheduling::{OptOutScope, OptOutSource};
 
-use crate::State;
+use crate::{State, history};
+
+const TWO_MEANINGS: &str = "baja,dar de baja,darme de baja,alto,parar,pare,remover,sair,quit,remove,end,abmelden,ende";
+const LONGEST_WORD: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ConsentChange {
@@ -25,6 +30,21 @@ impl State {
             self.commit.consent = Some(ConsentChange::Start);
         }
         Some(consent)
+    }
+
+    /// Whether a stop word has its other meaning here: "baja" after "¿planta alta o baja?", or on a reminder's button.
+    pub(crate) fn is_an_answer(&mut self, text: &str, is_on_a_reminder: bool) -> bool {
+        let mut words = TWO_MEANINGS.split(',');
+        let Some(word) = words.find(|word| text.len() <= LONGEST_WORD && phrases::same(word, text)) else {
+            return false;
+        };
+        let last_reply = self.loaded_history().messages.iter().rev().find_map(|message| match message {
+            Message::Agent(agent) => Some(agent.text.as_str()),
+            Message::Customer(_) | Message::Business(_) => Some(""),
+            _ => None,
+        });
+        let offers_it = |sentence: &str| history::asks(sentence) && phrases::contains(sentence, &[word.to_owned()]);
+        is_on_a_reminder || last_reply.is_some_and(|reply| reply.split_inclusive(['.', '!', '?']).any(offers_it))
     }
 
     /// A chat only shows what would be said.

@@ -111,10 +111,7 @@ impl Intake<'_> {
             }
             kind => kind,
         };
-        let quoted = self.entry(arrival.quotes.as_deref()).filter(|_| self.is_from_customer());
-        let tapped_id = arrival.tap.as_ref().and_then(|tap| tap.entry_id.as_ref());
-        let tapped = self.state.entries.iter().map(|stored| &stored.entry).find(|entry| Some(&entry.id) == tapped_id);
-        let quoted = tapped.or(quoted);
+        let quoted = self.quoted();
         let booking = quoted.and_then(|quoted| quoted.booking.clone()).filter(|_| arrival.tap.is_some());
         let aside = quoted.map(|quoted| {
             // The history may have lost the message since, and with it what it was about.
@@ -130,6 +127,13 @@ impl Intake<'_> {
         (entry.aside, entry.booking) = (aside, booking);
     }
 
+    /// The message that was tapped, or else replied to.
+    fn quoted(&self) -> Option<&Entry> {
+        let tapped_id = self.arrival.tap.as_ref().and_then(|tap| tap.entry_id.as_ref());
+        let tapped = self.state.entries.iter().map(|stored| &stored.entry).find(|entry| Some(&entry.id) == tapped_id);
+        tapped.or(self.entry(self.arrival.quotes.as_deref()).filter(|_| self.is_from_customer()))
+    }
+
     fn written_at(&self) -> Timestamp {
         self.arrival.written_at.unwrap_or(self.state.now).min(self.state.now)
     }
@@ -141,6 +145,9 @@ impl Intake<'_> {
     /// An option that the agent offered is an answer to its question, whatever its label.
     fn heed(&mut self) -> Option<Consent> {
         let consent = self.arrival.screening.consent.filter(|_| self.arrival.choice.is_none());
+        let is_on_a_reminder =
+            self.arrival.tap.is_some() && self.quoted().is_some_and(|quoted| quoted.booking.is_some());
+        let consent = consent.filter(|_| !self.state.is_an_answer(&self.arrival.text, is_on_a_reminder));
         self.state.heed(consent, self.written_at())
     }
 
@@ -199,7 +206,7 @@ impl Intake<'_> {
         } else if arrival.standby {
             thread.overhear_reply(now, text, &self.params)
         } else {
-            thread.receive_human(now, text, written_at, None, &self.params)
+            thread.receive_echo(now, text, written_at, &self.params)
         };
         let mut stored = self.state.new_entry(seq, arrival.source, kind, text.to_owned());
         stored.for_model = for_model;

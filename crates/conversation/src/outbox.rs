@@ -10,6 +10,15 @@ use crate::calendar::SECOND;
 use crate::sending::{AfterRefusal, IN_FLIGHT_MS, RECONCILE_MS, after_refusal, describe, furthest};
 use crate::{Stage, State, StoredEntry};
 
+pub(crate) const OPTED_OUT: &str = "the contact has opted out";
+pub(crate) const BOOKING_CHANGED: &str = "its booking has changed";
+
+impl StoredEntry {
+    pub(crate) fn is_unasked_for(&self) -> bool {
+        self.entry.source == Source::BusinessApi || self.entry.kind == EntryKind::Template || self.expires_at.is_some()
+    }
+}
+
 impl State {
     pub(crate) fn enqueue(&mut self, seq: u64, source: Source, utterance: Utterance) -> &mut StoredEntry {
         let mut stored = self.new_entry(seq, source, utterance.kind, utterance.text);
@@ -80,6 +89,11 @@ impl State {
             }
             return Some(NextSend::NotBefore(not_before));
         }
+        if let Some(cause) = self.overtaken_by(place) {
+            let id = self.entries[place].entry.id.clone();
+            self.withdraw(cause, |send| send.entry.id == id);
+            return None;
+        }
         let (rules, kind) = (self.thread.rules(), self.entries[place].entry.kind);
         let too_late = !self.thread.window_is_open(self.now) && kind != EntryKind::Template;
         let has_expired = self.entries[place].expires_at.is_some_and(|at| at <= self.now);
@@ -108,6 +122,16 @@ impl State {
             rich: send.entry.rich.clone().filter(|_| rules.rich_kinds.contains(&kind)),
             access,
         }))
+    }
+
+    /// What has happened while the channel had it, when nothing could withdraw it.
+    fn overtaken_by(&mut self, place: usize) -> Option<&'static str> {
+        let send = Some(&self.entries[place]).filter(|send| send.attempts > 0 && send.is_unasked_for())?;
+        let (booking, has_expired) = (send.entry.booking.clone(), send.expires_at.is_some_and(|at| at <= self.now));
+        if !self.may_write_first(false) {
+            return Some(OPTED_OUT);
+        }
+        booking.filter(|booking| !has_expired && self.start_of(booking).is_none()).map(|_| BOOKING_CHANGED)
     }
 
     pub(crate) fn record_send(&mut self, attempt: &Attempt, outcome: &SendOutcome) {

@@ -19,7 +19,7 @@ impl State {
         mut context: Option<&str>,
         seen: Option<u64>,
     ) -> Result<Vec<Entry>, StoreError> {
-        if self.writes_first(source) {
+        if parts.iter().any(|part| self.writes_first(source, part.kind)) {
             self.require_consent(is_marketing)?;
         }
         self.require_room_for(parts)?;
@@ -50,23 +50,24 @@ impl State {
         if entry.retry_id.is_some() {
             return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
         }
-        if self.writes_first(entry.source) {
+        if self.writes_first(entry.source, entry.kind) {
             self.require_consent(false)?;
         }
+        let expires_at = entry.booking.as_ref().map(|booking| self.last_moment_to_remind_of(booking)).transpose()?;
         let again = Utterance { kind: entry.kind, text: entry.text, rich: entry.rich, for_model: false };
         self.require_room_for(std::slice::from_ref(&again))?;
         let seq = self.thread.append(self.now, &again.text);
         self.thread.was_sent_again(entry_id);
-        let queued = &mut self.enqueue(seq, entry.source, again).entry;
-        (queued.run_id, queued.booking) = (entry.run_id, entry.booking);
-        let queued = queued.clone();
+        let queued = self.enqueue(seq, entry.source, again);
+        (queued.entry.run_id, queued.entry.booking, queued.expires_at) = (entry.run_id, entry.booking, expires_at);
+        let queued = queued.entry.clone();
         self.entries[place].edit().retry_id = Some(queued.id.clone());
         Ok(queued)
     }
 
-    /// While the window is open, a person is answering the customer.
-    fn writes_first(&self, source: Source) -> bool {
-        source == Source::BusinessApi || !self.thread.window_is_open(self.now)
+    /// While the window is open, a person's own words answer the customer.
+    fn writes_first(&self, source: Source, kind: EntryKind) -> bool {
+        source == Source::BusinessApi || kind == EntryKind::Template || !self.thread.window_is_open(self.now)
     }
 
     fn require_room_for(&self, parts: &[Utterance]) -> Result<(), StoreError> {

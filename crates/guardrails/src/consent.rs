@@ -10,6 +10,8 @@ mod grammar;
 use clauses::Clause;
 use grammar::{Section, Word, longest};
 
+use crate::evidence::{listed, name_words};
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Wish {
     Stop,
@@ -50,6 +52,9 @@ const REQUESTS: [(Section, Wish, Rest); 6] = [
 const HARMLESS: [Section; 5] =
     [Section::Aside, Section::Join, Section::Complaint, Section::TooMany, Section::Background];
 
+/// Only the business's tools can take someone off these, so the model must hear of it too.
+const OWN_LISTS: &str = "newsletter* boletin* database datenbank cadastro base records";
+
 pub fn read(text: &str) -> Option<Request> {
     let mut reading = Reading::default();
     for clause in clauses::split(text) {
@@ -62,7 +67,8 @@ pub fn read(text: &str) -> Option<Request> {
         (false, true) => Wish::Start,
         _ => return None,
     };
-    Some(Request { wish, is_all: reading.rest < Rest::Business })
+    let names_own_list = || name_words(text).iter().any(|word| listed(OWN_LISTS, word));
+    Some(Request { wish, is_all: reading.rest < Rest::Business && !names_own_list() })
 }
 
 #[derive(Default)]

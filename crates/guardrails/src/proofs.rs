@@ -18,6 +18,8 @@ pub enum Source {
     Record,
     /// A write that was accepted and is not done.
     Request,
+    /// A file or a place in this chat.
+    Enclosure,
 }
 
 pub struct Proof {
@@ -100,6 +102,7 @@ impl Proofs {
             Outcome::Done if call.attempts.is_empty() => {
                 self.add_reported(source, place, reported_records(call.arguments, call.result, now), false);
             }
+            Outcome::Enclosed => self.push(Source::Enclosure, place, Action::Sent, Facts::default()),
             Outcome::Pending => self.push(Source::Request, place, Action::Registered, facts(Side::Current)),
             // "Already shipped" or "already cancelled" is the reason for a refusal. "Already booked" is of another's slot.
             Outcome::Failed => {

@@ -68,6 +68,8 @@ pub enum Outcome {
     Done,
     /// It was done before, and this turn was given that result again.
     Held,
+    /// A file or a place that goes with the reply.
+    Enclosed,
     Pending,
     /// Or its outcome is unknown.
     Failed,

@@ -100,7 +100,10 @@ impl Cloud {
     /// Such as `APPROVED`. No webhook is sent.
     pub fn set_template_status(&self, name: &str, status: &str) {
         let templates = &mut self.state.lock().unwrap().account.templates;
-        templates.iter_mut().filter(|template| template["name"] == name).for_each(|template| template["status"] = status.into());
+        templates
+            .iter_mut()
+            .filter(|template| template["name"] == name)
+            .for_each(|template| template["status"] = status.into());
     }
 
     /// What the number's `status` and `health_status` are, and its two-step PIN if it has one.

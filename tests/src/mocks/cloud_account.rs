@@ -36,7 +36,8 @@ fn success() -> Answer {
 impl Account {
     pub fn add_template(&mut self, template: Value) -> String {
         let id = unique("16895569081");
-        let usual = json!({"id": id, "language": "es", "status": "APPROVED", "category": "UTILITY", "rejected_reason": "NONE"});
+        let usual =
+            json!({"id": id, "language": "es", "status": "APPROVED", "category": "UTILITY", "rejected_reason": "NONE"});
         self.templates.push(merged(usual, template));
         id
     }
@@ -62,7 +63,11 @@ impl Account {
             ("POST", []) => {
                 text(&body, "/webhook_configuration/verify_token", 4096)?;
                 text(&body, "/webhook_configuration/override_callback_uri", 200)?;
-                Ok(if self.is_subscribed { success() } else { refusal(400, 100, "The app is not subscribed to the account") })
+                Ok(if self.is_subscribed {
+                    success()
+                } else {
+                    refusal(400, 100, "The app is not subscribed to the account")
+                })
             }
             ("POST", ["register"]) => {
                 let pin = text(&body, "/pin", 6)?;
@@ -76,7 +81,10 @@ impl Account {
             }
             ("POST", ["smb_app_data"]) => {
                 let next = ["smb_app_state_sync", "history"].get(self.synced.len()).copied();
-                require(body["messaging_product"] == "whatsapp" && body["sync_type"].as_str() == next, "each sync once, in order")?;
+                require(
+                    body["messaging_product"] == "whatsapp" && body["sync_type"].as_str() == next,
+                    "each sync once, in order",
+                )?;
                 self.synced.extend(next.map(str::to_owned));
                 Ok(Answer::ok(json!({"messaging_product": "whatsapp", "request_id": unique("sync")})))
             }
@@ -89,7 +97,8 @@ impl Account {
         if request.param("appsecret_proof").is_some_and(|given| format!("sha256={given}") != proof) {
             return refusal(400, 100, "Invalid appsecret_proof provided in the API argument");
         }
-        let (all, asked) = (json!({"status": self.status, "health_status": self.health}), request.param("fields").unwrap_or_default());
+        let (all, asked) =
+            (json!({"status": self.status, "health_status": self.health}), request.param("fields").unwrap_or_default());
         let fields = asked.split(',').filter_map(|name| Some((name, all.get(name)?.clone())));
         Answer::ok(merged(fields.collect(), json!({"id": id})))
     }
@@ -123,8 +132,10 @@ impl Account {
     }
 
     fn list_templates(&self, request: &Request) -> Answer {
-        let (part, from) = (request.param("name").unwrap_or_default(), request.param("after").map_or(0, |at| at.parse().unwrap()));
-        let found = Vec::from_iter(self.templates.iter().filter(|known| known["name"].as_str().unwrap().contains(&part)));
+        let (part, from) =
+            (request.param("name").unwrap_or_default(), request.param("after").map_or(0, |at| at.parse().unwrap()));
+        let found =
+            Vec::from_iter(self.templates.iter().filter(|known| known["name"].as_str().unwrap().contains(&part)));
         let mut paging = json!({"cursors": {"before": "0", "after": (from + PAGE).to_string()}});
         if found.len() > from + PAGE {
             paging["next"] = "https://graph.invalid/next".into();
@@ -138,11 +149,13 @@ impl Account {
         if self.templates.is_empty() || sent.is_null() {
             return Ok(());
         }
-        let known = self.template(&sent["name"], &sent["language"]["code"]).filter(|known| known["status"] == "APPROVED");
+        let known =
+            self.template(&sent["name"], &sent["language"]["code"]).filter(|known| known["status"] == "APPROVED");
         let parts = items(&known.ok_or("no such approved template")?["components"]);
         let part = |kind: &str| parts.iter().find(|part| part["type"] == kind).unwrap_or(&Value::Null);
         let given = items(&sent["components"]);
-        let values = given.iter().find(|part| part["type"] == "body").map_or(&[][..], |part| items(&part["parameters"]));
+        let values =
+            given.iter().find(|part| part["type"] == "body").map_or(&[][..], |part| items(&part["parameters"]));
         let names = variables(part("BODY")["text"].as_str().unwrap_or_default());
         require(values.len() == names.len(), "the number of values does not match")?;
         for value in values {

@@ -41,10 +41,14 @@ fn file<'a>(kind: &str, file: &'a Value) -> Result<&'a str, String> {
         "caption" => kind != "audio",
         field => field == "filename" && kind == "document",
     };
-    require(file.as_object().is_some_and(|fields| fields.keys().all(|field| allowed(field))), "a field that this media lacks")?;
+    require(
+        file.as_object().is_some_and(|fields| fields.keys().all(|field| allowed(field))),
+        "a field that this media lacks",
+    )?;
     file.get("caption").map(|_| text(file, "/caption", 1024)).transpose()?;
     let link = text(file, "/link", 2048)?;
-    require(url::Url::parse(link).is_ok_and(|url| url.scheme().starts_with("http")), "link must be a URL").map(|()| link)
+    require(url::Url::parse(link).is_ok_and(|url| url.scheme().starts_with("http")), "link must be a URL")
+        .map(|()| link)
 }
 
 fn place(place: &Value) -> Result<String, String> {
@@ -52,14 +56,22 @@ fn place(place: &Value) -> Result<String, String> {
         let written = text(place, &format!("/{name}"), 32)?;
         require(written.parse::<f64>().is_ok_and(|degrees| degrees.abs() <= most), "not a coordinate").map(|()| written)
     };
-    require(place.as_object().is_some_and(|fields| fields.values().all(Value::is_string)), "a location has only texts")?;
+    require(
+        place.as_object().is_some_and(|fields| fields.values().all(Value::is_string)),
+        "a location has only texts",
+    )?;
     Ok(format!("{},{}", degrees("latitude", 90.0)?, degrees("longitude", 180.0)?))
 }
 
 /// Each once, as they come.
 pub fn variables(words: &str) -> Vec<&str> {
     let mut seen = HashSet::new();
-    words.split("{{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0)).filter(|name| seen.insert(*name)).collect()
+    words
+        .split("{{")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once("}}")?.0))
+        .filter(|name| seen.insert(*name))
+        .collect()
 }
 
 /// A template that is submitted for review.
@@ -115,7 +127,9 @@ fn menu(menu: &Value) -> Result<&str, String> {
             }
         }
         Some("location_request_message") => require(menu["action"] == json!({"name": "send_location"}), "bad action")?,
-        Some("request_contact_info") => require(menu["action"] == json!({"name": "request_contact_info"}), "bad action")?,
+        Some("request_contact_info") => {
+            require(menu["action"] == json!({"name": "request_contact_info"}), "bad action")?
+        }
         _ => return Err("unknown interactive type".into()),
     }
     text(menu, "/body/text", 1024)

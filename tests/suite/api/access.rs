@@ -4,6 +4,7 @@
 use recado_tests::*;
 
 use super::configuration;
+use crate::whatsapp;
 
 struct Route {
     method: String,
@@ -50,6 +51,9 @@ impl Route {
             "/api/v1/spaces/{space}/connections" => json!({"name": "Other", "base_url": "https://erp.example"}),
             "/v1/knowledge-bases/{id}/documents" => json!({"title": "Horario", "text": "De 9 a 18"}),
             "/v1/knowledge-bases/{id}/search" => json!({"query": "horario"}),
+            "/v1/assets/{id}" | "/v1/phone-numbers/{id}/connect" => json!({}),
+            "/v1/phone-numbers/{id}/templates" => json!({"name": "aviso", "language": "es", "body": "Ya abrimos."}),
+            "/v1/phone-numbers/{id}/templates/preview" => json!({"template": whatsapp::any_reminder()}),
             _ if self.needs_body => return None,
             _ => json!({}),
         })
@@ -75,7 +79,9 @@ struct Records {
 
 impl Records {
     async fn create() -> Self {
-        let clinic = Clinic::open().await;
+        let clinic = Clinic::with().server(Server::private().await).open().await;
+        clinic.server.restart_with(|launch| *launch = whatsapp::with_meta_app(launch.clone(), &clinic.cloud)).await;
+        whatsapp::add_reminder_template(&clinic).await;
         let api = &clinic.api;
         clinic.erp.on("POST /bookings", Answer::status(502));
         clinic.model.will([calls("book_visit", json!({"start": "2027-03-09 10:00"})), says("Hola")]);
@@ -96,7 +102,12 @@ impl Records {
         let run = first(&format!("/v1/agent-threads/{}/runs", thread.text())).await;
         let base = crate::knowledge::Base::bound(&clinic, json!({})).await;
         let document = base.add(json!({"title": "Horario", "text": "De 9 a 18"})).await;
+        let later = json!({"contact": "+34 600 00 00 02", "text": "Hola", "send_at": whatsapp::time_in(&clinic, 3600)});
         let ids = json!({
+            "scheduled-messages": api.create(&format!("{}/messages", clinic.binding_path()), later).await["id"],
+            "opt-outs": api.create("/v1/opt-outs", json!({"contact": "+34 600 00 00 03"})).await["id"],
+            "signup-links": api.create("/v1/signup-links", json!({})).await["id"],
+            "assets": whatsapp::add_asset(&clinic, json!({})).await["id"],
             "knowledge-bases": base.id, "documents": document["id"], "knowledge-gaps": first("/v1/knowledge-gaps").await,
             "tenants": clinic.tenant_id, "spaces": clinic.tenant_slug, "keys": first("/v1/keys").await,
             "agents": clinic.agent_id, "versions": clinic.version_id, "agent-versions": clinic.version_id,
@@ -148,7 +159,8 @@ async fn every_route_refuses_a_missing_or_wrong_key_and_the_other_kind_of_key() 
     assert!(guarded.len() > 50, "the document lists only {} guarded routes", guarded.len());
     for route in &public {
         let open = ["/healthz", "/v1/openapi.json", "/v1/docs", "/webhooks/", "/v1/sandbox/", "/sandbox/", "/v1/tick"];
-        assert!(open.iter().any(|prefix| route.template.starts_with(prefix)), "{route} needs no key");
+        let by_token = ["/v1/signup/{token}", "/v1/files/{token}/"];
+        assert!(open.iter().chain(&by_token).any(|start| route.template.starts_with(start)), "{route} needs no key");
     }
 }
 
@@ -162,7 +174,9 @@ async fn an_inbox_key_reaches_only_threads_and_its_own_identity() {
         let response = route.call(&inbox, &route.template.replace(['{', '}'], "")).await;
         assert_eq!(response.status == 403, route.access == "full", "{route}: {response:?}");
         let is_about_threads =
-            ["/v1/agent-threads", "/v1/approvals", "/v1/push-"].iter().any(|start| route.template.starts_with(start))
+            ["/v1/agent-threads", "/v1/approvals", "/v1/push-", "/v1/scheduled-messages", "/v1/opt-outs"]
+                .iter()
+                .any(|start| route.template.starts_with(start))
                 || route.template == "/v1/me";
         assert!(route.access == "full" || is_about_threads, "{route} is open to inbox keys");
     }
@@ -170,7 +184,8 @@ async fn an_inbox_key_reaches_only_threads_and_its_own_identity() {
 
 #[tokio::test]
 async fn every_route_answers_another_tenants_id_exactly_as_an_unknown_one() {
-    let (owner, other) = (Records::create().await, Clinic::open().await);
+    let owner = Records::create().await;
+    let other = Clinic::with().server(owner.clinic.server.clone()).open().await;
     let before = (configuration(&owner.clinic).await, owner.clinic.threads().await);
     let routes = Route::all(&other.server).await;
 

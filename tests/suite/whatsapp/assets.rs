@@ -20,7 +20,8 @@ async fn anyone_with_its_url_gets_the_file_until_it_is_replaced_or_deleted() {
     assert!(got.headers["content-security-policy"].to_str().unwrap().contains("sandbox"));
     let renamed = clinic.api.patch(&path, merged(first.clone(), json!({"name": "carta"}))).await.expect(200);
     assert_eq!((&renamed["name"], &renamed["url"]), (&json!("carta"), &first["url"]));
-    let second = clinic.api.patch(&path, json!({"filename": "carta.JPG", "content_base64": png(8, 6)})).await.expect(200);
+    let second =
+        clinic.api.patch(&path, json!({"filename": "carta.JPG", "content_base64": png(8, 6)})).await.expect(200);
     assert_eq!((&second["kind"], fetch(&clinic, &first).await.status), (&json!("image"), 404));
     assert_eq!(fetch(&clinic, &second).await.headers["content-type"], "image/png");
     clinic.api.delete(&path).await.expect(204);
@@ -30,12 +31,18 @@ async fn anyone_with_its_url_gets_the_file_until_it_is_replaced_or_deleted() {
 #[tokio::test]
 async fn what_whatsapp_would_refuse_is_refused_here_or_sent_as_a_document() {
     let clinic = Clinic::open().await;
-    let add = async |filename: &str, content: String| clinic.api.post("/v1/assets", json!({"filename": filename, "content_base64": content})).await;
+    let add = async |filename: &str, content: String| {
+        clinic.api.post("/v1/assets", json!({"filename": filename, "content_base64": content})).await
+    };
     assert_invalid(add("page.html", BASE64_STANDARD.encode("<script>")).await, "filename", "pdf, jpg");
     assert_invalid(add("menu.pdf", png(8, 2)).await, "filename", "its content is not");
     assert_invalid(add("menu.pdf", "%%%".into()).await, "content_base64", "not base64");
     assert_invalid(add("menu.txt", String::new()).await, "content_base64", "10 MiB");
-    assert_invalid(add("menu.txt", BASE64_STANDARD.encode(vec![b'a'; (10 << 20) + 1])).await, "content_base64", "10 MiB");
+    assert_invalid(
+        add("menu.txt", BASE64_STANDARD.encode(vec![b'a'; (10 << 20) + 1])).await,
+        "content_base64",
+        "10 MiB",
+    );
     assert_eq!(add("logo.png", png(8, 3)).await.expect(201)["kind"], "document");
     assert_eq!(add("logo.png", png(8, 2)).await.expect(409)["code"], "duplicate");
 }

@@ -28,10 +28,17 @@ async fn connecting_subscribes_registers_and_overrides() {
 
     assert_eq!((&without_pin["connected"], &*outcomes(&without_pin)[1]), (&json!(false), "register failed"));
     assert!(wrong_pin.text.contains("two-step PIN") && !wrong_pin.text.contains("135790"), "{wrong_pin:?}");
-    assert_eq!((&right_pin["connected"], outcomes(&right_pin)), (&json!(true), ["subscribe done", "register done", "override done"].map(String::from).into()));
+    assert_eq!(
+        (&right_pin["connected"], outcomes(&right_pin)),
+        (&json!(true), ["subscribe done", "register done", "override done"].map(String::from).into())
+    );
     assert_eq!(outcomes(&again), ["subscribe done", "register skipped", "override skipped"]);
-    let given = clinic.cloud.calls().iter().map(Request::json).rfind(|body| body["webhook_configuration"].is_object()).unwrap();
-    assert_eq!(given["webhook_configuration"], json!({"override_callback_uri": number["webhook_url"], "verify_token": VERIFY_TOKEN}));
+    let given =
+        clinic.cloud.calls().iter().map(Request::json).rfind(|body| body["webhook_configuration"].is_object()).unwrap();
+    assert_eq!(
+        given["webhook_configuration"],
+        json!({"override_callback_uri": number["webhook_url"], "verify_token": VERIFY_TOKEN})
+    );
 }
 
 #[tokio::test]
@@ -39,7 +46,9 @@ async fn check_refuses_a_wrong_app_secret_and_says_what_it_did_not_test() {
     let clinic = greeting(Clinic::with()).await;
     let fine = check(&clinic).await;
     assert_eq!([&fine["outcome"], &fine["status"], &fine["can_send_message"]], ["accepted", "CONNECTED", "AVAILABLE"]);
-    assert!(fine["not_tested"].to_string().contains("no webhook") && !fine["not_tested"].to_string().contains("app_secret"));
+    assert!(
+        fine["not_tested"].to_string().contains("no webhook") && !fine["not_tested"].to_string().contains("app_secret")
+    );
 
     clinic.set_number(json!({"app_secret": "a-typo"})).await;
     clinic.webhook(clinic.ana().text_message("Hola")).await.expect(401);
@@ -50,7 +59,12 @@ async fn check_refuses_a_wrong_app_secret_and_says_what_it_did_not_test() {
     clinic.set_number(json!({"app_secret": APP_SECRET})).await;
     clinic.ana().asks("Hola").await;
     let mended = check(&clinic).await;
-    assert!(mended["outcome"] == "accepted" && mended["last_webhook_accepted_at"].is_string() && mended["problems"] == json!([]), "{mended}");
+    assert!(
+        mended["outcome"] == "accepted"
+            && mended["last_webhook_accepted_at"].is_string()
+            && mended["problems"] == json!([]),
+        "{mended}"
+    );
 }
 
 #[tokio::test]
@@ -64,7 +78,10 @@ async fn check_reads_the_numbers_status_and_health() {
 
     let blocked = check(&clinic).await;
 
-    assert_eq!([&blocked["outcome"], &blocked["problems"][0]], ["refused", "WABA: There is an error with the payment method. Add one."]);
+    assert_eq!(
+        [&blocked["outcome"], &blocked["problems"][0]],
+        ["refused", "WABA: There is an error with the payment method. Add one."]
+    );
 }
 
 #[tokio::test]
@@ -73,14 +90,22 @@ async fn nothing_made_from_a_kept_secret_goes_to_a_new_origin() {
     let clinic = Clinic::with().server(server).open().await;
     let hosts = format!("{},{}", mocks::address(), elsewhere.address);
     clinic.server.restart_with(|launch| *launch = launch.clone().variable("allow_private_hosts", &hosts)).await;
-    let url = clinic.cloud.url.replace(&mocks::address().to_string(), &elsewhere.address.to_string());
-    clinic.set_number(json!({"api_base_url": url, "access_token": mocks::cloud::ACCESS_TOKEN, "account_id": ACCOUNT_ID})).await;
+    let url = elsewhere.url_of(&clinic.cloud.url);
+    clinic
+        .set_number(json!({"api_base_url": url, "access_token": mocks::cloud::ACCESS_TOKEN, "account_id": ACCOUNT_ID}))
+        .await;
 
     assert!(check(&clinic).await["not_tested"].items().contains(&json!("app_secret")));
     let connected = clinic.api.post(&format!("{}/connect", clinic.number_path()), json!({})).await.expect(200);
 
     assert_eq!(outcomes(&connected)[2], "override failed");
-    assert!(clinic.cloud.calls().iter().all(|call| call.param("appsecret_proof").is_none() && !call.text().contains(VERIFY_TOKEN)));
+    assert!(
+        clinic
+            .cloud
+            .calls()
+            .iter()
+            .all(|call| call.param("appsecret_proof").is_none() && !call.text().contains(VERIFY_TOKEN))
+    );
 }
 
 #[tokio::test]
@@ -91,5 +116,8 @@ async fn a_messaging_account_id_goes_with_each_message_until_it_is_cleared() {
     clinic.set_number(json!({"messaging_account_id": null})).await;
     clinic.ana().asks("Hola").await;
 
-    assert_eq!(Vec::from_iter(clinic.cloud.sent().iter().map(|sent| sent.body.get("messaging_account_id").cloned())), [Some(json!("77")), None]);
+    assert_eq!(
+        Vec::from_iter(clinic.cloud.sent().iter().map(|sent| sent.body.get("messaging_account_id").cloned())),
+        [Some(json!("77")), None]
+    );
 }

@@ -32,7 +32,9 @@ async fn only_an_unanswered_question_is_followed_up_and_only_once_in_a_conversat
 
 #[tokio::test]
 async fn a_follow_up_is_dropped_out_of_hours_and_at_night() {
-    let Some(clinic) = following(json!({"hours": {"weekly": {"mon": ["09:00-12:30", "20:00-24:00"]}}})).await else { return };
+    let Some(clinic) = following(json!({"hours": {"weekly": {"mon": ["09:00-12:30", "20:00-24:00"]}}})).await else {
+        return;
+    };
     clinic.ana().asks("Hola").await;
     go_to(&clinic, "2027-03-08T13:05:00Z").await;
     go_to(&clinic, "2027-03-08T20:30:00Z").await;

@@ -20,7 +20,9 @@ async fn a_payment_or_registration_error_holds_the_number_and_its_turns_and_aler
 
         assert!(is_flagged(urgent, "urgency").await);
         assert_eq!(clinic.model.call_count(), 1, "{code}");
-        assert!(clinic.api.get(&clinic.number_path()).await.expect(200)["held"]["error"].text().contains(&code.to_string()));
+        assert!(
+            clinic.api.get(&clinic.number_path()).await.expect(200)["held"]["error"].text().contains(&code.to_string())
+        );
         assert!(clinic.set_number(json!({})).await["held"].is_null());
         assert_eq!(second.replies_once_idle().await, [GREETING]);
         assert_eq!(first.replies_once_idle().await.len(), 1 + usize::from(comes_later));

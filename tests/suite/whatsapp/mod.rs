@@ -38,7 +38,7 @@ pub fn reminder(parameters: Value) -> Value {
     json!({"name": "recordatorio", "language": "es", "parameters": parameters})
 }
 
-fn any_reminder() -> Value {
+pub fn any_reminder() -> Value {
     reminder(json!(["Ana", "martes", "10:00"]))
 }
 

@@ -20,10 +20,17 @@ async fn use_everything(clinic: &Clinic) {
     let files = ["a.png", "a.mp3", "a.mp4"].map(|name| format!("https://cdn.example/{name}"));
     clinic.erp.on("GET /slots", Answer::ok(json!({"files": files, "at": "-34.6037,-58.3816"})));
     let pin = calls("send_location", json!({"latitude": -34.6037, "longitude": -58.3816, "name": "Clínica"}));
-    let enclosures = files.iter().map(String::as_str).chain(["menu"]).fold(pin, |all, file| all.and_calls("send_file", json!({"file": file})));
+    let enclosures = files
+        .iter()
+        .map(String::as_str)
+        .chain(["menu"])
+        .fold(pin, |all, file| all.and_calls("send_file", json!({"file": file})));
     let offers = |choices: Value| calls("offer_choices", json!({"text": "¿Cuál?", "choices": choices}));
     clinic.model.will([calls("find_slots", json!({})), enclosures, says("Aquí van.")]);
-    clinic.model.will([offers(json!(["Sí", "No"])), offers(json!(["a", "b", "c", "Una opción bastante más larga que un título"]))]);
+    clinic.model.will([
+        offers(json!(["Sí", "No"])),
+        offers(json!(["a", "b", "c", "Una opción bastante más larga que un título"])),
+    ]);
     clinic.model.will([calls("request_location", json!({"text": "¿Dónde?"}))]);
     clinic.model.will([calls("book_visit", json!({"start": time_in(clinic, 65)})), says("Muy bien.")]);
     clinic.set_behavior("book_visit", json!({"starts_at": "start"})).await;
@@ -37,7 +44,9 @@ async fn use_everything(clinic: &Clinic) {
 
 #[tokio::test]
 async fn every_body_that_metas_file_describes_is_valid_by_it() {
-    let Some(file) = std::env::var_os("RECADO_TEST_META_OPENAPI") else { return skip("RECADO_TEST_META_OPENAPI is not set") };
+    let Some(file) = std::env::var_os("RECADO_TEST_META_OPENAPI") else {
+        return skip("RECADO_TEST_META_OPENAPI is not set");
+    };
     let Some(mut python) = python() else { return };
     let clinic = Clinic::open().await;
     use_everything(&clinic).await;
@@ -45,12 +54,17 @@ async fn every_body_that_metas_file_describes_is_valid_by_it() {
     // Read receipts are in none of its schemas either.
     posts.retain(|call| call.method == "POST" && call.json().get("status").is_none());
     posts.retain(|call| !NOT_IN_THE_FILE.iter().any(|kind| call.json()["interactive"]["type"] == *kind));
-    let mut cases = Vec::from_iter(posts.iter().map(|call| json!({"edge": call.path.split('/').nth(3), "body": call.json()})));
+    let mut cases =
+        Vec::from_iter(posts.iter().map(|call| json!({"edge": call.path.split('/').nth(3), "body": call.json()})));
     let mut broken = cases.iter().find(|case| case["body"]["type"] == "location").unwrap().clone();
     broken["body"]["location"]["latitude"] = json!(1);
     cases.push(broken);
 
-    python.arg(repo_root().join("tests/suite/whatsapp/openapi.py")).arg(file).stdin(Stdio::piped()).stdout(Stdio::piped());
+    python
+        .arg(repo_root().join("tests/suite/whatsapp/openapi.py"))
+        .arg(file)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut judge = python.spawn().unwrap();
     judge.stdin.take().unwrap().write_all(json!(cases).to_string().as_bytes()).unwrap();
     let mut faults: Vec<Option<String>> = serde_json::from_slice(&judge.wait_with_output().unwrap().stdout).unwrap();

@@ -21,7 +21,10 @@ async fn a_stop_word_in_any_language_is_confirmed_with_no_model_and_start_undoes
         assert_eq!(customer.events("scheduled.dropped").await[0]["reason"], "opted_out");
         assert_eq!(customer.asks("start").await, [notice("opted_in")]);
         writes_first(&clinic, &contact).await.expect(201);
-        assert_eq!([customer.events("contact.opted_out").await.len(), customer.events("contact.opted_in").await.len()], [1, 1]);
+        assert_eq!(
+            [customer.events("contact.opted_out").await.len(), customer.events("contact.opted_in").await.len()],
+            [1, 1]
+        );
     }
     assert!(scheduled(&clinic, "scheduled").await.is_empty());
 }
@@ -30,7 +33,9 @@ async fn a_stop_word_in_any_language_is_confirmed_with_no_model_and_start_undoes
 async fn cancelling_and_dont_stop_are_no_stop_requests() {
     let clinic = greeting(Clinic::with()).await;
     let ana = clinic.ana();
-    for words in ["Cancel my appointment", "don't stop", "Cancelar", "Quiero dar de baja el turno", "Termin absagen", "start"] {
+    for words in
+        ["Cancel my appointment", "don't stop", "Cancelar", "Quiero dar de baja el turno", "Termin absagen", "start"]
+    {
         assert_eq!(ana.asks(words).await, [GREETING], "{words}");
     }
     ana.sends(json!({"type": "button", "button": {"text": "Cancel", "payload": "Cancel"}})).await;
@@ -49,6 +54,7 @@ async fn questions_are_still_answered_and_the_model_can_stop_messages_too() {
     assert_eq!(ana.asks("No me manden más recordatorios. ¿Qué días abren?").await, [both]);
     assert_eq!(ana.asks("Hola").await, [GREETING]);
     ana.action("messages", json!({"text": "Soy Marta."})).await.expect(201);
+    assert_eq!(ana.action("messages", json!({"template": any_reminder()})).await.expect(409)["code"], "opted_out");
     clinic.model.will([calls("stop_messages", json!({})), says("")]);
     assert_eq!(bruno.asks("Me tienen harto con tanto aviso").await, [notice("opted_out")]);
 
@@ -60,7 +66,8 @@ async fn a_stop_counts_on_a_muted_thread_and_on_every_number_but_not_from_a_chat
     let (clinic, other) = (greeting(Clinic::with()).await, Clinic::open().await);
     let second = clinic.add_number("15550783882", "106540352242923", APP_SECRET).await;
     let binding = json!({"name": "Second", "agent_version_id": clinic.version_id, "scope": "phone_number", "phone_number_id": second["id"]});
-    let messages = format!("/v1/agent-bindings/{}/messages", clinic.api.create("/v1/agent-bindings", binding).await["id"].text());
+    let messages =
+        format!("/v1/agent-bindings/{}/messages", clinic.api.create("/v1/agent-bindings", binding).await["id"].text());
     assert_eq!(clinic.chat("+34 600 000 001", "STOP").await["replies"], json!([notice("opted_out")]));
     clinic.ana().asks("Hola").await;
     mute(&clinic.ana()).await;
@@ -128,10 +135,15 @@ async fn a_late_stop_does_not_undo_a_later_start() {
 async fn metas_setting_stops_marketing_only() {
     let clinic = Clinic::open().await;
     add_reminder_template(&clinic).await;
-    clinic.cloud.add_template(json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}));
+    clinic.cloud.add_template(
+        json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}),
+    );
     let offer = json!({"contact": ANA, "template": {"name": "oferta", "language": "es"}});
     for template in [&offer["template"], &any_reminder()] {
-        clinic.writes_first(json!({"contact": ANA, "template": template, "send_at": time_in(&clinic, DAY)})).await.expect(201);
+        clinic
+            .writes_first(json!({"contact": ANA, "template": template, "send_at": time_in(&clinic, DAY)}))
+            .await
+            .expect(201);
     }
     let setting = |value: &str, ago: i64| {
         let item = json!({"wa_id": "5491155550100", "category": "marketing_messages", "value": value, "timestamp": clinic.server.now() - ago});
@@ -148,4 +160,31 @@ async fn metas_setting_stops_marketing_only() {
     clinic.webhook(setting("resume", 30)).await.expect(200);
     clinic.webhook(&stop).await.expect(200);
     clinic.writes_first(offer).await.expect(201);
+}
+
+#[tokio::test]
+async fn a_stop_word_that_the_agents_question_offers_is_its_answer() {
+    let clinic = Clinic::open().await;
+    clinic.model.will([says("¿Planta alta o baja?"), says("Bien. Escribí BAJA si no querés avisos. ¿Algo más?")]);
+    let ana = clinic.ana();
+    ana.asks("Hola").await;
+
+    ana.asks("Baja").await;
+    assert!(ana.thread().await["opt_out"].is_null());
+    assert_eq!(ana.asks("Baja").await, [notice("opted_out")]);
+}
+
+#[tokio::test]
+async fn an_opt_out_under_a_former_number_is_found_and_outlives_erasure() {
+    let clinic = Clinic::open().await;
+    let (old, new) = (clinic.ana(), clinic.customer("+34 600 000 005"));
+    old.asks("STOP").await;
+    old.sends(
+        json!({"type": "system", "system": {"type": "user_changed_number", "body": "Changed", "wa_id": new.phone}}),
+    )
+    .await;
+
+    assert_eq!(clinic.api.list("/v1/opt-outs?contact=34600000005").await.len(), 1);
+    clinic.api.delete(&new.thread_path().await).await.expect(204);
+    writes_first(&clinic, "+34 600 000 005").await.expect(409);
 }

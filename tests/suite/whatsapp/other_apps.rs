@@ -26,7 +26,11 @@ async fn copies_get_a_transcript_and_no_reply_until_the_conversation_is_passed_o
     let ana = clinic.ana();
     let sent = json!({"to": ana.phone, "type": "text", "text": {"body": "Soy el asistente de Meta."}});
     standby(&clinic, copy_of(&ana, "Hola")).await;
-    standby(&clinic, json!({"message_echoes": [{"id": unique("wamid.e"), "timestamp": clinic.server.now(), "message": sent}]})).await;
+    standby(
+        &clinic,
+        json!({"message_echoes": [{"id": unique("wamid.e"), "timestamp": clinic.server.now(), "message": sent}]}),
+    )
+    .await;
     standby(&clinic, copy_of(&ana, "Quiero un turno")).await;
     assert_eq!(ana.replies_once_idle().await, NOTHING);
     assert_eq!(column(&ana.transcript().await, "kind"), ["text", "automatic", "text"]);
@@ -69,7 +73,8 @@ async fn a_reply_under_way_is_dropped_when_another_app_takes_the_conversation() 
 #[tokio::test]
 async fn a_pin_a_kept_message_a_vote_and_a_reaction_are_silent() {
     let clinic = Clinic::open().await;
-    let unsupported = |kind: &str| json!({"type": "unsupported", "unsupported": {"type": kind}, "errors": [{"code": 131051}]});
+    let unsupported =
+        |kind: &str| json!({"type": "unsupported", "unsupported": {"type": kind}, "errors": [{"code": 131051}]});
     for kind in ["pin", "keep_in_chat", "poll_update", "reaction"] {
         clinic.ana().sends(unsupported(kind)).await;
     }
@@ -82,9 +87,10 @@ async fn a_pin_a_kept_message_a_vote_and_a_reaction_are_silent() {
 #[tokio::test]
 async fn the_apps_own_greeting_mutes_nothing_and_a_person_still_does() {
     let clinic = greeting(Clinic::with()).await;
-    let own_words = "Somos Sonrisas, en pleno centro. Contanos tu nombre y qué tratamiento buscás, así te orientamos mejor.";
+    let own_words =
+        "Somos Sonrisas, en pleno centro. Contanos tu nombre y qué tratamiento buscás, así te orientamos mejor.";
     let cases = [
-        ("Gracias por comunicarte con Sonrisas. Por favor, haznos saber cómo podemos ayudarte.", 20, false),
+        ("Gracias por comunicarte con Sonrisas. Por favor, haznos saber cómo podemos ayudarte.", 6, false),
         ("Thank you for your message. We're unavailable right now, but will respond as soon as possible.", 1, false),
         (own_words, 2, false),
         ("Mensagem automática: voltamos segunda.", 900, false),
@@ -103,4 +109,42 @@ async fn the_apps_own_greeting_mutes_nothing_and_a_person_still_does() {
         assert_eq!(customer.entries("HUMAN_COEXISTENCE").await[0]["kind"] == "text", is_a_person);
     }
     assert_eq!(clinic.api.get(&clinic.number_path()).await.expect(200)["on_business_app"], true);
+}
+
+#[tokio::test]
+async fn a_short_greeting_mutes_for_two_minutes_unless_a_person_writes_again() {
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let clinic = greeting(Clinic::with().server(server)).await;
+    clinic.set_params(json!({"debounceMs": 10_000})).await;
+    let customers = crowd(&clinic, 2);
+    for (customer, texts) in customers.iter().zip([&["Holaa, ya te atendemos"][..], &["Hola", "Soy Marta, decime"]]) {
+        let at = clinic.server.now().to_string();
+        customer.sends(json!({"type": "text", "text": {"body": "Hola"}, "timestamp": at})).await;
+        for text in texts {
+            let echo = json!({"to": customer.phone, "id": unique("wamid.echo"), "timestamp": at, "type": "text", "text": {"body": text}});
+            clinic.webhook(envelope("smb_message_echoes", json!({"message_echoes": [echo]}))).await.expect(200);
+        }
+        assert_eq!(customer.thread().await["muted_reason"], "human_detected");
+    }
+
+    clinic.server.advance(180).await;
+
+    until("the agent's answer", async || customers[0].received().len() == 1).await;
+    assert_eq!(customers[0].thread().await["needs_attention"], false);
+    assert_eq!(customers[1].thread().await["muted_reason"], "human_detected");
+}
+
+#[tokio::test]
+async fn an_echo_that_comes_first_is_a_persons_unless_the_message_that_it_greets_follows() {
+    let clinic = greeting(Clinic::with()).await;
+    for (customer, (asked_after, is_a_person)) in crowd(&clinic, 2).iter().zip([(60, true), (-1, false)]) {
+        let (now, body) = (clinic.server.now() - 100, "Hola Ana. Mañana estamos cerrados, ¿te paso al jueves?");
+        let echo = json!({"to": customer.phone, "id": unique("wamid.echo"), "timestamp": now.to_string(), "type": "text", "text": {"body": body}});
+        clinic.webhook(envelope("smb_message_echoes", json!({"message_echoes": [echo]}))).await.expect(200);
+        customer
+            .sends(json!({"type": "text", "text": {"body": "Hola"}, "timestamp": (now + asked_after).to_string()}))
+            .await;
+
+        assert_eq!(customer.replies_once_idle().await.is_empty(), is_a_person);
+    }
 }

@@ -10,7 +10,11 @@ fn offers(text: &str, choices: &[&str]) -> Reply {
 async fn choices_are_the_reply_and_a_tap_gives_the_whole_label() {
     let clinic = Clinic::open().await;
     let (ana, long) = (clinic.ana(), "Limpieza con la doctora de la mañana");
-    clinic.model.will([offers("¿Te **confirmo**?", &["Sí", "No"]), offers("¿Cuál?", &[long, "Control"]), says("Bien.")]);
+    clinic.model.will([
+        offers("¿Te **confirmo**?", &["Sí", "No"]),
+        offers("¿Cuál?", &[long, "Control"]),
+        says("Bien."),
+    ]);
 
     assert_eq!(ana.asks("Hola").await, ["¿Te *confirmo*?"]);
     ana.asks("Sí").await;
@@ -29,14 +33,23 @@ async fn choices_are_the_reply_and_a_tap_gives_the_whole_label() {
 #[tokio::test]
 async fn the_words_of_choices_pass_the_same_checks() {
     let clinic = Clinic::open().await;
-    let looks_and_offers = calls("find_slots", json!({})).and_calls("offer_choices", json!({"text": "¿Cuál?", "choices": ["a"]}));
-    clinic.model.will([offers(BOOKED, &["Gracias"]), looks_and_offers, offers("¿Cuál?", &[]), offers("¿Cuál?", &["10:00", "16:30"])]);
+    let looks_and_offers =
+        calls("find_slots", json!({})).and_calls("offer_choices", json!({"text": "¿Cuál?", "choices": ["a"]}));
+    clinic.model.will([
+        offers(BOOKED, &["Gracias"]),
+        looks_and_offers,
+        offers("¿Cuál?", &[]),
+        offers("¿Cuál?", &["10:00", "16:30"]),
+    ]);
 
     assert_eq!(clinic.ana().asks("Quiero un turno el 9 de marzo de 2027").await, ["¿Cuál?"]);
 
     let prompt = clinic.model.last_prompt();
     let results = prompt.results();
-    assert!(results[0].contains("not sent") && results[2].contains("Call it alone") && results[3].contains("1 to 10"), "{results:?}");
+    assert!(
+        results[0].contains("not sent") && results[2].contains("Call it alone") && results[3].contains("1 to 10"),
+        "{results:?}"
+    );
     assert_eq!(clinic.ana().events("reply.blocked").await[0]["claims"], json!(["booked"]));
 }
 
@@ -66,7 +79,11 @@ async fn an_asset_goes_as_one_message_with_the_reply_for_its_caption() {
     let expected = json!({"link": asset["url"], "caption": "Ya te envié el menú.", "filename": "Menú de hoy.pdf"});
     assert_eq!(clinic.ana().received()[0].body["document"], expected);
     let prompt = clinic.model.last_prompt();
-    assert!(prompt.system.contains("La carta") && !prompt.system.contains("secreto") && prompt.results()[0].contains("no such file"));
+    assert!(
+        prompt.system.contains("La carta")
+            && !prompt.system.contains("secreto")
+            && prompt.results()[0].contains("no such file")
+    );
 }
 
 #[tokio::test]
@@ -87,9 +104,17 @@ async fn a_url_is_sent_only_if_a_tool_returned_it() {
 async fn a_place_needs_coordinates_that_the_business_gave() {
     let clinic = Clinic::with().version(json!({"system_prompt": PLACE})).open().await;
     let pins = |latitude: f64, name: &str| {
-        calls("send_location", json!({"latitude": latitude, "longitude": -58.3816, "name": name, "address": "Av. Corrientes 1234"}))
+        calls(
+            "send_location",
+            json!({"latitude": latitude, "longitude": -58.3816, "name": name, "address": "Av. Corrientes 1234"}),
+        )
     };
-    clinic.model.will([pins(-34.7, "Clínica"), pins(-34.6037, BOOKED), pins(-34.6037, "Clínica"), says("Estamos acá.")]);
+    clinic.model.will([
+        pins(-34.7, "Clínica"),
+        pins(-34.6037, BOOKED),
+        pins(-34.6037, "Clínica"),
+        says("Estamos acá."),
+    ]);
 
     assert_eq!(clinic.ana().asks("¿Dónde están?").await, ["-34.6037,-58.3816", "Estamos acá."]);
     assert_eq!(clinic.ana().transcript().await[1]["rich"]["location"]["name"], "Clínica");
@@ -105,7 +130,10 @@ async fn a_phone_is_asked_for_only_when_it_is_unknown_and_only_its_answer_sets_i
         clinic.threads().await[0]["contact"]["phone"].clone()
     };
     let card = |origin: &str| json!({"type": "contacts", "contacts": [{"origin": origin, "phones": [{"phone": "+34 600", "wa_id": "34600000001"}]}]});
-    clinic.model.will([calls("request_phone", json!({"text": "¿Tu número?"})), calls("request_location", json!({"text": "¿Dónde estás?"}))]);
+    clinic.model.will([
+        calls("request_phone", json!({"text": "¿Tu número?"})),
+        calls("request_location", json!({"text": "¿Dónde estás?"})),
+    ]);
 
     from_user(json!({"type": "text", "text": {"body": "Hola"}})).await;
     assert_eq!(from_user(card("other")).await, Value::Null);
@@ -132,7 +160,8 @@ async fn a_channel_that_lacks_a_kind_gets_plain_text() {
 /// With an index of its objects, as a parser wants it.
 fn pdf(pages: usize) -> String {
     let kids = String::from_iter((0..pages).map(|page| format!("{} 0 R ", page + 3)));
-    let mut objects = vec!["<</Type/Catalog/Pages 2 0 R>>".to_owned(), format!("<</Type/Pages/Kids[{kids}]/Count {pages}>>")];
+    let mut objects =
+        vec!["<</Type/Catalog/Pages 2 0 R>>".to_owned(), format!("<</Type/Pages/Kids[{kids}]/Count {pages}>>")];
     objects.resize(pages + 2, "<</Type/Page/Parent 2 0 R/MediaBox[0 0 9 9]>>".into());
     let (mut file, mut index) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
     for (number, object) in (1..).zip(&objects) {
@@ -148,7 +177,9 @@ async fn a_short_pdf_goes_to_a_model_that_reads_them_and_otherwise_the_model_is_
     let (reads, blind) = (Clinic::with(), Clinic::with().agent(json!({"model_settings": {"vision": false}})));
     let (reads, blind) = (greeting(reads).await, greeting(blind).await);
     for (place, (clinic, content, is_shown)) in
-        [(&reads, pdf(10), true), (&reads, pdf(11), false), (&reads, "MZ".into(), false), (&blind, pdf(1), false)].into_iter().enumerate()
+        [(&reads, pdf(10), true), (&reads, pdf(11), false), (&reads, "MZ".into(), false), (&blind, pdf(1), false)]
+            .into_iter()
+            .enumerate()
     {
         let customer = &crowd(clinic, 4)[place];
         let document = json!({"id": clinic.cloud.add_media("application/pdf", &*content), "mime_type": "application/pdf", "filename": "orden.pdf"});
@@ -156,7 +187,10 @@ async fn a_short_pdf_goes_to_a_model_that_reads_them_and_otherwise_the_model_is_
 
         assert_eq!(customer.replies_once_idle().await, [GREETING]);
         let prompt = clinic.model.last_prompt();
-        let has_file = prompt.body.to_string().contains(&format!("data:application/pdf;base64,{}", BASE64_STANDARD.encode(content)));
+        let has_file = prompt
+            .body
+            .to_string()
+            .contains(&format!("data:application/pdf;base64,{}", BASE64_STANDARD.encode(content)));
         assert_eq!((has_file, prompt.mentions("cannot see or hear")), (is_shown, !is_shown), "{place}");
     }
 }

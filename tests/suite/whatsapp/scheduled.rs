@@ -26,7 +26,9 @@ async fn a_message_goes_at_its_time_even_at_night_and_its_key_replaces_the_earli
     assert_eq!((templates_to(&ana), templates_to(&bruno)), (vec!["Ana|martes|10:00".to_owned()], vec![]));
     assert_eq!(clinic.api.delete(&path(&second)).await.expect(409)["code"], "already_sent");
     ana.asks("¿Qué turno?").await;
-    assert!(clinic.model.last_prompt().mentions("V-7") && clinic.model.last_prompt().mentions("te esperamos el martes"));
+    assert!(
+        clinic.model.last_prompt().mentions("V-7") && clinic.model.last_prompt().mentions("te esperamos el martes")
+    );
 }
 
 #[tokio::test]
@@ -55,7 +57,11 @@ async fn mistakes_are_refused_when_it_is_scheduled() {
     assert_invalid(schedule(&clinic, 800 * DAY, json!({})).await, "send_at", "two years");
     assert_invalid(schedule(&clinic, HOUR, json!({"send_at": "tomorrow"})).await, "send_at", "RFC 3339");
     assert_invalid(schedule(&clinic, HOUR, json!({"expires_at": time_in(&clinic, 60)})).await, "expires_at", "after");
-    assert_invalid(schedule(&clinic, HOUR, json!({"template": reminder(json!(["Ana"]))})).await, "template.parameters", "{{3}}");
+    assert_invalid(
+        schedule(&clinic, HOUR, json!({"template": reminder(json!(["Ana"]))})).await,
+        "template.parameters",
+        "{{3}}",
+    );
     assert_invalid(schedule(&clinic, HOUR, json!({"template": null, "text": "a ".repeat(3000)})).await, "text", "4096");
     assert!(clinic.threads().await.is_empty());
 
@@ -70,7 +76,7 @@ async fn mistakes_are_refused_when_it_is_scheduled() {
 async fn erasing_a_contact_takes_what_was_scheduled_and_a_number_is_not_deleted_under_it() {
     let clinic = Clinic::with().server(Server::private().await).open().await;
     schedule(&clinic, DAY, json!({"context": "Endodoncia"})).await.expect(201);
-    clinic.api.delete(&clinic.binding_path()).await.expect(204);
+    clinic.api.patch(&clinic.binding_path(), json!({"scope": "tenant", "phone_number_id": null})).await.expect(200);
     assert!(clinic.api.delete(&clinic.number_path()).await.expect(409)["detail"].text().contains("scheduled"));
 
     clinic.api.delete(&clinic.ana().thread_path().await).await.expect(204);
@@ -93,8 +99,26 @@ async fn a_backlog_leaves_at_half_of_the_numbers_limit() {
     let mut times = Vec::new();
     for customer in &customers {
         assert_eq!(templates_to(customer).len(), 1);
-        times.push(customer.transcript().await[0]["recorded_at"].text().parse::<jiff::Timestamp>().unwrap().as_millisecond());
+        times.push(
+            customer.transcript().await[0]["recorded_at"].text().parse::<jiff::Timestamp>().unwrap().as_millisecond(),
+        );
     }
     times.sort_unstable();
     assert!(times.windows(13).all(|thirteen| thirteen[12] - thirteen[0] >= 1000), "{times:?}");
+}
+
+#[tokio::test]
+async fn deleting_a_binding_drops_its_messages_and_a_numbers_id_can_change() {
+    let clinic = Clinic::open().await;
+    clinic
+        .writes_first(json!({"contact": ANA, "template": any_reminder(), "send_at": time_in(&clinic, DAY)}))
+        .await
+        .expect(201);
+
+    clinic.api.delete(&clinic.binding_path()).await.expect(204);
+
+    assert_eq!(column(&scheduled(&clinic, "dropped").await, "reason"), ["switched_off"]);
+    for config in [json!({"phone_number_id": "4401"}), json!({"phone_number_id": "4402", "app_secret": APP_SECRET})] {
+        assert_eq!(clinic.set_number(config.clone()).await["config"]["phone_number_id"], config["phone_number_id"]);
+    }
 }

@@ -6,7 +6,10 @@ use super::*;
 const SHARED: &str = "/webhooks/whatsapp";
 
 async fn post(server: &Server, secret: &str, body: &Value) -> Response {
-    let request = server.anonymous().request("POST", SHARED).header("x-hub-signature-256", signature(secret, body.to_string().as_bytes()));
+    let request = server
+        .anonymous()
+        .request("POST", SHARED)
+        .header("x-hub-signature-256", signature(secret, body.to_string().as_bytes()));
     Response::to(request.body(body.to_string())).await
 }
 
@@ -16,13 +19,18 @@ fn to_number(mut body: Value, id: &str) -> Value {
 }
 
 async fn handshake(server: &Server, token: &str) -> u16 {
-    server.anonymous().get(&format!("{SHARED}?hub.mode=subscribe&hub.challenge=7&hub.verify_token={token}")).await.status
+    server
+        .anonymous()
+        .get(&format!("{SHARED}?hub.mode=subscribe&hub.challenge=7&hub.verify_token={token}"))
+        .await
+        .status
 }
 
 #[tokio::test]
 async fn one_address_routes_each_change_by_its_number_or_account() {
     let server = Server::private().await;
-    let (first, second) = (greeting(Clinic::with().server(server.clone())).await, greeting(Clinic::with().server(server.clone())).await);
+    let (first, second) =
+        (greeting(Clinic::with().server(server.clone())).await, greeting(Clinic::with().server(server.clone())).await);
     second.cloud.add_number("2002");
     second.set_number(json!({"phone_number_id": "2002", "app_secret": APP_SECRET})).await;
     let id = add_reminder_template(&second).await;
@@ -42,7 +50,10 @@ async fn one_address_routes_each_change_by_its_number_or_account() {
         assert_eq!(column(&clinic.ana().entries("CUSTOMER").await, "text"), [text]);
         assert_eq!(clinic.events("template.status_changed").await.len(), events);
     }
-    assert_eq!([handshake(&server, VERIFY_TOKEN).await, handshake(&server, "wrong").await, handshake(&server, "").await], [200, 403, 403]);
+    assert_eq!(
+        [handshake(&server, VERIFY_TOKEN).await, handshake(&server, "wrong").await, handshake(&server, "").await],
+        [200, 403, 403]
+    );
 }
 
 #[tokio::test]
@@ -86,13 +97,28 @@ async fn a_client_connects_their_number_from_a_link_once() {
     let (path, browser) = (signup_path(&api).await, server.anonymous());
     cloud.set_number("PENDING", json!({}), Some("246810"));
     let finish = async |fields: Value| {
-        browser.post(&path, merged(json!({"code": cloud.grant(), "waba_id": ACCOUNT_ID, "phone_number_id": PHONE_NUMBER_ID}), fields)).await
+        browser
+            .post(
+                &path,
+                merged(
+                    json!({"code": cloud.grant(), "waba_id": ACCOUNT_ID, "phone_number_id": PHONE_NUMBER_ID}),
+                    fields,
+                ),
+            )
+            .await
     };
-    assert_eq!(browser.get(&path).await.expect(200), json!({"name": "Sonrisas", "app_id": APP_ID, "config_id": "cfg1"}));
+    assert_eq!(
+        browser.get(&path).await.expect(200),
+        json!({"name": "Sonrisas", "app_id": APP_ID, "config_id": "cfg1"})
+    );
 
     let stale = finish(json!({"code": "stale"})).await;
     assert!(stale.status == 422 && !stale.text.contains(APP_SECRET), "{stale:?}");
-    assert_invalid(finish(json!({"phone_number_id": "someone-elses"})).await, "phone_number_id", "none of the account's");
+    assert_invalid(
+        finish(json!({"phone_number_id": "someone-elses"})).await,
+        "phone_number_id",
+        "none of the account's",
+    );
     assert_invalid(finish(json!({"waba_id": "555"})).await, "phone_number_id", "could not be looked up");
     assert!(api.list("/v1/phone-numbers").await.is_empty());
     assert_eq!(outcomes(&finish(json!({})).await.expect(200)), ["subscribe done", "register failed"]);
@@ -123,7 +149,10 @@ async fn a_number_of_the_business_app_is_synced_and_not_registered() {
 
     assert_eq!(outcomes(&result), ["subscribe done", "register skipped", "sync done", "sync done"]);
     let [number] = api.list("/v1/phone-numbers").await.try_into().unwrap();
-    assert_eq!((&number["on_business_app"], &number["config"]["messaging_account_id"]), (&json!(true), &json!(ACCOUNT_ID)));
+    assert_eq!(
+        (&number["on_business_app"], &number["config"]["messaging_account_id"]),
+        (&json!(true), &json!(ACCOUNT_ID))
+    );
     assert_eq!(cloud.take_complaints(), NOTHING);
 }
 

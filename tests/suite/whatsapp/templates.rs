@@ -33,7 +33,10 @@ async fn a_template_is_created_followed_previewed_and_sent() {
     let [event] = clinic.events("template.status_changed").await.try_into().unwrap();
     assert_eq!([&event["properties"]["previous_status"], &event["properties"]["status"]], ["pending", "approved"]);
     let text = "Óptica\n\nHola {{pedido}}, tu pedido B-2 está listo.\n\nGracias";
-    assert_eq!(clinic.api.post(&format!("{}/preview", path(&clinic)), json!({"template": template})).await.expect(200)["text"], text);
+    assert_eq!(
+        clinic.api.post(&format!("{}/preview", path(&clinic)), json!({"template": template})).await.expect(200)["text"],
+        text
+    );
     assert_eq!(send().await.expect(201)["text"], text);
     assert_eq!(clinic.ana().receives(1).await, ["listo"]);
 }
@@ -87,7 +90,8 @@ async fn a_design_that_meta_would_refuse_does_not_reach_it() {
         (json!({"category": "spam"}), "category", "utility"),
         (json!({"body": null}), "body", "one body"),
     ] {
-        let design = merged(json!({"name": "hola", "language": "es", "body": "Hola {{1}}, pasá", "examples": ["Ana"]}), fields);
+        let design =
+            merged(json!({"name": "hola", "language": "es", "body": "Hola {{1}}, pasá", "examples": ["Ana"]}), fields);
         assert_invalid(clinic.api.post(&path(&clinic), design).await, field, cause);
     }
     assert!(clinic.cloud.calls().is_empty());
@@ -99,7 +103,10 @@ async fn staff_send_an_approved_template_once_the_window_has_closed() {
     add_reminder_template(&clinic).await;
     clinic.cloud.add_template(json!({"name": "nuevo", "status": "PENDING", "components": []}));
     let (ana, (_, desk)) = (clinic.ana(), issue_key(&clinic, "inbox").await);
-    ana.sends(json!({"type": "text", "text": {"body": "Hola"}, "timestamp": (clinic.server.now() - 2 * DAY).to_string()})).await;
+    ana.sends(
+        json!({"type": "text", "text": {"body": "Hola"}, "timestamp": (clinic.server.now() - 2 * DAY).to_string()}),
+    )
+    .await;
     let thread = ana.thread_path().await;
 
     assert_invalid(desk.post(&format!("{thread}/messages"), json!({"text": "Hola"})).await, "text", "template");

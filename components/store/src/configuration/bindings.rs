@@ -114,7 +114,14 @@ impl Guest for Store {
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {
-        edit(&tenant, |tx| BINDINGS.delete(tx, &tenant, &id)).await
+        edit(&tenant, |tx| {
+            BINDINGS.delete(tx, &tenant, &id)?;
+            // A reminder is the booking's, and follows whichever binding serves the contact by then.
+            let sql = "UPDATE scheduled_messages SET status = 'dropped', reason = 'switched_off'
+                WHERE tenant_id = ?1 AND status = 'scheduled' AND binding_id = ?2 AND kind = 'message'";
+            tx.run(sql, params![tenant, id])
+        })
+        .await
     }
 
     async fn tenant_of(id: String) -> Result<String> {

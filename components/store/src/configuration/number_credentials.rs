@@ -19,6 +19,7 @@ pub const ACCESS_COLUMNS: &str =
     "p.sealed_credentials, p.api_base_url, p.external_id, p.account_id, p.messaging_account_id";
 /// Anyone can add a number under any id, so there is a limit to the secrets that are tried.
 const MOST_CLAIMS: usize = 50;
+const MOST_UNHASHED: usize = 200;
 
 #[derive(Serialize, Deserialize)]
 pub struct Credentials {
@@ -113,7 +114,11 @@ pub fn shared_secrets(tx: &Tx, addressee: &Addressee) -> Result<Vec<WebhookSecre
 }
 
 pub fn is_verify_token(tx: &Tx, token: &str) -> Result<bool> {
-    tx.any("SELECT 1 FROM phone_numbers WHERE verify_token_hash = ?1 LIMIT 1", params![tokens::hash(token)])
+    let hash = tokens::hash(token);
+    // A number of format 1 has no hash until it is edited, since a migration opens no secret.
+    let filter = Filter::new("(verify_token_hash = ? OR verify_token_hash IS NULL)", &hash);
+    let found = secrets_of(tx, filter, &format!("ORDER BY verify_token_hash IS NULL, id LIMIT {MOST_UNHASHED}"))?;
+    Ok(!token.is_empty() && found.iter().any(|number| tokens::hash(&number.verify_token) == hash))
 }
 
 fn secrets_of(tx: &Tx, filter: Filter, order: &str) -> Result<Vec<WebhookSecrets>> {

@@ -88,8 +88,8 @@ pub fn update(tx: &Tx, tenant: &str, id: &str, patch: PhoneNumberPatch) -> Resul
     if is_another || has_secret {
         // A secret that an agency entered must not bring a client another number's messages.
         let claimed_at: Option<Timestamp> = has_secret.then_some(tx.now);
-        let kept = if is_another { "NULL" } else { "claimed_at" };
-        let sql = format!("UPDATE phone_numbers SET by_signup = 0, claimed_at = COALESCE({kept}, ?2) WHERE id = ?1");
+        let since = if is_another { "?2" } else { "COALESCE(claimed_at, ?2)" };
+        let sql = format!("UPDATE phone_numbers SET by_signup = 0, claimed_at = {since} WHERE id = ?1");
         tx.run(&sql, params![id, claimed_at])?;
     }
     if extras.account_id != old.extras.account_id {

@@ -1,7 +1,7 @@
 //! Who has asked not to be written to first. They are found by hashes, which outlast erasure.
 
 use recado_channels::Kind;
-use recado_conversation::commands::HeedOptOut;
+use recado_conversation::commands::{HeedOptIn, HeedOptOut};
 use recado_conversation::{ConsentChange, Thread, Wants};
 use recado_types::common::{Page, Timestamp};
 use recado_types::conversation::Contact;
@@ -94,10 +94,7 @@ impl Person {
             tx.run(sql, params![opt_out.id, tenant, self.name, Name(scope), Name(source), at])?;
             report(tx, tenant, self.thread_id.as_deref(), "contact.opted_out", &opt_out, source)?;
         }
-        for key in &self.keys {
-            let sql = "INSERT INTO opt_out_keys (fingerprint, opt_out_id) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
-            tx.run(sql, params![ids::fingerprint(key), opt_out.id])?;
-        }
+        add_keys(tx, &opt_out, &self.keys)?;
         for Loaded { state, channel_id, .. } in &self.threads {
             on_thread(tx, tenant, &state.id, &HeedOptOut { catalogue: &configuration::catalogue(tx, channel_id) })?;
         }
@@ -105,14 +102,26 @@ impl Person {
     }
 
     fn opt_in(&self, tx: &Tx, tenant: &str, source: OptOutSource, ends: impl Fn(&OptOut) -> bool) -> Result<()> {
-        let ended = find(tx, tenant, &self.keys)?.into_iter().filter(ends);
-        { ended }.try_for_each(|opt_out| end(tx, tenant, self.thread_id.as_deref(), &opt_out, source))
+        let ended = self.opt_outs(tx, tenant)?.into_iter().filter(ends);
+        { ended }.try_for_each(|opt_out| self.end(tx, tenant, &opt_out, source))
+    }
+
+    /// With those made under a number that they have left.
+    fn opt_outs(&self, tx: &Tx, tenant: &str) -> Result<Vec<OptOut>> {
+        let former = self.threads.iter().flat_map(|found| &found.state.thread.former_keys);
+        find(tx, tenant, &Vec::from_iter(self.keys.iter().chain(former).cloned()))
+    }
+
+    fn end(&self, tx: &Tx, tenant: &str, opt_out: &OptOut, source: OptOutSource) -> Result<()> {
+        OPT_OUTS.delete(tx, tenant, &opt_out.id)?;
+        report(tx, tenant, self.thread_id.as_deref(), "contact.opted_in", opt_out, source)?;
+        self.threads.iter().try_for_each(|found| on_thread(tx, tenant, &found.state.id, &HeedOptIn).map(drop))
     }
 }
 
-fn end(tx: &Tx, tenant: &str, thread_id: Option<&str>, opt_out: &OptOut, source: OptOutSource) -> Result<()> {
-    OPT_OUTS.delete(tx, tenant, &opt_out.id)?;
-    report(tx, tenant, thread_id, "contact.opted_in", opt_out, source)
+fn add_keys(tx: &Tx, opt_out: &OptOut, keys: &[String]) -> Result<()> {
+    let sql = "INSERT INTO opt_out_keys (fingerprint, opt_out_id) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
+    keys.iter().try_for_each(|key| tx.run(sql, params![ids::fingerprint(key), opt_out.id]))
 }
 
 fn report(
@@ -134,11 +143,10 @@ fn report(
 
 /// What a command of this thread has decided.
 pub fn heed(tx: &Tx, tenant: &str, thread_id: &str, thread: &Thread, change: ConsentChange) -> Result<()> {
-    let mut person = Person { thread_id: Some(thread_id.to_owned()), ..Person::find(tx, tenant, &thread.contact())? };
+    let person = Person { thread_id: Some(thread_id.to_owned()), ..Person::find(tx, tenant, &thread.contact())? };
     match change {
         ConsentChange::Stop(source) => person.opt_out(tx, tenant, OptOutScope::All, source, tx.now).map(drop),
         ConsentChange::Start => {
-            person.keys.extend(thread.former_keys.iter().cloned());
             // The channel keeps its own setting, whatever they write.
             person.opt_in(tx, tenant, OptOutSource::Customer, |opt_out| opt_out.scope == OptOutScope::All)
         }
@@ -163,7 +171,11 @@ pub fn forget_contact(tx: &Tx, tenant: &str, thread_id: &str) -> Result<()> {
         return Ok(());
     };
     let known = find(tx, tenant, &keys_of(&state.thread, None))?;
-    known.iter().try_for_each(|opt_out| tx.run("UPDATE opt_outs SET contact = NULL WHERE id = ?1", params![opt_out.id]))
+    known.iter().try_for_each(|opt_out| {
+        // Only the thread has known that they changed their number.
+        add_keys(tx, opt_out, &state.thread.channel.keys(&state.thread.contact()))?;
+        tx.run("UPDATE opt_outs SET contact = NULL WHERE id = ?1", params![opt_out.id])
+    })
 }
 
 /// For retention. True once none is left.
@@ -194,10 +206,8 @@ impl Guest for Store {
             let (items, next_cursor) = match &contact {
                 None => OPT_OUTS.page(tx, &tenant, &[], &page)?,
                 Some(contact) => {
-                    let (mut found, after) = (
-                        find(tx, &tenant, &Person::find(tx, &tenant, contact)?.keys)?,
-                        configuration::id_cursor(&page)?,
-                    );
+                    let (mut found, after) =
+                        (Person::find(tx, &tenant, contact)?.opt_outs(tx, &tenant)?, configuration::id_cursor(&page)?);
                     found.retain(|opt_out| *opt_out.id > *after);
                     found.sort_by(|one, other| one.id.cmp(&other.id));
                     db::cut_page(found, &page, |last| last.id.clone())
@@ -213,7 +223,7 @@ impl Guest for Store {
             let opt_out = OPT_OUTS.get(tx, &tenant, &id)?;
             let key = opt_out.contact.as_deref().and_then(Kind::WhatsApp.rules().contact_key);
             let person = Person::find(tx, &tenant, &Contact { user_id: key, ..Contact::UNKNOWN })?;
-            end(tx, &tenant, person.thread_id.as_deref(), &opt_out, OptOutSource::Api)
+            person.end(tx, &tenant, &opt_out, OptOutSource::Api)
         })
         .await
     }

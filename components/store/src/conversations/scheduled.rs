@@ -49,7 +49,7 @@ fn read(row: &mut Row) -> Result<Scheduled> {
 /// What a thread's `Schedule` holds.
 pub fn open_on(tx: &Tx, thread_id: &str) -> Result<Vec<Scheduled>> {
     let sql = "SELECT * FROM scheduled_messages WHERE thread_id = ?1
-        AND (status = 'scheduled' OR status = 'sent' AND kind = 'reminder' AND expires_at > ?2) ORDER BY id";
+        AND (status = 'scheduled' OR (status = 'sent' OR reason = 'opted_out') AND kind = 'reminder' AND expires_at > ?2) ORDER BY id";
     tx.all(sql, params![thread_id, tx.now], read)
 }
 

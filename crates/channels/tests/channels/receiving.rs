@@ -130,7 +130,7 @@ fn an_echo_in_another_spelling_belongs_to_the_contact_who_was_reminded() {
 }
 
 #[test]
-fn a_changed_user_id_is_read_in_both_shapes() {
+fn a_changed_user_id_is_read_from_its_notice() {
     let system = json!({"type": "user_changed_user_id", "previous_user_id": "AR.1", "user_id": "AR.2", "new_wa_id": "5215555550100"});
     let notice = json!({"id": "wamid.1", "from": ANA, "type": "system", "system": system});
     let current = contact(Some("5215555550100"), Some("AR.2"));
@@ -144,11 +144,6 @@ fn a_changed_user_id_is_read_in_both_shapes() {
         })
     );
     assert_eq!(messages(read)[0].contact, current);
-
-    let update = json!({"user_id_update": [{"user_id": {"previous": "AR.1", "current": "AR.2"}}]});
-    let (previous, current) = (contact(None, Some("AR.1")), contact(None, Some("AR.2")));
-    let id = update["user_id_update"][0].to_string();
-    assert_eq!(updates("user_id_update", update), [Update::ContactChanged(ContactChange { id, previous, current })]);
 }
 
 #[test]

@@ -117,14 +117,15 @@ fn a_send_that_may_have_gone_out_is_never_called_refused() {
 
 #[test]
 fn the_code_decides_the_remedy_whatever_the_http_status() {
-    let table: [(Remedy, &[i64]); 7] = [
+    let table: [(Remedy, &[i64]); 8] = [
         (Remedy::SlowNumber, &[4, 80007, 130429]),
         (Remedy::SlowContact, &[131056]),
         (Remedy::Retry, &[2, 131016, 131057, 133004]),
         (Remedy::RetryFewTimes, &[1, 131000]),
         (Remedy::OtherSpelling, &[131030]),
-        (Remedy::HoldNumber, &[0, 190, 3, 10, 200, 299, 131005]),
-        (Remedy::Fail, &[131047, 131026, 131049, 131053, 100, 131062, 132001, 132016, 33, 131042, 368, 131048]),
+        (Remedy::HoldNumber, &[0, 190, 3, 10, 200, 299, 131005, 33, 368, 131031, 131037, 131045, 133010]),
+        (Remedy::Unpaid, &[131042]),
+        (Remedy::Fail, &[131047, 131026, 131049, 131053, 100, 131062, 132001, 132016, 130497, 131048]),
     ];
     for (remedy, codes) in table {
         for (code, status) in codes.iter().flat_map(|code| [400, 429, 500].map(|status| (*code, status))) {

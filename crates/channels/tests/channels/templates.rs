@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use recado_channels::Kind;
+use recado_channels::whatsapp::template::design;
 use recado_channels::whatsapp::template::values::check;
+use recado_types::sending::Template;
 use serde_json::json;
 
 #[test]
@@ -41,4 +45,35 @@ fn each_mistake_is_named_by_its_field() {
         fields(json!({"name": "a", "language": "es", "components": components, "parameters": ["b"]})),
         ["template.components[0].type", "template.components[1].parameters[0].text", "template.parameters"]
     );
+}
+
+fn odd_words() -> impl Strategy<Value = String> {
+    let pieces =
+        ["{{", "}}", "{{1}}", "{{2}}", "{{0}}", "{{name}}", "{{99999999999999999999}}", "ñ👍", " ", "\n", "Hola"];
+    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..8).prop_map(|pieces| pieces.concat())
+}
+
+fn rendered(body: &str, header: &str, parameters: &[String]) -> Option<String> {
+    let components = json!([{"type": "HEADER", "format": "TEXT", "text": header}, {"type": "BODY", "text": body}]);
+    let [id, name, language, status, category] = ["1", "aviso", "es", "approved", "utility"].map(String::from);
+    let known = Template { id, name, language, status, category, components: components.to_string(), reason: None };
+    let message = json!({"name": "aviso", "language": "es", "parameters": parameters});
+    (Kind::WhatsApp.rules().template)(&message, &|_, _| Some(known.clone())).ok().map(|filled| filled.utterance.text)
+}
+
+proptest! {
+    #![proptest_config(super::seeded())]
+
+    #[test]
+    fn no_wording_panics(body in odd_words(), header in odd_words(), values in prop::collection::vec(odd_words(), 0..3)) {
+        _ = design::check(&json!({"name": "aviso", "language": "es", "body": body, "header": header, "examples": values}));
+        rendered(&body, &header, &values);
+    }
+
+    #[test]
+    fn a_value_that_looks_like_a_variable_stays_text(words in odd_words()) {
+        let value = format!("a{}z", words.replace(['\n', ' '], ""));
+        let text = rendered("Hola {{1}}, el {{2}}.", "Aviso", &[value.clone(), "martes".into()]).unwrap();
+        prop_assert!(text.ends_with(&format!("Hola {value}, el martes.")), "{}", text);
+    }
 }

@@ -2,12 +2,13 @@
 
 use recado_channels::Catalogue;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::{Contact, Source};
-use recado_types::scheduling::{DropReason, Scheduled, ScheduledContent, ScheduledKind};
+use recado_types::conversation::Contact;
+use recado_types::scheduling::{DropReason, Scheduled, ScheduledContent, ScheduledKind, ScheduledStatus};
 use recado_types::sending::NextSend;
 
 use super::MOST_SCHEDULED;
-use crate::{Command, State, Wants};
+use crate::outbox::OPTED_OUT;
+use crate::{Command, State, StoredEntry, Wants};
 
 fn schedule<'a>() -> Wants<'a> {
     Wants { schedule: true, ..Wants::default() }
@@ -122,9 +123,27 @@ impl Command for HeedOptOut<'_> {
             }
         }
         if !state.may_write_first(false) {
-            state.withdraw("the contact has opted out", |send| {
-                send.entry.source == Source::BusinessApi || send.expires_at.is_some()
-            });
+            state.withdraw(OPTED_OUT, StoredEntry::is_unasked_for);
+        }
+    }
+}
+
+/// The contact has opted back in, so their bookings get the reminders that are still ahead.
+pub struct HeedOptIn;
+
+impl Command for HeedOptIn {
+    type Reply = ();
+
+    fn wants(&self) -> Wants<'_> {
+        schedule()
+    }
+
+    fn run(&self, state: &mut State) {
+        for message in state.loaded_schedule().messages.clone() {
+            if message.status == ScheduledStatus::Dropped && message.send_at > state.now && state.may_write_first(false)
+            {
+                state.save_scheduled(Scheduled { status: ScheduledStatus::Scheduled, reason: None, ..message });
+            }
         }
     }
 }

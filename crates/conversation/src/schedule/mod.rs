@@ -21,7 +21,7 @@ const MOST_SCHEDULED: usize = 100;
 
 #[derive(Debug, Clone, Default)]
 pub struct Schedule {
-    /// Those that are scheduled, and the reminders that were sent of bookings still to come.
+    /// Those that are scheduled, and of bookings still to come the reminders that were sent or lost to an opt-out.
     pub messages: Vec<Scheduled>,
     pub opt_out: Option<OptOutScope>,
 }

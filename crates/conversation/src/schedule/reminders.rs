@@ -2,7 +2,7 @@
 
 use recado_config::params::Params;
 use recado_guardrails::bookings;
-use recado_types::common::{Action, Timestamp};
+use recado_types::common::{Action, StoreError, Timestamp};
 use recado_types::history::Receipt;
 use recado_types::scheduling::{
     Booking, Draft, DropReason, Reminder, Scheduled, ScheduledContent, ScheduledKind, ScheduledStatus,
@@ -11,12 +11,19 @@ use recado_types::scheduling::{
 use super::{timing, values};
 use crate::State;
 use crate::calendar::HOUR;
+use crate::outbox::BOOKING_CHANGED;
 
 /// For this long after a tap, a change that names no booking is of the tapped one.
 const TAP_LASTS: Timestamp = HOUR;
 
 pub(super) fn booking_of(message: &Scheduled) -> Option<&Booking> {
     Some(&message.content.reminder.as_ref()?.booking)
+}
+
+/// An endpoint may confirm one booking twice.
+fn is_repeated(one: &Receipt, other: &Receipt, params: &Params) -> bool {
+    let start = |receipt| values::booking(receipt, None, &params.zone()).map(|booking| booking.starts_at);
+    start(one) == start(other) && bookings::is_same(one, other)
 }
 
 impl State {
@@ -34,6 +41,26 @@ impl State {
         let new = Vec::from_iter(after.iter().filter(|new| !before.iter().any(|old| old.is_of_same_write(new))));
         for write in new.chunk_by(|one, next| one.is_of_same_write(next)) {
             self.follow_write(write, &before, &params);
+        }
+    }
+
+    /// `None` once a booking that has had a reminder is moved, cancelled or past.
+    pub(crate) fn start_of(&mut self, receipt: &Receipt) -> Option<Timestamp> {
+        let now = self.now;
+        let standing = self.loaded_schedule().messages.iter().filter(|message| message.expires_at > now);
+        standing
+            .filter_map(booking_of)
+            .find(|booking| booking.receipt.is_of_same_write(receipt))
+            .map(|own| own.starts_at)
+    }
+
+    /// For a reminder that staff send again.
+    pub(crate) fn last_moment_to_remind_of(&mut self, receipt: &Receipt) -> Result<Timestamp, StoreError> {
+        let gone = || StoreError::conflict("outdated", "This reminder's booking has changed, or its time has passed.");
+        let (starts_at, params) = (self.start_of(receipt).ok_or_else(gone)?, self.assign());
+        match params.quiet_hours().next(self.now, &params.zone()).map_or(starts_at, |night| night.start) {
+            night if night <= self.now => Err(StoreError::conflict("quiet_hours", "No reminder goes in quiet hours.")),
+            night => Ok(starts_at.min(night)),
         }
     }
 
@@ -66,7 +93,8 @@ impl State {
         let with_reminders = messages.iter().filter_map(booking_of).map(|booking| &booking.receipt);
         let others = earlier.iter().filter(|old| matches!(old.action, Action::Booked | Action::Rescheduled));
         for receipt in with_reminders.chain(others) {
-            known.extend(known.iter().all(|other| !other.is_of_same_write(receipt)).then_some(receipt));
+            let is_it = |other: &&Receipt| other.is_of_same_write(receipt) || is_repeated(other, receipt, params);
+            known.extend((!known.iter().any(is_it)).then_some(receipt));
         }
         let mut meant = Vec::from_iter(bookings::meant(change, &known, &params.zone()).into_iter().map(|at| known[at]));
         let tapped = self.thread.tapped.take().filter(|(_, at)| self.now - at < TAP_LASTS);
@@ -83,7 +111,7 @@ impl State {
                 _ => self.save_scheduled(Scheduled { expires_at: self.now, ..message.clone() }),
             }
         }
-        self.withdraw("its booking has changed", |send| send.entry.booking.as_ref().is_some_and(is_meant));
+        self.withdraw(BOOKING_CHANGED, |send| send.entry.booking.as_ref().is_some_and(is_meant));
         let [former] = meant[..] else { return None };
         let stored = messages.iter().filter_map(booking_of).find(|booking| is_meant(&booking.receipt)).cloned();
         stored.or_else(|| values::booking(former, None, &params.zone()))
@@ -107,6 +135,10 @@ impl State {
             }
             return;
         };
+        let standing = self.loaded_schedule().messages.iter().filter(|old| old.expires_at > now);
+        if standing.filter_map(booking_of).any(|old| is_repeated(&old.receipt, receipt, params)) {
+            return;
+        }
         let mut times = Vec::new();
         for rule in rules {
             let send_at = timing::send_at(now, booking.starts_at, rule.before_minutes, params.quiet_hours(), &zone);

@@ -2,6 +2,7 @@
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
+use recado_guardrails::bookings;
 use recado_json::placeholders;
 use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::Contact;
@@ -29,6 +30,10 @@ pub fn booking(receipt: &Receipt, former: Option<&Booking>, zone: &TimeZone) -> 
     if let Some(former) = former {
         let mut kept = parse(&former.values);
         forget_moments(&mut kept);
+        // The booking's old result must not outrank the move's argument.
+        if let (Some(kept), Some(given)) = (kept["result"].as_object_mut(), values["arguments"].as_object()) {
+            kept.retain(|key, _| !given.contains_key(key));
+        }
         add_missing(&mut values, kept);
     }
     Some(Booking { receipt: receipt.clone(), starts_at, values: values.to_string() })
@@ -74,9 +79,7 @@ fn instant(text: &str, zone: &TimeZone) -> Option<Timestamp> {
 /// After a move, the old day and time must not be told as the new.
 fn forget_moments(value: &mut Value) {
     let is_moment = |key: &str, value: &Value| {
-        let key = key.to_ascii_lowercase();
-        let is_named_so = ["start", "date", "day", "time", "when", "fecha", "dia", "hora", "datum", "tag", "zeit"];
-        !value.is_object() && is_named_so.iter().any(|word| key.contains(word))
+        !value.is_object() && bookings::names_a_moment(key)
             || value.as_str().is_some_and(|text| {
                 text.contains(['-', ':'])
                     && (text.get(..10).is_some_and(|day| day.parse::<Date>().is_ok()) || text.parse::<Time>().is_ok())

@@ -29,6 +29,7 @@ impl Thread {
         self.lapse(now);
         self.reset_if_idle(now, params);
         self.note_customer(message.written_at.min(now));
+        self.excuse_greeting(now, message.written_at.min(now));
         // `handbackHours` may have changed since staff wrote.
         self.plan_hand_back(params);
         self.lapse(now);

@@ -97,6 +97,9 @@ pub struct Thread {
     /// When the customer last wrote after a long silence.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opened_at: Option<Timestamp>,
+    /// When the echo that has muted it was written, if that reads like an automatic greeting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub greeting_at: Option<Timestamp>,
     /// When they wrote the last request to stop or start that was acted on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub consent_at: Option<Timestamp>,

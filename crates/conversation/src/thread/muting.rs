@@ -93,7 +93,12 @@ impl Thread {
 
     /// Mutes while a person's last message is under 24 hours old. Another mute stays, and this runs when it ends.
     pub(super) fn scan_for_human(&mut self, now: Timestamp) {
-        let Some(until) = self.human_at.map(|at| at + DAY).filter(|until| now < *until) else { return };
+        if let Some(until) = self.human_at.map(|at| at + DAY).filter(|until| now < *until) {
+            self.mute_for_human(now, until);
+        }
+    }
+
+    pub(crate) fn mute_for_human(&mut self, now: Timestamp, until: Timestamp) {
         match &mut self.mute {
             Some(mute) if mute.reason == MutedReason::HumanDetected => mute.until = Some(until),
             Some(_) => {}

@@ -15,6 +15,9 @@ impl<'a> Judge<'a> {
     pub(super) fn is_of_kind(&self, proof: &Proof, claim: &Claim, passage: &Passage) -> bool {
         let is_write = matches!(proof.source, Source::ThisTurn | Source::EarlierTurn);
         let of_a_file = passage.mentions("record");
+        if proof.source == Source::Enclosure {
+            return claim.action == Sent && !cues::MAIL.among(passage.clause());
+        }
         if proof.source == Source::Request {
             let asked = cues::REQUEST.among(passage.sentence());
             return match claim.action {

@@ -197,7 +197,8 @@ impl<'a> Judge<'a> {
         // The dates beside a payment or a message are those of the visit, or of when the money will show.
         let scheduled = matches!(proof.action, Booked | Rescheduled | Cancelled | Registered | Updated);
         let fit = facts.fit(&subject.days, &subject.times);
-        let is_fresh = matches!(proof.source, Source::ThisTurn | Source::Request);
+        let is_fresh = matches!(proof.source, Source::ThisTurn | Source::Request)
+            || proof.source == Source::Enclosure && proof.place >= Some(self.evidence.turn_start);
         if !self.has_references(proof, subject, passage, is_fresh) {
             return false;
         }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use recado_guardrails::consent::{Request, Wish, read};
@@ -19,6 +21,19 @@ fn each_labelled_message_is_read_as_labelled() {
         }
     }
     assert!(errors.is_empty(), "{}", errors.join("\n"));
+}
+
+#[test]
+fn no_held_out_message_is_wrongly_taken_for_a_request() {
+    let mut tally = BTreeMap::<_, u32>::new();
+    for line in include_str!("../../held-out/consent.jsonl").lines() {
+        let case: serde_json::Value = serde_json::from_str(line).unwrap();
+        let [text, label] = ["text", "label"].map(|field| case[field].as_str().unwrap().to_owned());
+        let found = read(&text).map(|request| format!("{:?}", request.wish).to_lowercase());
+        assert!(found.as_ref().is_none_or(|found| *found == label), "{text}");
+        *tally.entry((label, found)).or_default() += 1;
+    }
+    println!("{tally:?}");
 }
 
 #[test]

@@ -1,3 +1,4 @@
+mod bookings;
 mod consent;
 mod detectors;
 mod figures;

@@ -257,3 +257,16 @@ fn the_newest_twenty_receipts_are_kept() {
     let kept: Vec<_> = list.into_iter().map(|receipt| receipt.arguments).collect();
     assert_eq!(kept, (5..25).map(|number| number.to_string()).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_file_in_the_chat_backs_only_that_something_was_sent_there() {
+    let (outcome, attempts) = (Outcome::Enclosed, vec![Sent]);
+    let said = [Said::Call(Call { tool: "send_file", arguments: "{}", result: "{}", outcome, attempts })];
+    for text in ["Ya te envié el menú.", "I've sent you our price list.", "Ich habe Ihnen die Karte geschickt."] {
+        assert!(verdict(text, &[], &[]).blocks() && !verdict(text, &[], &said).blocks(), "{text}");
+    }
+    for text in ["Te envié el comprobante por email.", "Tu turno quedó reservado.", "Your order has been cancelled."]
+    {
+        assert!(verdict(text, &[], &said).blocks(), "{text}");
+    }
+}
