@@ -113,7 +113,10 @@ async fn a_tenant_stops_short_of_50_dollars_until_the_utc_day_ends() {
 
     clinic.server.advance(HOUR).await;
     assert_eq!(clinic.ana().asks("Hola").await, NOTHING);
+    let before = clinic.ana().received().len();
     clinic.server.advance(HOUR).await;
+    // What waited gets a turn of its own, which a new message would race with.
+    assert_eq!(clinic.ana().receives(before + 1).await[before..], [GREETING]);
     assert_eq!(clinic.ana().asks("Hola").await, [GREETING]);
     assert_eq!(clinic.ana().events("thread.auto_unmuted").await.len(), 1);
 }

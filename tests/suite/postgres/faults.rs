@@ -63,16 +63,15 @@ async fn a_transaction_left_open_in_the_pool_is_neither_seen_nor_committed_by_th
 
 #[tokio::test]
 async fn a_checkpoint_whose_commit_is_never_answered_is_not_saved_again() {
-    const ANNOUNCEMENT: &str = "Un momento, por favor.";
+    const REASON: &str = "Una muela rota";
     let (clinic, relay) = clinic_behind_a_relay().await;
-    clinic.set_behavior("book_visit", json!({"announce": ANNOUNCEMENT})).await;
-    clinic.model.will([books()]);
-    relay.spoil_commit_after(ANNOUNCEMENT, Fault::NeverAnswered);
+    clinic.model.will([calls("book_visit", json!({"start": TUESDAY, "reason": REASON}))]);
+    relay.spoil_commit_after(REASON, Fault::NeverAnswered);
 
     let replies = clinic.ana().asks("El martes a las 10").await;
 
     assert!(relay.has_struck());
-    assert_eq!(replies, [ANNOUNCEMENT, GREETING]);
+    assert_eq!(replies, [GREETING]);
     assert!(clinic.erp.requests().is_empty());
     assert_eq!(clinic.ana().thread().await["needs_attention"], true);
 }

@@ -32,13 +32,14 @@ async fn use_everything(clinic: &Clinic) {
         offers(json!(["a", "b", "c", "Una opción bastante más larga que un título"])),
     ]);
     clinic.model.will([calls("request_location", json!({"text": "¿Dónde?"}))]);
-    clinic.model.will([calls("book_visit", json!({"start": time_in(clinic, 65)})), says("Muy bien.")]);
+    clinic.model.will([calls("book_visit", json!({"start": time_in(clinic, HOUR)})), says("Muy bien.")]);
     clinic.set_behavior("book_visit", json!({"starts_at": "start"})).await;
-    let reminders = json!([{"before_minutes": 1, "template": any_reminder()}]);
+    let reminders = json!([{"before_minutes": 30, "template": any_reminder()}]);
     clinic.set_params(json!({"timezone": ZONE, "quietHours": false, "reminders": reminders})).await;
     for _ in 0..5 {
         clinic.ana().asks("Hola").await;
     }
+    clinic.server.advance(HOUR / 2).await;
     until("the reminder", async || !templates_to(&clinic.ana()).is_empty()).await;
 }
 
@@ -48,7 +49,8 @@ async fn every_body_that_metas_file_describes_is_valid_by_it() {
         return skip("RECADO_TEST_META_OPENAPI is not set");
     };
     let Some(mut python) = python() else { return };
-    let clinic = Clinic::open().await;
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let clinic = Clinic::with().server(server).open().await;
     use_everything(&clinic).await;
     let mut posts = clinic.cloud.calls();
     // Read receipts are in none of its schemas either.
