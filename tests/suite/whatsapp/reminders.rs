@@ -294,6 +294,31 @@ async fn a_reminder_outlasts_retention_and_takes_the_bindings_template_as_it_is_
 }
 
 #[tokio::test]
+async fn a_removed_rule_sends_no_more_and_one_whose_time_changed_keeps_what_it_planned() {
+    let Some(clinic) = on_friday(&[2880, 120]).await else { return };
+    let keep = async |minutes: u32| {
+        let template = reminder(json!(["x", "{{receipt.date}}", "{{receipt.time}}"]));
+        clinic.set_params(json!({"reminders": [{"before_minutes": minutes, "template": template}]})).await;
+    };
+    // The first is too soon for the earlier reminder.
+    for start in ["2027-03-27 17:00", "2027-04-06 11:00", "2027-04-13 11:00"] {
+        does(&clinic, "book", json!({"start": start})).await;
+    }
+
+    keep(2880).await;
+    go_to(&clinic, "2027-03-27T14:00:00Z").await;
+    // After an outage, the reminder that is switched off does not take the other's place.
+    go_to(&clinic, "2027-04-06T07:00:00Z").await;
+    assert_eq!(templates_to(&clinic.ana()), ["x|06/04/2027|11:00"]);
+    assert_eq!(reasons(&clinic).await, ["switched_off"; 2]);
+
+    keep(1440).await;
+    go_to(&clinic, "2027-04-11T09:00:00Z").await;
+    go_to(&clinic, "2027-04-13T07:00:00Z").await;
+    assert_eq!(templates_to(&clinic.ana())[1..], ["paciente|martes 13/04/2027|11:00"]);
+}
+
+#[tokio::test]
 async fn a_reminder_that_cannot_be_made_or_sent_shows_why() {
     let Some(clinic) = on_friday(&[1440]).await else { return };
     does(&clinic, "book", json!({"start": "el martes"})).await;

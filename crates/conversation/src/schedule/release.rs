@@ -4,11 +4,12 @@ use recado_channels::{Catalogue, Filled};
 use recado_config::params::Params;
 use recado_types::common::{FieldError, Timestamp};
 use recado_types::conversation::{EntryKind, Refusal, Remedy, Source, Utterance};
-use recado_types::scheduling::{Draft, DropReason, Scheduled, ScheduledKind, ScheduledStatus};
+use recado_types::scheduling::{Booking, Draft, DropReason, Scheduled, ScheduledKind, ScheduledStatus};
 
 use super::reminders::booking_of;
 use super::{text_of, values};
 use crate::State;
+use crate::calendar::MINUTE;
 
 enum Verdict {
     /// It must have left by then.
@@ -87,8 +88,8 @@ impl State {
         };
         match message.kind {
             ScheduledKind::Message => Verdict::Send(message.expires_at),
-            ScheduledKind::Reminder if params.reminders().is_empty() => Verdict::Drop(DropReason::SwitchedOff),
-            ScheduledKind::Reminder if self.is_overtaken(message) => Verdict::Drop(DropReason::TooLate),
+            ScheduledKind::Reminder if !self.has_rule(message, params) => Verdict::Drop(DropReason::SwitchedOff),
+            ScheduledKind::Reminder if self.is_overtaken(message, params) => Verdict::Drop(DropReason::TooLate),
             ScheduledKind::Reminder if night.start <= now && night.end < message.expires_at => {
                 Verdict::PutOff(night.end)
             }
@@ -102,13 +103,34 @@ impl State {
         }
     }
 
+    /// A rule whose time was changed keeps the nearest reminder that has lost its own, or the booking would get none.
+    fn has_rule(&mut self, message: &Scheduled, params: &Params) -> bool {
+        let Some(own) = &message.content.reminder else { return false };
+        let rules = Vec::from_iter(params.reminders().iter().map(|rule| rule.before_minutes));
+        let planned = Vec::from_iter(self.reminders_of(&own.booking).into_iter().map(|(before, _)| before));
+        let was_ahead = |rule: &u32| own.booking.starts_at - Timestamp::from(*rule) * MINUTE > message.created_at;
+        let mut changed = rules.iter().filter(|rule| !planned.contains(rule) && was_ahead(rule));
+        let kept_by = |rule: u32| {
+            let lost = planned.iter().copied().filter(|before| !rules.contains(before));
+            lost.min_by_key(|before| (before.abs_diff(rule), *before))
+        };
+        rules.contains(&own.before_minutes) || changed.any(|rule| kept_by(*rule) == Some(own.before_minutes))
+    }
+
     /// Whether a later reminder of its booking is due as well, or has gone.
-    fn is_overtaken(&mut self, message: &Scheduled) -> bool {
-        let (now, own) = (self.now, message.content.reminder.as_ref());
-        self.loaded_schedule().messages.iter().any(|other| {
-            own.zip(other.content.reminder.as_ref()).is_some_and(|(own, later)| {
-                later.booking == own.booking && later.before_minutes < own.before_minutes && other.send_at <= now
-            })
+    fn is_overtaken(&mut self, message: &Scheduled, params: &Params) -> bool {
+        let Some(own) = &message.content.reminder else { return false };
+        self.reminders_of(&own.booking).iter().any(|(before, other)| {
+            *before < own.before_minutes && other.send_at <= self.now && self.has_rule(other, params)
         })
+    }
+
+    /// Each with its minutes before the booking.
+    fn reminders_of(&mut self, booking: &Booking) -> Vec<(u32, Scheduled)> {
+        let own = self.loaded_schedule().messages.iter().filter_map(|message| {
+            let reminder = message.content.reminder.as_ref().filter(|reminder| reminder.booking == *booking)?;
+            Some((reminder.before_minutes, message.clone()))
+        });
+        own.collect()
     }
 }
