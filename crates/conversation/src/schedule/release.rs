@@ -4,12 +4,11 @@ use recado_channels::{Catalogue, Filled};
 use recado_config::params::Params;
 use recado_types::common::{FieldError, Timestamp};
 use recado_types::conversation::{EntryKind, Refusal, Remedy, Source, Utterance};
-use recado_types::scheduling::{Booking, Draft, DropReason, Scheduled, ScheduledKind, ScheduledStatus};
+use recado_types::scheduling::{Draft, DropReason, Scheduled, ScheduledKind, ScheduledStatus};
 
 use super::reminders::booking_of;
-use super::{text_of, values};
+use super::{text_of, timing, values};
 use crate::State;
-use crate::calendar::MINUTE;
 
 enum Verdict {
     /// It must have left by then.
@@ -80,6 +79,10 @@ impl State {
             return Verdict::Drop(DropReason::OptedOut);
         } else if now >= message.expires_at {
             return Verdict::Drop(DropReason::TooLate);
+        } else if message.kind == ScheduledKind::Reminder
+            && let Some(reason) = self.why_not_remind(message, params)
+        {
+            return Verdict::Drop(reason);
         }
         let night = params.quiet_hours().next(now, &zone).unwrap_or(Timestamp::MAX..Timestamp::MAX);
         let is_open = || {
@@ -88,8 +91,6 @@ impl State {
         };
         match message.kind {
             ScheduledKind::Message => Verdict::Send(message.expires_at),
-            ScheduledKind::Reminder if !self.has_rule(message, params) => Verdict::Drop(DropReason::SwitchedOff),
-            ScheduledKind::Reminder if self.is_overtaken(message, params) => Verdict::Drop(DropReason::TooLate),
             ScheduledKind::Reminder if night.start <= now && night.end < message.expires_at => {
                 Verdict::PutOff(night.end)
             }
@@ -103,34 +104,31 @@ impl State {
         }
     }
 
-    /// A rule whose time was changed keeps the nearest reminder that has lost its own, or the booking would get none.
-    fn has_rule(&mut self, message: &Scheduled, params: &Params) -> bool {
-        let Some(own) = &message.content.reminder else { return false };
+    /// Its rule may be gone, or a later reminder of its booking may be due as well or have gone.
+    fn why_not_remind(&mut self, message: &Scheduled, params: &Params) -> Option<DropReason> {
+        let Some(own) = &message.content.reminder else { return Some(DropReason::SwitchedOff) };
+        let (planned, times): (Vec<u32>, Vec<Timestamp>) = self
+            .loaded_schedule()
+            .messages
+            .iter()
+            .filter_map(|other| {
+                let reminder = other.content.reminder.as_ref().filter(|reminder| reminder.booking == own.booking)?;
+                Some((reminder.before_minutes, other.send_at))
+            })
+            .unzip();
         let rules = Vec::from_iter(params.reminders().iter().map(|rule| rule.before_minutes));
-        let planned = Vec::from_iter(self.reminders_of(&own.booking).into_iter().map(|(before, _)| before));
-        let was_ahead = |rule: &u32| own.booking.starts_at - Timestamp::from(*rule) * MINUTE > message.created_at;
-        let mut changed = rules.iter().filter(|rule| !planned.contains(rule) && was_ahead(rule));
-        let kept_by = |rule: u32| {
+        // A rule whose time was changed keeps the nearest reminder that has lost its own, or the booking would get none.
+        let was_ahead = |rule| timing::due(message.created_at, own.booking.starts_at, rule).is_some();
+        let changed = rules.iter().copied().filter(|rule| !planned.contains(rule) && was_ahead(*rule));
+        let kept = Vec::from_iter(changed.filter_map(|rule| {
             let lost = planned.iter().copied().filter(|before| !rules.contains(before));
             lost.min_by_key(|before| (before.abs_diff(rule), *before))
-        };
-        rules.contains(&own.before_minutes) || changed.any(|rule| kept_by(*rule) == Some(own.before_minutes))
-    }
-
-    /// Whether a later reminder of its booking is due as well, or has gone.
-    fn is_overtaken(&mut self, message: &Scheduled, params: &Params) -> bool {
-        let Some(own) = &message.content.reminder else { return false };
-        self.reminders_of(&own.booking).iter().any(|(before, other)| {
-            *before < own.before_minutes && other.send_at <= self.now && self.has_rule(other, params)
-        })
-    }
-
-    /// Each with its minutes before the booking.
-    fn reminders_of(&mut self, booking: &Booking) -> Vec<(u32, Scheduled)> {
-        let own = self.loaded_schedule().messages.iter().filter_map(|message| {
-            let reminder = message.content.reminder.as_ref().filter(|reminder| reminder.booking == *booking)?;
-            Some((reminder.before_minutes, message.clone()))
-        });
-        own.collect()
+        }));
+        let has_rule = |before| rules.contains(before) || kept.contains(before);
+        if !has_rule(&own.before_minutes) {
+            return Some(DropReason::SwitchedOff);
+        }
+        let overtakes = |(before, send_at)| has_rule(before) && *before < own.before_minutes && send_at <= self.now;
+        planned.iter().zip(times).any(overtakes).then_some(DropReason::TooLate)
     }
 }

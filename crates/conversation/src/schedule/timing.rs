@@ -11,6 +11,11 @@ const LEAD: Timestamp = 30 * MINUTE;
 /// One that is due later than this before them might not leave in time.
 const MARGIN: Timestamp = 2 * MINUTE;
 
+/// Its time before quiet hours are heeded, or `None` if that has passed.
+pub fn due(now: Timestamp, starts_at: Timestamp, before_minutes: u32) -> Option<Timestamp> {
+    Some(starts_at - Timestamp::from(before_minutes) * MINUTE).filter(|due| *due > now)
+}
+
 /// `None` if its time has passed, or if all the time that is left is quiet.
 pub fn send_at(
     now: Timestamp,
@@ -19,7 +24,7 @@ pub fn send_at(
     quiet: QuietHours,
     zone: &TimeZone,
 ) -> Option<Timestamp> {
-    let due = Some(starts_at - Timestamp::from(before_minutes) * MINUTE).filter(|due| *due > now)?;
+    let due = due(now, starts_at, before_minutes)?;
     let Some(night) = quiet.next(due, zone).filter(|night| night.start - MARGIN <= due) else { return Some(due) };
     let is_usable = |at: &Timestamp| (now + 1..starts_at).contains(at) && quiet.around(*at, zone).is_none();
     [night.start - LEAD, night.start - MARGIN, night.end].into_iter().find(is_usable)
