@@ -7,6 +7,7 @@ import { emergencies } from "./suite/emergencies.js";
 import { finding } from "./suite/finding.js";
 import { inbox } from "./suite/inbox.js";
 import { knowledge } from "./suite/knowledge.js";
+import { loading } from "./suite/loading.js";
 import { notifications } from "./suite/notifications.js";
 import { numbers } from "./suite/numbers.js";
 import { reading } from "./suite/reading.js";
@@ -22,5 +23,6 @@ describe("the portal", () => {
   after(stop);
   const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
   const whatsapp = [writingFirst, rich, numbers, signup];
-  for (const suite of [building, knowledge, ...frontDesk, ...whatsapp, safety, appearance]) describe(suite.name, suite);
+  const suites = [building, knowledge, ...frontDesk, ...whatsapp, loading, safety, appearance];
+  for (const suite of suites) describe(suite.name, suite);
 });

@@ -26,15 +26,23 @@ function showChosenFields() {
   }
 }
 
+/**
+ * @param {HTMLInputElement} picker
+ * @param {boolean} mayOverwrite What was typed.
+ */
+async function loadIntoField(picker, mayOverwrite) {
+  const [area, file] = [document.getElementById(picker.dataset.into ?? ""), picker.files?.[0]];
+  if (!file || !(area instanceof HTMLTextAreaElement)) return;
+  if (mayOverwrite || area.value === area.defaultValue) area.value = await file.text();
+}
+
 document.addEventListener("updated", showChosenFields);
 
-document.addEventListener("change", async ({ target }) => {
+document.addEventListener("change", ({ target }) => {
   showChosenFields();
   if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
   if (target.closest("[data-auto]")) target.form?.requestSubmit();
-  const area = document.getElementById(target.dataset.into ?? "");
-  const file = target instanceof HTMLInputElement && target.files?.[0];
-  if (file && area instanceof HTMLTextAreaElement) area.value = await file.text();
+  if (target instanceof HTMLInputElement) loadIntoField(target, true);
 });
 
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeDropdowns());
@@ -51,6 +59,8 @@ document.addEventListener("click", async ({ target, defaultPrevented }) => {
 
 localiseTimes(document);
 showChosenFields();
+// A file may have been chosen before this script arrived, or kept by the browser across a reload.
+for (const picker of document.querySelectorAll("input")) loadIntoField(picker, false);
 document.querySelector(".thread[aria-current]")?.scrollIntoView({ block: "nearest" });
 startPolling();
 document.addEventListener("updated", startPolling);

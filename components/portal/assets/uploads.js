@@ -114,12 +114,16 @@ function take(files) {
   document.getElementById("uploads")?.scrollIntoView({ block: "nearest" });
 }
 
-document.addEventListener("change", ({ target }) => {
-  if (!zone() || target !== picker()) return;
+function takeChosen() {
+  if (!zone() || !picker().files?.length) return;
   take([...(picker().files ?? [])]);
   // Otherwise choosing the same file again would be no change.
   picker().value = "";
-});
+}
+
+document.addEventListener("change", takeChosen);
+// On a slow connection, files may have been chosen before this script arrived.
+takeChosen();
 
 // The whole page takes a drop, since a browser would leave it to open a file that missed the zone.
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
