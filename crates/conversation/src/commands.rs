@@ -1,5 +1,6 @@
 //! All that can happen to a thread. Each command says what it needs loaded, and which rule it runs.
 
+use recado_channels::Catalogue;
 use recado_types::common::{NanoUsd, StoreError, Timestamp};
 use recado_types::conversation::{Attention, Contact, Entry, Source, Utterance};
 use recado_types::incoming::{Arrival, Call, ContactChange, StatusReport, WakeUp};
@@ -341,6 +342,7 @@ impl Command for Say<'_> {
 /// Queues a failed message again.
 pub struct Retry<'a> {
     pub entry_id: &'a str,
+    pub catalogue: Catalogue<'a>,
 }
 
 impl Command for Retry<'_> {
@@ -351,7 +353,7 @@ impl Command for Retry<'_> {
     }
 
     fn run(&self, state: &mut State) -> Self::Reply {
-        state.retry(self.entry_id)
+        state.retry(self.entry_id, self.catalogue)
     }
 }
 

@@ -10,6 +10,15 @@ use crate::{State, history};
 
 const TWO_MEANINGS: &str = "baja,dar de baja,darme de baja,alto,parar,pare,remover,sair,quit,remove,end,abmelden,ende";
 const LONGEST_WORD: usize = 32;
+/// People also give up a booking in these words: "Ich möchte mich abmelden", "denme de baja".
+const WITHDRAWING: &str =
+    "abmelden,abmeldung,abmalde,mich ab,austragen,mich aus,de baja,la baja,bajenme,take me off,remove me";
+
+/// A word on its own is the keyword that businesses advertise.
+pub(crate) fn may_give_up_a_booking(text: &str) -> bool {
+    text.split_whitespace().nth(1).is_some()
+        && phrases::contains(text, &Vec::from_iter(WITHDRAWING.split(',').map(str::to_owned)))
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum ConsentChange {
@@ -19,17 +28,23 @@ pub enum ConsentChange {
 
 impl State {
     /// Gives the request back if it was acted on. From anyone who has not opted out, "start" is only a greeting.
-    pub(crate) fn heed(&mut self, consent: Option<Consent>, written_at: Timestamp) -> Option<Consent> {
+    pub(crate) fn heed(&mut self, consent: Option<Consent>, text: &str, written_at: Timestamp) -> Option<Consent> {
         // Webhooks come in any order, and the last that was written counts.
-        let consent = consent.filter(|_| self.thread.consent_at.is_none_or(|at| at <= written_at))?;
+        let mut consent = consent.filter(|_| self.thread.consent_at.is_none_or(|at| at <= written_at))?;
         self.thread.consent_at = Some(written_at);
         if consent.stops {
+            consent.is_all &= !(may_give_up_a_booking(text) && self.has_a_booking_ahead());
             self.opt_out(OptOutSource::Customer);
         } else {
             self.loaded_schedule().opt_out.take_if(|scope| *scope == OptOutScope::All)?;
             self.commit.consent = Some(ConsentChange::Start);
         }
         Some(consent)
+    }
+
+    /// The schedule keeps a reminder, sent or not, until its booking's time.
+    fn has_a_booking_ahead(&mut self) -> bool {
+        self.loaded_schedule().messages.iter().any(|message| message.content.reminder.is_some())
     }
 
     /// Whether a stop word has its other meaning here: "baja" after "¿planta alta o baja?", or on a reminder's button.

@@ -8,6 +8,7 @@ use recado_types::run::{CallStatus, Checkpoint, Knowledge, OpenQuestion, Progres
 use serde_json::{Map, Value};
 
 use crate::Reset;
+use crate::consent::may_give_up_a_booking;
 
 const MOST_BYTES: usize = 64 * 1024;
 const MOST_MESSAGES: usize = 120;
@@ -21,6 +22,8 @@ pub const CONTEXT_NOTE: &str = "Context of the message above: ";
 pub const STAFF_NOTE: &str = "Staff wrote this to you, and the customer has not seen it: ";
 pub const OPTED_OUT: &str = "The business will no longer write first to this customer, so they get no reminders. Recado \
     tells them so itself: do not mention it, and answer anything else that they asked.";
+const MAY_BE_CANCELLING: &str = "They may have meant to cancel a booking. If they have one, ask, and cancel nothing \
+    until they say so.";
 const OPTED_IN: &str = "The business may write first to this customer again. Recado tells them so itself: do not mention \
     it, and answer anything else that they asked.";
 /// Ways to ask without a question mark.
@@ -68,7 +71,10 @@ pub fn messages_of(entry: &Entry) -> Vec<Message> {
         let text = entry.aside.as_ref().map_or_else(|| entry.text.clone(), |aside| format!("{aside}\n{}", entry.text));
         let image_id = shown_file(entry).map(str::to_owned);
         let note = entry.consent.map(|consent| Message::Note(if consent.stops { OPTED_OUT } else { OPTED_IN }.into()));
-        return [Message::Customer(CustomerMessage { text, image_id })].into_iter().chain(note).collect();
+        let is_doubtful =
+            entry.consent.is_some_and(|consent| consent.stops && !consent.is_all) && may_give_up_a_booking(&entry.text);
+        let doubt = is_doubtful.then(|| Message::Note(MAY_BE_CANCELLING.into()));
+        return [Message::Customer(CustomerMessage { text, image_id })].into_iter().chain(note).chain(doubt).collect();
     }
     if entry.kind.is_news() {
         let words = (!entry.text.is_empty()).then(|| format!("{STAFF_NOTE}{}", entry.text));

@@ -148,7 +148,7 @@ impl Intake<'_> {
         let is_on_a_reminder =
             self.arrival.tap.is_some() && self.quoted().is_some_and(|quoted| quoted.booking.is_some());
         let consent = consent.filter(|_| !self.state.is_an_answer(&self.arrival.text, is_on_a_reminder));
-        self.state.heed(consent, self.written_at())
+        self.state.heed(consent, &self.arrival.text, self.written_at())
     }
 
     fn edit(&mut self, original_id: &str) {

@@ -1,8 +1,10 @@
 //! What the business does to a thread, besides muting and reactivating it.
 
+use recado_channels::Catalogue;
 use recado_guardrails::writes;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
+use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, RichContent, Source, Utterance};
+use recado_types::scheduling::Draft;
 
 use crate::history::keep_last_questions;
 use crate::{Settlement, State, StoredEntry};
@@ -37,7 +39,7 @@ impl State {
     }
 
     /// Queues a failed message again. The history has its words already.
-    pub(crate) fn retry(&mut self, entry_id: &str) -> Result<Entry, StoreError> {
+    pub(crate) fn retry(&mut self, entry_id: &str, catalogue: Catalogue) -> Result<Entry, StoreError> {
         let place = self.entries.iter().position(|stored| stored.entry.id == entry_id);
         let place = place.ok_or_else(|| StoreError::not_found("message"))?;
         let StoredEntry { entry, .. } = self.entries[place].clone();
@@ -51,7 +53,13 @@ impl State {
             return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
         }
         if self.writes_first(entry.source, entry.kind) {
-            self.require_consent(false)?;
+            let is_marketing = match &entry.rich {
+                Some(RichContent::Template(template)) => {
+                    self.is_marketing(&Draft::Template(template.clone()), catalogue)
+                }
+                _ => false,
+            };
+            self.require_consent(is_marketing)?;
         }
         let expires_at = entry.booking.as_ref().map(|booking| self.last_moment_to_remind_of(booking)).transpose()?;
         let again = Utterance { kind: entry.kind, text: entry.text, rich: entry.rich, for_model: false };

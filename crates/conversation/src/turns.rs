@@ -122,7 +122,8 @@ impl State {
         self.thread.finish_transcription(heard.is_some());
         let spoken_at =
             self.entries.iter().find(|stored| stored.entry.id == *entry_id).map(|note| note.entry.written_at);
-        let consent = self.heed(heard.as_ref().and_then(|heard| heard.consent), spoken_at.unwrap_or(self.now));
+        let consent =
+            heard.as_ref().and_then(|heard| self.heed(heard.consent, &heard.words, spoken_at.unwrap_or(self.now)));
         let mut notes = self.entries.iter_mut().filter(|stored| stored.entry.kind == EntryKind::Voice);
         if let Some(note) = notes.find(|stored| stored.entry.id == *entry_id).map(|stored| stored.edit()) {
             note.consent = consent;

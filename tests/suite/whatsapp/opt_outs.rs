@@ -163,6 +163,29 @@ async fn metas_setting_stops_marketing_only() {
 }
 
 #[tokio::test]
+async fn after_metas_setting_a_failed_offer_is_not_sent_again_and_a_failed_reminder_is() {
+    let clinic = Clinic::open().await;
+    add_reminder_template(&clinic).await;
+    clinic.cloud.add_template(
+        json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}),
+    );
+    let ana = clinic.ana();
+    clinic.cloud.will([Fate::Refused(131026), Fate::Refused(131026)]);
+    for template in [json!({"name": "oferta", "language": "es"}), any_reminder()] {
+        clinic.writes_first(json!({"contact": ANA, "template": template})).await.expect(201);
+        ana.idle().await;
+    }
+    let item = json!({"wa_id": "5491155550100", "category": "marketing_messages", "value": "stop", "timestamp": clinic.server.now()});
+    clinic.webhook(envelope("user_preferences", json!({"user_preferences": [item]}))).await.expect(200);
+
+    let [offer, reminder] = ana.entries("BUSINESS_API").await.try_into().unwrap();
+    let retry = |entry: &Value| format!("messages/{}/retry", entry["id"].text());
+
+    assert_eq!(ana.action(&retry(&offer), json!({})).await.expect(409)["code"], "opted_out");
+    ana.action(&retry(&reminder), json!({})).await.expect(201);
+}
+
+#[tokio::test]
 async fn a_stop_word_that_the_agents_question_offers_is_its_answer() {
     let clinic = Clinic::open().await;
     clinic.model.will([says("¿Planta alta o baja?"), says("Bien. Escribí BAJA si no querés avisos. ¿Algo más?")]);

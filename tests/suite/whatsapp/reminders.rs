@@ -461,6 +461,29 @@ async fn a_tap_gets_past_the_menu_is_no_stop_and_can_cancel_a_booking_that_has_m
 }
 
 #[tokio::test]
+async fn a_stop_that_may_mean_cancelling_the_booking_is_heeded_and_reaches_the_model_too() {
+    let Some(clinic) = on_friday(&[1440]).await else { return };
+    let ana = clinic.ana();
+    assert_eq!(ana.asks("Quiero darme de baja").await, [notice("opted_out")], "she has no booking yet");
+    ana.asks("START").await;
+    does(&clinic, "book", json!({"start": "2027-03-27 17:00"})).await;
+    go_to(&clinic, "2027-03-26T16:00:00Z").await;
+
+    for words in ["Quiero darme de baja", "Ich möchte mich abmelden", "Please take me off"] {
+        clinic.model.will([says("¿También el turno?")]);
+        assert!(ana.asks(words).await.concat().contains("¿También el turno?"), "{words}");
+        assert_eq!(ana.thread().await["opt_out"]["scope"], "all", "{words}");
+        let told = clinic.model.last_prompt().messages.last().unwrap().text().to_owned();
+        assert!(told.contains("may have meant to cancel"), "{told}");
+        ana.asks("START").await;
+    }
+    for words in ["BAJA", "No me escriban más"] {
+        assert_eq!(ana.asks(words).await, [notice("opted_out")], "{words}");
+        ana.asks("START").await;
+    }
+}
+
+#[tokio::test]
 async fn a_booking_confirmed_twice_has_one_reminder_and_a_move_keeps_only_what_it_leaves_alone() {
     let Some(clinic) = on_friday(&[1440]).await else { return };
     let template = reminder(json!(["{{receipt.pediatra}}", "{{receipt.start}}", "{{receipt.id}}"]));

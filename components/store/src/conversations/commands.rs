@@ -138,8 +138,13 @@ impl inbox::Guest for Store {
     }
 
     async fn queue_retry(tenant: String, thread_id: String, entry_id: String) -> Result<Queued> {
-        let entry =
-            db::write(&tenant, |tx| on_existing(tx, &tenant, &thread_id, &Retry { entry_id: &entry_id })?).await?;
+        let entry = db::write(&tenant, |tx| {
+            let thread = load(tx, &tenant, Find::Id(&thread_id), &Wants::default())?.pop();
+            let number_id = thread.ok_or_else(|| StoreError::not_found("thread"))?.channel_id;
+            let retry = Retry { entry_id: &entry_id, catalogue: &configuration::catalogue(tx, &number_id) };
+            on_existing(tx, &tenant, &thread_id, &retry)?
+        })
+        .await?;
         Ok(Queued { thread_id, entries: vec![entry] })
     }
 

@@ -117,8 +117,7 @@ impl Command for HeedOptOut<'_> {
 
     fn run(&self, state: &mut State) {
         for message in state.waiting() {
-            let filled = state.filled(&message.content.draft, self.catalogue);
-            if !state.may_write_first(matches!(filled, Some(Ok(filled)) if filled.is_marketing())) {
+            if !state.may_write_first(state.is_marketing(&message.content.draft, self.catalogue)) {
                 state.drop_scheduled(message, DropReason::OptedOut);
             }
         }

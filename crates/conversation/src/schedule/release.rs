@@ -73,6 +73,10 @@ impl State {
         Some((self.thread.rules().template)(&serde_json::from_str(template).unwrap_or_default(), catalogue))
     }
 
+    pub(crate) fn is_marketing(&self, draft: &Draft, catalogue: Catalogue) -> bool {
+        matches!(self.filled(draft, catalogue), Some(Ok(filled)) if filled.is_marketing())
+    }
+
     fn judge(&mut self, message: &Scheduled, is_marketing: bool, params: &Params) -> Verdict {
         let (now, zone) = (self.now, params.zone());
         if !self.may_write_first(is_marketing) {
