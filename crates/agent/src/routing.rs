@@ -59,7 +59,10 @@ impl Turn {
             || !opens
             || self.routing.routes.is_empty()
             || self.route().is_some()
-            || input.unread.iter().any(|entry| entry.booking.is_some())
+            || input
+                .unread
+                .iter()
+                .any(|entry| entry.booking.is_some() || entry.consent.is_some_and(|consent| consent.stops))
         {
             return None;
         }

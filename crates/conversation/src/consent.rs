@@ -1,10 +1,11 @@
 //! A contact who has asked the business to stop writing first. Their questions are still answered.
 
+use recado_channels::Catalogue;
 use recado_guardrails::phrases;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::Consent;
+use recado_types::conversation::{Consent, Entry, RichContent};
 use recado_types::history::Message;
-use recado_types::scheduling::{OptOutScope, OptOutSource};
+use recado_types::scheduling::{Draft, OptOutScope, OptOutSource};
 
 use crate::{State, history};
 
@@ -13,11 +14,13 @@ const LONGEST_WORD: usize = 32;
 /// People also give up a booking in these words: "Ich möchte mich abmelden", "denme de baja".
 const WITHDRAWING: &str =
     "abmelden,abmeldung,abmalde,mich ab,austragen,mich aus,de baja,la baja,bajenme,take me off,remove me";
+/// Unless they go on to say what they leave.
+const FROM_WHAT: &str = "von,vom,newsletter,liste,verteiler,baja de,baja del,bajenme de,from,off the,off this,off your";
 
 /// A word on its own is the keyword that businesses advertise.
 pub(crate) fn may_give_up_a_booking(text: &str) -> bool {
-    text.split_whitespace().nth(1).is_some()
-        && phrases::contains(text, &Vec::from_iter(WITHDRAWING.split(',').map(str::to_owned)))
+    let has = |listed: &str| phrases::contains(text, &Vec::from_iter(listed.split(',').map(str::to_owned)));
+    text.split_whitespace().nth(1).is_some() && has(WITHDRAWING) && !has(FROM_WHAT)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -76,6 +79,12 @@ impl State {
             Some(OptOutScope::Marketing) => !is_marketing,
             None => true,
         }
+    }
+
+    /// Whether it is a marketing template.
+    pub(crate) fn is_an_offer(&self, entry: &Entry, catalogue: Catalogue) -> bool {
+        let Some(RichContent::Template(template)) = &entry.rich else { return false };
+        self.is_marketing(&Draft::Template(template.clone()), catalogue)
     }
 
     pub(crate) fn require_consent(&mut self, is_marketing: bool) -> Result<(), StoreError> {

@@ -3,8 +3,7 @@
 use recado_channels::Catalogue;
 use recado_guardrails::writes;
 use recado_types::common::{StoreError, Timestamp};
-use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, RichContent, Source, Utterance};
-use recado_types::scheduling::Draft;
+use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
 
 use crate::history::keep_last_questions;
 use crate::{Settlement, State, StoredEntry};
@@ -53,13 +52,7 @@ impl State {
             return Err(StoreError::conflict("already_retried", "This message has been sent again already."));
         }
         if self.writes_first(entry.source, entry.kind) {
-            let is_marketing = match &entry.rich {
-                Some(RichContent::Template(template)) => {
-                    self.is_marketing(&Draft::Template(template.clone()), catalogue)
-                }
-                _ => false,
-            };
-            self.require_consent(is_marketing)?;
+            self.require_consent(self.is_an_offer(&entry, catalogue))?;
         }
         let expires_at = entry.booking.as_ref().map(|booking| self.last_moment_to_remind_of(booking)).transpose()?;
         let again = Utterance { kind: entry.kind, text: entry.text, rich: entry.rich, for_model: false };

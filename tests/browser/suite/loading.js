@@ -25,7 +25,7 @@ export function loading() {
     await visit(key, async (page) => {
       const choose = () => page.locator("#files").setInputFiles(file("menu.pdf", "%PDF-1.4"));
       await beforeTheScript(page, "/portal/files", choose);
-      await sees(page, "Uploaded");
+      await sees(page, /^Uploaded$/);
       assert.equal(await page.locator("#uploads li").count(), 1);
       assert.equal((await api("GET", "/v1/assets")).data.length, 1);
     });

@@ -26,7 +26,7 @@ async function withLink(steps, refusals = []) {
 async function openDialog(page) {
   await press(page, "Continue with Facebook");
   await sees(page, /Go on in Meta's window|Ready\./);
-  if (await page.getByText("Ready.").count()) await press(page, "Continue with Facebook");
+  if (await page.getByText(/Ready\./).count()) await press(page, "Continue with Facebook");
   await sees(page, "Go on in Meta's window");
   return page.evaluate(() => window.logins.at(-1).options);
 }

@@ -57,6 +57,8 @@ export function writingFirst() {
       assert.equal(await page.locator("[open] .bubble").textContent(), text);
       await press(page, "Enviar");
       await page.locator("#messages .person .bubble", { hasText: text }).waitFor();
+      // The new page's script restores the draft.
+      await page.waitForLoadState();
       assert.equal(await field(page, "Tu respuesta").inputValue(), "Para después");
       await until("the template", () =>
         outside.sent.some(({ template }) => /<b>martes/.test(JSON.stringify(template))),

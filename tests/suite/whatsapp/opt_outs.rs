@@ -4,6 +4,18 @@ async fn writes_first(clinic: &Clinic, contact: &str) -> Response {
     clinic.writes_first(json!({"contact": contact, "template": any_reminder()})).await
 }
 
+async fn add_reminder_and_offer(clinic: &Clinic) {
+    add_reminder_template(clinic).await;
+    clinic.cloud.add_template(
+        json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}),
+    );
+}
+
+fn marketing_setting(clinic: &Clinic, value: &str, ago: i64) -> Value {
+    let item = json!({"wa_id": "5491155550100", "category": "marketing_messages", "value": value, "timestamp": clinic.server.now() - ago});
+    envelope("user_preferences", json!({"user_preferences": [item]}))
+}
+
 #[tokio::test]
 async fn a_stop_word_in_any_language_is_confirmed_with_no_model_and_start_undoes_it() {
     let clinic = Clinic::open().await;
@@ -134,10 +146,7 @@ async fn a_late_stop_does_not_undo_a_later_start() {
 #[tokio::test]
 async fn metas_setting_stops_marketing_only() {
     let clinic = Clinic::open().await;
-    add_reminder_template(&clinic).await;
-    clinic.cloud.add_template(
-        json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}),
-    );
+    add_reminder_and_offer(&clinic).await;
     let offer = json!({"contact": ANA, "template": {"name": "oferta", "language": "es"}});
     for template in [&offer["template"], &any_reminder()] {
         clinic
@@ -145,11 +154,7 @@ async fn metas_setting_stops_marketing_only() {
             .await
             .expect(201);
     }
-    let setting = |value: &str, ago: i64| {
-        let item = json!({"wa_id": "5491155550100", "category": "marketing_messages", "value": value, "timestamp": clinic.server.now() - ago});
-        envelope("user_preferences", json!({"user_preferences": [item]}))
-    };
-    let stop = setting("stop", 60);
+    let stop = marketing_setting(&clinic, "stop", 60);
 
     clinic.webhook(&stop).await.expect(200);
 
@@ -157,7 +162,7 @@ async fn metas_setting_stops_marketing_only() {
     assert_eq!(scheduled(&clinic, "scheduled").await.len(), 1);
     assert!(clinic.writes_first(offer.clone()).await.expect(409)["detail"].text().contains("marketing"));
     writes_first(&clinic, ANA).await.expect(201);
-    clinic.webhook(setting("resume", 30)).await.expect(200);
+    clinic.webhook(marketing_setting(&clinic, "resume", 30)).await.expect(200);
     clinic.webhook(&stop).await.expect(200);
     clinic.writes_first(offer).await.expect(201);
 }
@@ -165,24 +170,35 @@ async fn metas_setting_stops_marketing_only() {
 #[tokio::test]
 async fn after_metas_setting_a_failed_offer_is_not_sent_again_and_a_failed_reminder_is() {
     let clinic = Clinic::open().await;
-    add_reminder_template(&clinic).await;
-    clinic.cloud.add_template(
-        json!({"name": "oferta", "category": "MARKETING", "components": [{"type": "BODY", "text": "2x1"}]}),
-    );
+    add_reminder_and_offer(&clinic).await;
     let ana = clinic.ana();
     clinic.cloud.will([Fate::Refused(131026), Fate::Refused(131026)]);
     for template in [json!({"name": "oferta", "language": "es"}), any_reminder()] {
         clinic.writes_first(json!({"contact": ANA, "template": template})).await.expect(201);
         ana.idle().await;
     }
-    let item = json!({"wa_id": "5491155550100", "category": "marketing_messages", "value": "stop", "timestamp": clinic.server.now()});
-    clinic.webhook(envelope("user_preferences", json!({"user_preferences": [item]}))).await.expect(200);
+    clinic.webhook(marketing_setting(&clinic, "stop", 0)).await.expect(200);
 
     let [offer, reminder] = ana.entries("BUSINESS_API").await.try_into().unwrap();
     let retry = |entry: &Value| format!("messages/{}/retry", entry["id"].text());
 
     assert_eq!(ana.action(&retry(&offer), json!({})).await.expect(409)["code"], "opted_out");
     ana.action(&retry(&reminder), json!({})).await.expect(201);
+}
+
+#[tokio::test]
+async fn metas_setting_withdraws_an_offer_that_waits_in_the_outbox_and_leaves_a_reminder() {
+    let clinic = Clinic::open().await;
+    add_reminder_and_offer(&clinic).await;
+    clinic.cloud.will([Fate::Refused(190)]);
+    writes_first(&clinic, ANA).await.expect(201);
+    until("the send to be held", async || !clinic.events("message.failed").await.is_empty()).await;
+    clinic.writes_first(json!({"contact": ANA, "template": {"name": "oferta", "language": "es"}})).await.expect(201);
+
+    clinic.webhook(marketing_setting(&clinic, "stop", 0)).await.expect(200);
+
+    let [reminder, offer] = clinic.ana().entries("BUSINESS_API").await.try_into().unwrap();
+    assert!(reminder["status"] == "sending" && offer["error"].text().contains("opted out"), "{reminder} {offer}");
 }
 
 #[tokio::test]

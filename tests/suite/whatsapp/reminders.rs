@@ -227,9 +227,12 @@ async fn a_reminder_that_meta_keeps_refusing_does_not_leave_at_night() {
     let Some(clinic) = on_friday(&[1440]).await else { return };
     let ana = clinic.ana();
     does(&clinic, "book", json!({"start": "2027-03-27 20:50"})).await;
-    clinic.cloud.will(vec![Fate::Refused(131016); 50]);
+    clinic.cloud.will([vec![Fate::Refused(131016); 3], vec![Fate::Refused(131057); 47]].concat());
     clinic.server.advance(seconds(&json!("2027-03-26T19:51:00Z")) - clinic.server.now()).await;
-    until("an attempt", async || clinic.cloud.attempts().len() > 1).await;
+    // Moving the clock kills the server, which must be between attempts. The fourth is followed by a long pause.
+    until("four attempts", async || clinic.cloud.attempts().len() > 4).await;
+    let error = async || ana.entries("BUSINESS_API").await[0]["error"].to_string();
+    until("the fourth refusal to be stored", async || error().await.contains("131057")).await;
 
     go_to(&clinic, "2027-03-26T20:00:00Z").await;
 
@@ -477,10 +480,17 @@ async fn a_stop_that_may_mean_cancelling_the_booking_is_heeded_and_reaches_the_m
         assert!(told.contains("may have meant to cancel"), "{told}");
         ana.asks("START").await;
     }
-    for words in ["BAJA", "No me escriban más"] {
+    for words in ["BAJA", "No me escriban más", "Quiero darme de baja de las promociones"] {
         assert_eq!(ana.asks(words).await, [notice("opted_out")], "{words}");
         ana.asks("START").await;
     }
+
+    let routes = json!({"routes": [{"name": "turnos", "label": "Turnos", "prompt": "Turnos."}]});
+    clinic.publish(json!({"tools": ["book", "move", "cancel"], "routing": routes})).await;
+    clinic.set_params(json!({"wizardEnabled": true})).await;
+    ana.action("reset-messages", json!({"reason": "test"})).await.ok();
+    clinic.model.will([says("¿También el turno?")]);
+    assert!(ana.asks("Quiero darme de baja").await.concat().contains("¿También el turno?"), "it gets past the menu");
 }
 
 #[tokio::test]

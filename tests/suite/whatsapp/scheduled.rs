@@ -22,7 +22,7 @@ async fn a_message_goes_at_its_time_even_at_night_and_its_key_replaces_the_earli
     assert_eq!(clinic.api.list("/v1/scheduled-messages?contact=%2B541155550100").await, std::slice::from_ref(&second));
     assert_eq!(clinic.api.get(&path(&first)).await.expect(200)["reason"], "replaced");
     clinic.api.get(&path(&deleted)).await.expect(404);
-    go_to(&clinic, "2027-03-08T23:01:00Z").await;
+    go_to(&clinic, second["send_at"].text()).await;
     assert_eq!((templates_to(&ana), templates_to(&bruno)), (vec!["Ana|martes|10:00".to_owned()], vec![]));
     assert_eq!(clinic.api.delete(&path(&second)).await.expect(409)["code"], "already_sent");
     ana.asks("¿Qué turno?").await;

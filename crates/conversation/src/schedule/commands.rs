@@ -1,5 +1,7 @@
 //! The commands about what is scheduled.
 
+use std::collections::HashSet;
+
 use recado_channels::Catalogue;
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::Contact;
@@ -123,6 +125,11 @@ impl Command for HeedOptOut<'_> {
         }
         if !state.may_write_first(false) {
             state.withdraw(OPTED_OUT, StoredEntry::is_unasked_for);
+        } else if !state.may_write_first(true) {
+            let sends = state.entries.iter().map(|send| &send.entry);
+            let offers = sends.filter(|entry| state.is_an_offer(entry, self.catalogue));
+            let offers: HashSet<String> = offers.map(|entry| entry.id.clone()).collect();
+            state.withdraw(OPTED_OUT, |send| offers.contains(&send.entry.id));
         }
     }
 }
