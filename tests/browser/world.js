@@ -70,6 +70,15 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 export const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
 export const field = (page, label) => page.getByLabel(label, { exact: true });
 export const sees = (page, text) => page.getByText(text).first().waitFor();
+
+/** Unlike a click, typing and choosing do not wait for the page to be drawn, which it is once its script has run. */
+async function drawnField(page, label) {
+  await field(page, label).waitFor();
+  await page.waitForLoadState("domcontentloaded");
+  return field(page, label);
+}
+
+export const choose = async (page, label, option) => (await drawnField(page, label)).selectOption(option);
 export const fill = async (page, values) => {
-  for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
+  for (const [label, value] of Object.entries(values)) await (await drawnField(page, label)).fill(value);
 };

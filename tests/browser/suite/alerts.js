@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ANA, EMERGENCY, atDesk, newClinic, open } from "../desk.js";
 import { pagerTool } from "../tools.js";
-import { field, fill, follow, outside, press, sees, visit } from "../world.js";
+import { choose, field, fill, follow, outside, press, sees, visit } from "../world.js";
 
 const COMPLAINT = "An emergency could reach nobody";
 
@@ -24,7 +24,7 @@ export function alerts() {
       await sees(page, "The test failed");
 
       await follow(page, "Edit");
-      await field(page, "Send by").selectOption("tool");
+      await choose(page, "Send by", "tool");
       await fill(page, { "Minutes to wait": "5" });
       await press(page, "Save");
       await sees(page, "Possible emergency · After 5 min");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ACCESS_TOKEN, MODEL_KEY } from "../outside.js";
 import { openClinic, until } from "../recado.js";
-import { field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
+import { choose, field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
 
 export function building() {
   it("a new tenant builds an agent from sandbox tools and books in the playground", async () => {
@@ -154,7 +154,7 @@ export function building() {
       const connect = async (address) => {
         await field(page, "The calendar's own address").fill(address);
         await field(page, "Password or app password").fill("app-password-1");
-        await field(page, "Provider").selectOption("openai");
+        await choose(page, "Provider", "openai");
         await press(page, "Connect");
       };
       await connect("http://cloud.example/visits/");
@@ -295,7 +295,7 @@ export function building() {
       assert.equal(await page.locator("tbody tr").count(), 23);
       await follow(page, "find_order");
       await follow(page, "Edit");
-      await field(page, "Ask this agent's model for advice").selectOption("Reception · demo-model");
+      await choose(page, "Ask this agent's model for advice", "Reception · demo-model");
       await press(page, "Check and build the schema");
       await sees(page, "Say what an order's number looks like.");
       await fill(page, { URL: `${outside.url}/erp/last` });

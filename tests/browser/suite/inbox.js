@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { MARKUP } from "../outside.js";
 import { openClinic, until } from "../recado.js";
-import { field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
+import { choose, field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
 
 export function inbox() {
   it("an urgent message appears without a reload, is answered by hand on a phone, and is reactivated", async () => {
@@ -137,7 +137,7 @@ export function inbox() {
         "1",
       ]);
       await follow(page, "Events");
-      await field(page, "Type of event").selectOption("Agent muted");
+      await choose(page, "Type of event", "Agent muted");
       await page.waitForURL(/thread.muted/);
       assert.deepEqual(await page.locator("td .badge").allTextContents(), ["Agent muted"]);
       await follow(page, "Conversation");
