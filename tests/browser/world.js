@@ -69,6 +69,7 @@ export async function visit(key, steps, { refusals = [], stubs = [], ...options 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 export const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
 export const field = (page, label) => page.getByLabel(label, { exact: true });
+export const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
 export const sees = (page, text) => page.getByText(text).first().waitFor();
 
 /** Unlike a click, typing and choosing do not wait for the page to be drawn, which it is once its script has run. */

@@ -3,9 +3,8 @@ import { it } from "node:test";
 import { addBase, LONG_LIST, priceRows } from "../library.js";
 import { FILES, MARKUP } from "../outside.js";
 import { openClinic } from "../recado.js";
-import { field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
+import { field, file, fill, follow, outside, press, recado, sees, visit } from "../world.js";
 
-const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
 const row = (page, list, ...texts) =>
   texts.reduce((rows, hasText) => rows.filter({ hasText }), page.locator(`${list} li`)).waitFor({ timeout: 90_000 });
 /** Also waits for the next page's script, which a file or a refusal needs. */

@@ -1,7 +1,7 @@
 // On a slow connection, a page arrives well before its script.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { field, recado, sees, visit } from "../world.js";
+import { field, file, recado, sees, visit } from "../world.js";
 
 /** Runs `steps` on a page whose script has not arrived, and then lets it through. */
 async function beforeTheScript(page, address, steps) {
@@ -12,12 +12,6 @@ async function beforeTheScript(page, address, steps) {
   await steps().finally(release);
   await page.waitForLoadState();
 }
-
-const file = (name, text) => ({
-  name,
-  mimeType: "application/octet-stream",
-  buffer: Buffer.from(text),
-});
 
 export function loading() {
   it("a file that was chosen before the script arrived is uploaded, once", async () => {

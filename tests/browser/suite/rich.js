@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ANA, atDesk, newClinic, open } from "../desk.js";
 import { PICTURE, PLACE_PROMPT, addPhoto } from "../outbound.js";
-import { field, fill, follow, outside, press, sees, visit } from "../world.js";
+import { field, file, fill, follow, outside, press, sees, visit } from "../world.js";
 
-const upload = (page, name, buffer) =>
-  page.locator("#files").setInputFiles({ name, buffer, mimeType: "application/octet-stream" });
+const upload = (page, name, content) => page.locator("#files").setInputFiles(file(name, content));
 
 export function rich() {
   it("the inbox shows choices, a place and an asset, and only links to a tool's file", async () => {

@@ -139,8 +139,9 @@ impl inbox::Guest for Store {
 
     async fn queue_retry(tenant: String, thread_id: String, entry_id: String) -> Result<Queued> {
         let entry = db::write(&tenant, |tx| {
-            let thread = load(tx, &tenant, Find::Id(&thread_id), &Wants::default())?.pop();
-            let number_id = thread.ok_or_else(|| StoreError::not_found("thread"))?.channel_id;
+            let sql = "SELECT channel_id FROM threads WHERE id = ?1 AND tenant_id = ?2";
+            let number_id: String =
+                tx.value(sql, params![thread_id, tenant])?.ok_or_else(|| StoreError::not_found("thread"))?;
             let retry = Retry { entry_id: &entry_id, catalogue: &configuration::catalogue(tx, &number_id) };
             on_existing(tx, &tenant, &thread_id, &retry)?
         })

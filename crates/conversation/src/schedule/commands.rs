@@ -37,8 +37,7 @@ impl Command for AddScheduled<'_> {
     fn run(&self, state: &mut State) -> Self::Reply {
         state.recognise(self.contact, false);
         state.assign();
-        let filled = state.filled(&self.content.draft, self.catalogue);
-        state.require_consent(matches!(filled, Some(Ok(filled)) if filled.is_marketing()))?;
+        state.require_consent(state.is_marketing(&self.content.draft, self.catalogue))?;
         if state.waiting().len() >= MOST_SCHEDULED {
             let detail = format!("{MOST_SCHEDULED} messages are scheduled for this contact. Delete one first.");
             return Err(StoreError::conflict("full", detail));
