@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 const SEND_FILE: &str = "send_file";
 /// Their `text` is the reply.
-const QUESTIONS: [&str; 3] = ["offer_choices", "request_location", "request_phone"];
+const REPLIES: [&str; 4] = ["offer_choices", "request_location", "request_phone", "end_call"];
 /// Replays compare these, and saved scenarios expect them.
 const DEEDS: [&str; 6] =
     ["ask_staff", "stop_messages", SEND_FILE, "send_location", "request_location", "request_phone"];
-/// A handoff shows as a mute, a search is made anew, and choices are a way to word a reply.
-const OTHERS: [&str; 3] = ["escalate_to_human", "search_knowledge", "offer_choices"];
+/// A handoff shows as a mute, a search is made anew, and choices and a goodbye are ways to word a reply.
+const OTHERS: [&str; 4] = ["escalate_to_human", "search_knowledge", "offer_choices", "end_call"];
 
 pub fn exists(slug: &str) -> bool {
     DEEDS.contains(&slug) || OTHERS.contains(&slug)
@@ -33,7 +33,7 @@ pub fn gist(call: &ToolCall) -> Value {
 
 /// The reply, if a call was the reply. Without `text`, it has the words that came with the call.
 pub fn question(run: &Run, with_the_call: &str) -> Option<String> {
-    let call = run.tool_calls.last().filter(|call| is_called(call) && QUESTIONS.contains(&call.tool.as_str()))?;
+    let call = run.tool_calls.last().filter(|call| is_called(call) && REPLIES.contains(&call.tool.as_str()))?;
     let text = call.arguments["text"].as_str().map(str::trim).filter(|text| !text.is_empty()).unwrap_or(with_the_call);
     let choices = call.arguments["choices"].as_array().into_iter().flatten();
     let labels =

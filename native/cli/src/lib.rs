@@ -4,6 +4,7 @@
 mod output;
 mod apply;
 mod built_in;
+mod channels;
 mod commands;
 mod doctor;
 mod history;
@@ -67,10 +68,14 @@ pub enum Command {
     #[command(after_help = "Examples:\n  recado numbers\n  RECADO_PIN=123456 recado numbers connect +34600000001\n  \
         recado numbers link --name 'Clínica Norte'")]
     Numbers(numbers::Options),
+    /// List web chats, phone lines and Meta's other channels, and show what to paste where
+    #[command(after_help = "Examples:\n  recado channels\n  recado channels show site\n  \
+        recado channels rotate-key phone")]
+    Channels(commands::channels::Options),
     /// List, create and delete tenants, as the operator
     #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
     Tenants(tenants::Options),
-    /// Check model keys, numbers, reminders, secrets, alerts, documents and the tick, and say how to mend each
+    /// Check model keys, numbers, channels, reminders, secrets, alerts, documents and the tick, and say how to mend each
     #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]
     Doctor(doctor::Options),
     /// Print a shell's completion script
@@ -107,6 +112,7 @@ async fn dispatch(command: Command, mut program: clap::Command) -> Result<bool> 
         Command::Chat(options) => chat::run(options).await?,
         Command::Threads(options) => threads::run(options).await?,
         Command::Events(options) => events::run(options).await?,
+        Command::Channels(options) => commands::channels::run(options).await?,
         Command::Tenants(options) => tenants::run(options).await?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -79,6 +79,7 @@ impl Stage {
             agent_version_id: setting.version_id.to_owned(),
             scope: Scope::Tenant,
             phone_number_id: None,
+            channel_id: None,
             contact: None,
             active: Some(false),
             rollout: None,

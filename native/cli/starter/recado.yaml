@@ -24,10 +24,17 @@ bindings:
     # secrets:
     #   erp_key: ${ERP_KEY}
 
-# Who is told when a thread needs a person. Have one before you add a number: `recado doctor` checks.
+# Who is told when a thread needs a person. Have one before you go live: `recado doctor` checks.
 # alerts:
 #   - name: staff
 #     to: { push: true }
+
+# A chat for your site needs no other account. Give a binding `channel: site` to answer it.
+# channels:
+#   - name: site
+#     kind: web
+#     config:
+#       allowed_origins: [https://www.example.com]
 
 # numbers:
 #   - number: "+1 202 555 0199"

@@ -5,6 +5,7 @@ mod alerts;
 mod apply;
 mod assets;
 mod backups;
+mod channels;
 mod checking;
 mod examples;
 mod files;
@@ -149,7 +150,16 @@ async fn new_tenant(server: &Server) -> String {
 /// Every record of a tenant's configuration, with its ids and times.
 async fn configuration(api: &Api) -> Value {
     let mut all = json!({});
-    for kind in ["agents", "agent-tools", "agent-bindings", "llm-providers", "connections", "phone-numbers", "alerts"] {
+    for kind in [
+        "agents",
+        "agent-tools",
+        "agent-bindings",
+        "llm-providers",
+        "connections",
+        "phone-numbers",
+        "channels",
+        "alerts",
+    ] {
         all[kind] = api.list(&format!("/v1/{kind}")).await.into();
     }
     all

@@ -141,7 +141,9 @@ async fn every_command_has_an_example_a_completion_and_a_place_in_the_manual() {
     let desk = Desk { folder: Folder::temporary(), environment: Vec::new() };
     let manual = std::fs::read_to_string(repo_root().join("docs/cli.md")).unwrap();
     let completions = desk.run("completions fish").await.ok().out;
-    for name in "init apply export test replay rollout promote rollback chat threads events tenants doctor".split(' ') {
+    for name in
+        "init apply export test replay rollout promote rollback chat threads events channels tenants doctor".split(' ')
+    {
         desk.run(&format!("{name} --help")).await.ok().says(&format!("\n  recado {name}")).says("--json");
         assert!(
             completions.contains(&format!("-a \"{name}\"")) && manual.contains(&format!("recado {name}")),

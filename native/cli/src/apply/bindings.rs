@@ -3,32 +3,31 @@
 use anyhow::Result;
 use recado_api::UNMADE_ID;
 use recado_api::bindings::{Binding, CreateBinding, SetSecrets, UpdateBinding};
-use recado_api::phone_numbers::PhoneNumber;
 use recado_api::versions::FindVersion;
 use serde_json::{Value, json};
 
 use super::resource::{Comparison, compare, replacing};
-use super::settings::{Known, same_contact};
-use super::targets::{Target, require_distinct};
+use super::settings::same_contact;
+use super::targets::{Lines, Target, require_distinct};
 use super::{Action, Pass, Reach};
 use crate::json;
 use crate::project::{self, Item, MASK, is_mask};
 
-const FIELDS: [&str; 7] = ["name", "scope", "phone_number_id", "contact", "active", "params", "reglas"];
+const FIELDS: [&str; 8] = ["name", "scope", "phone_number_id", "channel_id", "contact", "active", "params", "reglas"];
 
 impl Pass<'_> {
     pub(super) async fn bindings(
         &mut self,
         declared: &[Item<project::Binding>],
-        numbers: &Known<PhoneNumber>,
+        lines: &Lines,
         mut stored: Vec<Binding>,
     ) -> Result<()> {
         require_distinct(declared)?;
         // Those being switched off go first, since two active bindings cannot share a target.
         let (off, on): (Vec<_>, Vec<_>) = declared.iter().partition(|item| item.fields.active == Some(false));
         for item in off.into_iter().chain(on) {
-            self.make_way(item, declared, numbers, &mut stored).await?;
-            self.binding(item, numbers, stored.iter().find(|binding| binding.name == item.name)).await?;
+            self.make_way(item, declared, lines, &mut stored).await?;
+            self.binding(item, lines, stored.iter().find(|binding| binding.name == item.name)).await?;
             // Its old target is free from here on.
             stored.retain(|binding| binding.name != item.name);
         }
@@ -39,15 +38,10 @@ impl Pass<'_> {
         Ok(())
     }
 
-    async fn binding(
-        &mut self,
-        item: &Item<project::Binding>,
-        numbers: &Known<PhoneNumber>,
-        old: Option<&Binding>,
-    ) -> Result<()> {
+    async fn binding(&mut self, item: &Item<project::Binding>, lines: &Lines, old: Option<&Binding>) -> Result<()> {
         let place = &item.place;
         let stored = old.map_or(Value::Null, |old| json::only(&json!(old), &FIELDS));
-        let Comparison { mut body, mut diff, .. } = compare(&declaration(item, numbers, old)?, &stored, place)?;
+        let Comparison { mut body, mut diff, .. } = compare(&declaration(item, lines, old)?, &stored, place)?;
         self.require_provider(
             &body["params"]["transcription"]["provider"],
             &place.field("params.transcription.provider"),
@@ -134,16 +128,26 @@ impl Pass<'_> {
 }
 
 /// The binding in the API's terms.
-fn declaration(item: &Item<project::Binding>, numbers: &Known<PhoneNumber>, old: Option<&Binding>) -> Result<Value> {
+fn declaration(item: &Item<project::Binding>, lines: &Lines, old: Option<&Binding>) -> Result<Value> {
     let mut fields = json!(item.fields);
     fields["active"] = item.fields.active.unwrap_or(true).into();
     fields["scope"] = match (&item.fields.number, &item.fields.contact) {
+        (None, None) if item.fields.channel.is_some() => "channel".into(),
+        _ if item.fields.channel.is_some() => {
+            return Err(item.place.field("channel").error("cannot have a `number` or a `contact` beside it"));
+        }
         (None, None) => "tenant".into(),
         (Some(_), None) => "phone_number".into(),
         (Some(_), Some(_)) => "conversation".into(),
         (None, Some(_)) => return Err(item.place.field("contact").error("needs a `number` beside it")),
     };
-    let Target { number, contact } = Target::of(item)?;
+    let (Target { number, contact, channel }, Lines { numbers, channels }) = (Target::of(item)?, lines);
+    if let Some(name) = channel {
+        let stored = channels.stored.iter().find(|stored| stored.name == name);
+        let id = stored.map(|stored| stored.id.as_str()).or(channels.unmade.contains(&name).then_some(UNMADE_ID));
+        let unknown = || item.place.field("channel").error("is neither under `channels` nor on the server");
+        fields["channel_id"] = id.ok_or_else(unknown)?.into();
+    }
     if let Some(number) = number {
         let stored = numbers.stored.iter().find(|stored| same_contact(&stored.number, &number));
         let unmade = numbers.unmade.iter().any(|unmade| same_contact(unmade, &number)).then_some(UNMADE_ID);

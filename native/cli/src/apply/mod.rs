@@ -5,11 +5,13 @@ pub mod agents;
 mod alerts;
 mod assets;
 mod bindings;
+mod channels;
 pub mod knowledge;
 pub mod numbers;
 mod resource;
 mod sent_secrets;
 mod settings;
+mod spelling;
 mod targets;
 mod templates;
 mod tools;
@@ -21,12 +23,13 @@ use anyhow::Result;
 use console::style;
 use recado_api::versions::Version;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::knowledge::Listed;
 pub use self::resource::expand;
 use self::sent_secrets::SentSecrets;
 pub use self::settings::same_contact;
+use self::targets::Lines;
 use crate::output;
 use crate::project::{Project, Tenant};
 use crate::remote::{Account, Remote};
@@ -102,6 +105,8 @@ pub struct Pass<'a> {
     refusals: Vec<String>,
     /// What the server shows only once, or what the user must pass on.
     notes: Vec<String>,
+    /// As the server made them, so with a voice channel's key.
+    new_channels: Vec<Value>,
     /// By agent's name. In a pass that does not write, a version that is yet to be made is absent.
     pub versions: HashMap<String, Version>,
     /// By binding's name.
@@ -112,7 +117,7 @@ impl<'a> Pass<'a> {
     pub fn new(project: &'a Project, account: &'a Account, reach: Reach, writes: bool) -> Self {
         let sent = SentSecrets::new(&project.folder, &account.key);
         let (takes_over, providers, changes, warnings, notes, versions) = Default::default();
-        let (prunes, failures, refusals, listed) = Default::default();
+        let (prunes, failures, refusals, new_channels, listed) = Default::default();
         Self {
             project,
             account,
@@ -127,6 +132,7 @@ impl<'a> Pass<'a> {
             failures,
             refusals,
             notes,
+            new_channels,
             versions,
             listed,
         }
@@ -145,7 +151,8 @@ impl<'a> Pass<'a> {
             }
             if self.reach != Reach::Nobody {
                 let numbers = self.numbers(&tenant.numbers).await?;
-                self.bindings(&tenant.bindings, &numbers, live).await?;
+                let channels = self.channels(&tenant.channels).await?;
+                self.bindings(&tenant.bindings, &Lines { numbers, channels }, live).await?;
                 self.alerts(tenant).await?;
             }
             Ok(())
@@ -194,7 +201,7 @@ pub async fn run(options: Options) -> Result<bool> {
     let progress = output::progress(accounts.len(), if options.dry_run { "Comparing" } else { "Applying" });
     let (mut changes, mut warnings, mut failures, mut notes, mut outcome) =
         (Vec::new(), project.warnings.clone(), Vec::new(), Vec::new(), Ok(()));
-    let mut refusals = Vec::new();
+    let (mut refusals, mut new_channels) = (Vec::new(), Vec::new());
     for (account, tenant) in &accounts {
         let mut pass = Pass::new(&project, account, reach, !options.dry_run);
         (pass.takes_over, pass.prunes) = (options.take_over, options.prune);
@@ -211,6 +218,7 @@ pub async fn run(options: Options) -> Result<bool> {
         failures.extend(pass.failures);
         refusals.extend(pass.refusals);
         notes.extend(pass.notes);
+        new_channels.extend(pass.new_channels);
         if outcome.is_err() {
             break;
         }
@@ -227,6 +235,7 @@ pub async fn run(options: Options) -> Result<bool> {
     if options.remote.json {
         output::json(&json!({
             "dry_run": options.dry_run, "changes": changes, "warnings": warnings, "failures": failures, "notes": notes,
+            "new_channels": new_channels,
         }))?;
     } else if outcome.is_ok() {
         match (changes.len(), options.dry_run) {

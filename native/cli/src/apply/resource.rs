@@ -148,7 +148,7 @@ impl Pass<'_> {
                 }
                 require_secrets_if_moved(&stored, &body, &item.place)?;
                 let mut patch = replacing(&stored, &body);
-                // A number's config is edited field by field.
+                // A number's or a channel's config is edited field by field.
                 if stored["config"].is_object() {
                     patch["config"] = replacing(&stored["config"], &body["config"]);
                 }

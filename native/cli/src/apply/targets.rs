@@ -1,7 +1,8 @@
-//! Only one active binding may serve a target: the tenant, a number, or one contact on a number.
+//! Only one active binding may serve a target: the tenant, a number, one contact on a number, or a channel.
 
 use anyhow::Result;
 use recado_api::bindings::{Binding, UpdateBinding};
+use recado_api::channels::Channel;
 use recado_api::phone_numbers::PhoneNumber;
 use serde_json::json;
 
@@ -10,9 +11,16 @@ use super::{Action, Pass};
 use crate::project::{self, Item, environment};
 use crate::yaml::Text;
 
+/// What a binding can answer on.
+pub struct Lines {
+    pub numbers: Known<PhoneNumber>,
+    pub channels: Known<Channel>,
+}
+
 pub struct Target {
     pub number: Option<String>,
     pub contact: Option<String>,
+    pub channel: Option<String>,
 }
 
 impl Target {
@@ -21,7 +29,11 @@ impl Target {
         let expand = |field, typed: &Option<Text>| {
             typed.as_ref().map(|typed| environment::expand_at(&typed.0, &item.place.field(field))).transpose()
         };
-        Ok(Self { number: expand("number", &item.fields.number)?, contact: expand("contact", &item.fields.contact)? })
+        Ok(Self {
+            number: expand("number", &item.fields.number)?,
+            contact: expand("contact", &item.fields.contact)?,
+            channel: expand("channel", &item.fields.channel)?.map(|name| name.trim().to_owned()),
+        })
     }
 
     /// `None` for an inactive one.
@@ -29,9 +41,14 @@ impl Target {
         Ok(Some(Self::of(item)?).filter(|_| item.fields.active != Some(false)))
     }
 
-    fn stored(binding: &Binding, numbers: &Known<PhoneNumber>) -> Self {
-        let number = numbers.stored.iter().find(|number| Some(&number.id) == binding.phone_number_id.as_ref());
-        Self { number: number.map(|number| number.number.clone()), contact: binding.contact.clone() }
+    fn stored(binding: &Binding, lines: &Lines) -> Self {
+        let channel = lines.channels.stored.iter().find(|channel| Some(&channel.id) == binding.channel_id.as_ref());
+        let number = lines.numbers.stored.iter().find(|number| Some(&number.id) == binding.phone_number_id.as_ref());
+        Self {
+            number: number.map(|number| number.number.clone()),
+            contact: binding.contact.clone(),
+            channel: channel.map(|channel| channel.name.clone()),
+        }
     }
 
     fn is(&self, other: &Self) -> bool {
@@ -39,7 +56,7 @@ impl Target {
             (Some(left), Some(right)) => same_contact(left, right),
             _ => left == right,
         };
-        same(&self.number, &other.number) && same(&self.contact, &other.contact)
+        same(&self.number, &other.number) && same(&self.contact, &other.contact) && self.channel == other.channel
     }
 }
 
@@ -49,7 +66,7 @@ pub fn require_distinct(declared: &[Item<project::Binding>]) -> Result<()> {
         let Some(target) = Target::declared(item)? else { continue };
         if let Some((earlier, _)) = taken.iter().find(|(_, earlier)| earlier.is(&target)) {
             return Err(item.place.error(format!(
-                "answers the same contacts as {earlier}. Give one of them a `number`, or `active: false`."
+                "answers the same contacts as {earlier}. Give one of them another `number` or `channel`, or `active: false`."
             )));
         }
         taken.push((&item.name, target));
@@ -63,18 +80,18 @@ impl Pass<'_> {
         &mut self,
         item: &Item<project::Binding>,
         declared: &[Item<project::Binding>],
-        numbers: &Known<PhoneNumber>,
+        lines: &Lines,
         stored: &mut [Binding],
     ) -> Result<()> {
         let Some(target) = Target::declared(item)? else { return Ok(()) };
         let is_in_the_way =
-            |it: &&mut Binding| it.active && it.name != item.name && Target::stored(it, numbers).is(&target);
+            |it: &&mut Binding| it.active && it.name != item.name && Target::stored(it, lines).is(&target);
         let Some(holder) = stored.iter_mut().find(is_in_the_way) else { return Ok(()) };
         if !declared.iter().any(|own| own.name == holder.name) {
             if !self.takes_over {
                 return Err(item.place.error(format!(
                     "the binding {0} already answers these contacts, and is not in the project. Pass --take-over to \
-                     deactivate {0}, or give this one its name or a `number`.",
+                     deactivate {0}, or give this one its name, or another `number` or `channel`.",
                     holder.name
                 )));
             }

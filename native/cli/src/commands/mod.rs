@@ -1,5 +1,6 @@
 //! The commands that fit in one file each.
 
+pub mod channels;
 pub mod chat;
 pub mod events;
 pub mod export;

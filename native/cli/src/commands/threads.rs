@@ -61,7 +61,8 @@ pub async fn run(options: Options) -> Result<()> {
     if options.remote.json {
         return output::json(&json!({"thread": thread, "transcript": transcript, "scheduled": scheduled}));
     }
-    say!("{}: {}, {}", style(output::one_line(contact(&thread))).bold(), state(&thread), output::usd(thread.cost_usd));
+    let (who, channel) = (style(output::one_line(contact(&thread))).bold(), output::one_line(&thread.channel));
+    say!("{who}: {}, {}, on {channel}", state(&thread), output::usd(thread.cost_usd));
     for_staff(&thread).for_each(|line| say!("  {}", output::one_line(line)));
     for message in &scheduled {
         say!("  {} for {}: {}", message.kind.name(), output::time(message.send_at), output::one_line(&message.text));
@@ -113,14 +114,22 @@ async fn list(client: &Client, options: Options) -> Result<()> {
     }
     let rows = threads.iter().map(|thread| {
         let preview = thread.preview.chars().take(PREVIEW_CHARS).collect();
-        [thread.id.clone(), contact(thread), state(thread), output::time(thread.last_activity_at), preview]
+        [
+            thread.id.clone(),
+            thread.channel.clone(),
+            contact(thread),
+            state(thread),
+            output::time(thread.last_activity_at),
+            preview,
+        ]
     });
-    output::table(["THREAD", "CONTACT", "STATE", "LAST ACTIVE", "LAST SAID"], rows);
+    output::table(["THREAD", "CHANNEL", "CONTACT", "STATE", "LAST ACTIVE", "LAST SAID"], rows);
     Ok(())
 }
 
 fn contact(thread: &Thread) -> String {
-    let address = thread.contact.phone.as_ref().or(thread.contact.id.as_ref());
+    let claimed = thread.contact.claimed_phone.as_ref().map(|phone| format!("{phone} (unverified)"));
+    let address = thread.contact.phone.as_ref().or(claimed.as_ref()).or(thread.contact.id.as_ref());
     thread.contact.name.iter().chain(address).map(String::as_str).collect::<Vec<_>>().join(" ")
 }
 

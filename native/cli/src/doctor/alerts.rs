@@ -14,7 +14,7 @@ const WIDEN: &str = "Give it `when: always`, or add an alert for the other hours
 
 impl Examination<'_> {
     /// A binding that only chat can reach is still being tried out, so its gap is only a warning.
-    pub(super) fn emergencies(&mut self, binding: &Binding, alerts: &[Alert], answers_a_number: bool) {
+    pub(super) fn emergencies(&mut self, binding: &Binding, alerts: &[Alert], has_customers: bool) {
         let check = format!("emergencies of {}", binding.name);
         if cover_emergencies(alerts, binding) {
             return self.add(&check, Status::Ok, "an alert covers them at any hour", "");
@@ -26,7 +26,7 @@ impl Examination<'_> {
                 remedies.extend((!remedies.contains(&remedy)).then_some(remedy));
             }
         }
-        let status = if answers_a_number { Status::Failed } else { Status::Warning };
+        let status = if has_customers { Status::Failed } else { Status::Warning };
         match causes.is_empty() {
             true => self.add(&check, status, "no alert tells anybody of one", ADD_ONE),
             false => self.add(&check, status, causes.join("; "), remedies.join(" ")),

@@ -1,6 +1,7 @@
 //! `recado doctor`: what would leave a customer unanswered, and how to mend it.
 
 mod alerts;
+mod channels;
 mod knowledge;
 mod numbers;
 mod reminders;
@@ -13,7 +14,7 @@ use console::style;
 use recado_api::Time;
 use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::{Binding, Scope};
-use recado_api::channel::GetBacklog;
+use recado_api::channels::ListChannels;
 use recado_api::checks::{CheckOutcome, CheckProvider, CredentialCheck, ProviderName};
 use recado_api::keys::Role;
 use recado_api::phone_numbers::{ListPhoneNumbers, PhoneNumber};
@@ -22,6 +23,7 @@ use recado_api::tenants::GetMe;
 use recado_api::tools::{GetTool, ListTools, Tool, ToolFilter, ToolRevision, ToolSource};
 use recado_api::usage::GetUsage;
 use recado_api::versions::{FindVersion, Version};
+use recado_api::webhooks::GetBacklog;
 use recado_client::Client;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -156,9 +158,17 @@ impl Examination<'_> {
         for (provider, is_live) in providers {
             self.provider(provider, is_live).await?;
         }
+        let channels = self.client.call::<ListChannels>().all().await?;
+        if numbers.is_empty() && channels.is_empty() {
+            let remedy = "Add one under `numbers` in recado.yaml, or a web chat under `channels`. Until then the agent \
+                answers only in chat.";
+            self.add("numbers", Status::Warning, "there is none", remedy);
+        }
         self.numbers(&numbers, &bindings).await?;
+        channels.iter().for_each(|channel| self.channel(channel, &bindings));
         for binding in bindings.iter().filter(|binding| binding.active) {
-            self.emergencies(binding, &alerts, numbers.iter().any(|number| answers(binding, number)));
+            let has_customers = binding.channel_id.is_some() || numbers.iter().any(|number| answers(binding, number));
+            self.emergencies(binding, &alerts, has_customers);
         }
         self.failing_alerts(&alerts);
         self.knowledge(&bindings).await

@@ -17,10 +17,6 @@ const AT_META: &str =
 
 impl Examination<'_> {
     pub(super) async fn numbers(&mut self, numbers: &[PhoneNumber], bindings: &[Binding]) -> Result<()> {
-        if numbers.is_empty() {
-            let remedy = "Add one under `numbers` in recado.yaml. Until then the agent answers only in chat.";
-            self.add("numbers", Status::Warning, "there is none", remedy);
-        }
         for number in numbers {
             let check = format!("number {}", number.number);
             let found = self.client.call::<CheckPhoneNumber>().at([&number.id]).send().await?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use recado_api::channels::ChannelKind;
 use recado_api::knowledge::ModelName;
 use recado_api::versions::Fallback;
 use recado_api::{Document, Object, Usd};
@@ -25,6 +26,7 @@ pub struct Manifest {
     providers: Entries,
     connections: Entries,
     numbers: Entries,
+    channels: Entries,
     bindings: Entries,
     alerts: Entries,
     knowledge: Entries,
@@ -41,6 +43,7 @@ pub struct Tenant {
     providers: Entries,
     connections: Entries,
     numbers: Entries,
+    channels: Entries,
     bindings: Entries,
     alerts: Entries,
     knowledge: Entries,
@@ -70,6 +73,8 @@ pub struct Binding {
     pub agent: Option<Text>,
     pub number: Option<Text>,
     pub contact: Option<Text>,
+    /// A channel's name.
+    pub channel: Option<Text>,
     pub active: Option<bool>,
     pub params: Option<Document>,
     pub reglas: Option<Document>,
@@ -194,6 +199,15 @@ struct Template {
     footer: Option<Text>,
     buttons: Option<Vec<Text>>,
     components: Option<Vec<Object>>,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields, expecting = "`name` with `kind`")]
+pub struct Channel {
+    pub name: Text,
+    kind: ChannelKind,
+    /// The server knows each kind's fields, and refuses others.
+    config: Option<Object>,
 }
 
 fn metas_api() -> String {

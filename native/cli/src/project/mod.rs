@@ -52,6 +52,7 @@ pub struct Tenant {
     pub providers: Vec<Item>,
     pub connections: Vec<Item>,
     pub numbers: Vec<Item>,
+    pub channels: Vec<Item>,
     pub bindings: Vec<Item<Binding>>,
     pub alerts: Vec<Item<Alert>>,
     /// Their files are read only by `apply`, so that a bad one cannot stop a rollback.
@@ -121,9 +122,11 @@ impl Tenant {
         let providers = items(value, place, "providers", |provider: &format::Provider| &provider.name)?;
         let connections = items(value, place, "connections", |connection: &format::Connection| &connection.name)?;
         let numbers = items(value, place, "numbers", |number: &format::Number| &number.number)?;
+        let channels = items(value, place, "channels", |channel: &format::Channel| &channel.name)?;
         overlay(&mut self.providers, providers.into_iter().map(untyped));
         overlay(&mut self.connections, connections.into_iter().map(untyped));
         overlay(&mut self.numbers, numbers.into_iter().map(untyped));
+        overlay(&mut self.channels, channels.into_iter().map(untyped));
         overlay(&mut self.bindings, items(value, place, "bindings", |binding: &Binding| &binding.name)?);
         overlay(&mut self.alerts, items(value, place, "alerts", |alert: &Alert| &alert.name)?);
         overlay(&mut self.knowledge, items(value, place, "knowledge", |base: &Knowledge| &base.name)?);

@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 use recado_api::agents::ListAgents;
 use recado_api::alerts::{Alert, ListAlerts};
 use recado_api::bindings::Binding;
+use recado_api::channels::ListChannels;
 use recado_api::connections::{Connection, ListConnections};
 use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::llm_providers::ListProviders;
@@ -50,6 +51,7 @@ pub async fn run(options: Options) -> Result<()> {
     let bindings = remote::bindings(&client).await?;
     let connections = client.call::<ListConnections>().all().await?;
     let numbers = client.call::<ListPhoneNumbers>().all().await?;
+    let channels = client.call::<ListChannels>().all().await?;
     let providers = client.call::<ListProviders>().all().await?;
     let alerts = client.call::<ListAlerts>().all().await?;
     let alerts = alerts.iter().map(|alert| alert_fields(alert, &bindings)).collect();
@@ -67,6 +69,8 @@ pub async fn run(options: Options) -> Result<()> {
         fields["agent"] = json!(agents.iter().find(|(id, _)| *id == binding.agent_id).map(|(_, agent)| &agent["name"]));
         let number = numbers.iter().find(|number| binding.phone_number_id.as_ref() == Some(&number.id));
         fields["number"] = json!(number.map(|number| &number.number));
+        let channel = channels.iter().find(|channel| binding.channel_id.as_ref() == Some(&channel.id));
+        fields["channel"] = json!(channel.map(|channel| &channel.name));
         fields["active"] = json!((!binding.active).then_some(false));
         fields["secrets"] = binding.secret_names.iter().map(|name| (name, MASK)).collect();
         let listed = binding.knowledge_base_ids.iter().filter_map(|id| bases.iter().find(|base| base.id == *id));
@@ -75,14 +79,16 @@ pub async fn run(options: Options) -> Result<()> {
         fields
     });
     let agent_fields = [&["name", "description", "client", "prompt"][..], &VERSION_FIELDS].concat();
-    let binding_fields = ["name", "agent", "number", "contact", "active", "params", "reglas", "knowledge", "secrets"];
+    let binding_fields =
+        ["name", "agent", "number", "contact", "channel", "active", "params", "reglas", "knowledge", "secrets"];
     let base_fields = [&BASE_FIELDS[..], &["folder", "titles", "urls", "answers"]].concat();
-    let sections: [(&str, Value, &[&str]); 8] = [
+    let sections: [(&str, Value, &[&str]); 9] = [
         ("agents", agents.iter().map(|(_, agent)| agent.clone()).collect(), &agent_fields),
         ("bindings", bindings.collect(), &binding_fields),
         ("knowledge", knowledge.into(), &base_fields),
         ("assets", assets, &["name", "file", "filename", "description", "client"]),
         ("numbers", numbers::declared(&client, &numbers).await?, &["number", "config", "templates"]),
+        ("channels", json!(channels), &["name", "kind", "config"]),
         ("providers", json!(providers), &["name", "kind", "base_url", "api_key", "prices"]),
         ("connections", json!(connections), &["name", "base_url", "auth", "headers"]),
         ("alerts", alerts, &["name", "binding", "reasons", "after_minutes", "when", "to"]),
