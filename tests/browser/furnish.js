@@ -1,3 +1,4 @@
+import { addChannel, addPage, callerSays, latestOn, pageHears, visitorWrites } from "./channels.js";
 import { addBase, LONG_LIST } from "./library.js";
 import { PLACE_PROMPT, addAccount, addPhoto, heardYesterday, schedule } from "./outbound.js";
 import { FILES } from "./outside.js";
@@ -66,9 +67,28 @@ export async function furnish(recado, outside) {
     binding: `bindings/${binding.id}/edit`,
     secrets: `bindings/${binding.id}/secrets`,
     number: `numbers/${number.id}/edit`,
+    ...(await furnishChannels(clinic)),
     ...(await furnishOutbound(clinic)),
   };
   return { key: clinic.key, pages };
+}
+
+async function furnishChannels(clinic) {
+  const site = await addChannel(clinic, "web", "Website", { allowed_origins: ["https://www.example.com"] });
+  const phone = await addChannel(clinic, "voice", "Phone");
+  const facebook = await addPage(clinic);
+  await visitorWrites(site, "Are you open on Saturdays?");
+  await pageHears(facebook, "7003", "Hello");
+  await callerSays(phone, "Is there parking?", "+12025550129");
+  return {
+    channels: "channels",
+    "channel-kinds": "channels/new",
+    "channel-form": `channels/${site.id}/edit`,
+    "channel-web": `channels/${site.id}`,
+    "channel-voice": `channels/${phone.id}`,
+    "channel-messenger": `channels/${facebook.id}`,
+    call: `inbox/${(await latestOn(clinic, phone)).id}`,
+  };
 }
 
 async function furnishOutbound(clinic) {

@@ -124,6 +124,10 @@ export async function startOutside() {
       sent.push({ id, ...body });
       return { messaging_product: "whatsapp", contacts: [{ input: body.to, wa_id: body.to }], messages: [{ id }] };
     }
+    if (method === "POST" && url === "/graph/me/messages")
+      return bears(ACCESS_TOKEN)
+        ? { recipient_id: body.recipient.id, message_id: `m_${randomUUID()}` }
+        : { error: { message: "Error validating access token.", type: "OAuthException", code: 190 } };
     if (method === "GET" && url === "/v1/models" && bears(MODEL_KEY))
       return { object: "list", data: [{ id: "demo-model", object: "model" }] };
     const file = url.match(/^\/cloud\/([a-z]+)\?/)?.[1];

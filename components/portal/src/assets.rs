@@ -29,7 +29,8 @@ const STYLE: &str = concat!(
     include_str!("../assets/inbox.css"),
     include_str!("../assets/desk.css"),
     include_str!("../assets/knowledge.css"),
-    include_str!("../assets/whatsapp.css")
+    include_str!("../assets/whatsapp.css"),
+    include_str!("../assets/channels.css")
 );
 
 const OWN: &[Asset] = &[

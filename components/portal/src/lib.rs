@@ -6,6 +6,7 @@ mod facts;
 mod form;
 mod input;
 mod lang;
+mod medium;
 mod pages;
 mod push;
 mod resources;

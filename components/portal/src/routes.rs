@@ -11,8 +11,8 @@ use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::pages::{
-    agent, desk, events, files, gallery, import, inbox, knowledge, number, opt_outs, playground, scheduled, signup,
-    start, tool, tool_editor, trace, upload, usage, version,
+    agent, channel, desk, events, files, gallery, import, inbox, knowledge, number, opt_outs, playground, scheduled,
+    signup, start, tool, tool_editor, trace, upload, usage, version,
 };
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
@@ -159,6 +159,7 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (_, ["files", id]) => files::edit(v, id).await,
         (true, ["files", id, "delete"]) => files::delete(v, id).await,
         (_, ["numbers", ..]) => number::page(v, path).await,
+        (_, ["channels", rest @ ..]) => channel::page(v, rest).await,
         (_, ["playground"]) => playground::show(v).await,
         (false, ["tools"]) => tool::list(v).await,
         (_, ["tools", "new"]) => tool_editor::edit(v, None).await,

@@ -154,6 +154,7 @@ impl<'a> Page<'a> {
         let settings = vec![
             ("alerts", l.t("Alerts", "Alertas")),
             ("numbers", l.t("Numbers", "Números")),
+            ("channels", l.t("Channels", "Canales")),
             ("providers", l.t("Providers", "Proveedores")),
             ("connections", l.t("Connections", "Conexiones")),
             ("webhooks", "Webhooks"),

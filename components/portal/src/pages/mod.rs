@@ -1,4 +1,5 @@
 pub mod agent;
+pub mod channel;
 mod channel_usage;
 pub mod desk;
 pub mod events;

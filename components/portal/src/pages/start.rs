@@ -3,6 +3,7 @@
 use askama::Template;
 use recado_api::agents::ListAgents;
 use recado_api::bindings::ListBindings;
+use recado_api::channels::ListChannels;
 use recado_api::llm_providers::ListProviders;
 use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::threads::ListThreads;
@@ -26,12 +27,17 @@ struct Checklist {
 struct Step {
     done: bool,
     text: &'static str,
-    button: Button,
+    /// Each is one way to do it.
+    buttons: Vec<Button>,
 }
 
 pub async fn home(v: &Visit) -> Result {
-    let is_new = v.api.get::<ListPhoneNumbers>(&[], ONE).await?.data.is_empty();
-    Ok(redirect(if is_new { "/portal/start" } else { "/portal/inbox" }))
+    Ok(redirect(if is_reachable(v).await? { "/portal/inbox" } else { "/portal/start" }))
+}
+
+async fn is_reachable(v: &Visit) -> Result<bool> {
+    Ok(!v.api.get::<ListPhoneNumbers>(&[], ONE).await?.data.is_empty()
+        || !v.api.get::<ListChannels>(&[], ONE).await?.data.is_empty())
 }
 
 pub async fn show(v: &Visit) -> Result {
@@ -41,7 +47,7 @@ pub async fn show(v: &Visit) -> Result {
     let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
     let (is_live, complaint) = (bindings.iter().any(|binding| binding.active), alerts::complaint(v, &bindings).await?);
     let informed = bindings.iter().find(|binding| !binding.active && !binding.knowledge_base_ids.is_empty());
-    let step = |done, label, text, href: &str| Step { done, text, button: Button::link(label, href) };
+    let step = |done, label, text, href: &str| Step { done, text, buttons: vec![Button::link(label, href)] };
     let mut steps = vec![
         step(
             !agents.is_empty() || !v.api.get::<ListProviders>(&[], ONE).await?.data.is_empty(),
@@ -78,21 +84,24 @@ pub async fn show(v: &Visit) -> Result {
             ),
             &written.map_or("/portal/playground".into(), |agent| format!("/portal/agents/{}", agent.id)),
         ),
-        step(
-            !v.api.get::<ListPhoneNumbers>(&[], ONE).await?.data.is_empty(),
-            l.t("Add a number", "Añadir un número"),
-            l.t(
-                "Connect a WhatsApp number, and paste its webhook URL into Meta.",
-                "Conecta un número de WhatsApp y pega su URL de webhook en Meta.",
+        Step {
+            done: is_reachable(v).await?,
+            text: l.t(
+                "Choose where customers reach it. A web chat needs no Meta account, and a WhatsApp number does.",
+                "Elige por dónde llegan los clientes. Un chat web no necesita cuenta de Meta, y un número de WhatsApp sí.",
             ),
-            "/portal/numbers/new",
-        ),
+            buttons: vec![
+                Button::link(l.t("Add a web chat", "Añadir un chat web"), "/portal/channels/new/web"),
+                Button::link(l.t("Add a number", "Añadir un número"), "/portal/numbers/new"),
+                Button::link(l.t("Other channels", "Otros canales"), "/portal/channels/new"),
+            ],
+        },
         step(
             is_live,
             l.t("Go live", "Ponerlo en marcha"),
             l.t(
-                "Bind the version to the number. Conversations then arrive in the inbox.",
-                "Asigna la versión al número. Las conversaciones llegarán a la bandeja.",
+                "Bind the version to the chat or the number. Conversations then arrive in the inbox.",
+                "Asigna la versión al chat o al número. Las conversaciones llegarán a la bandeja.",
             ),
             &link("/portal/bindings/new", &[("agent", informed.map_or("", |binding| &binding.agent_id))]),
         ),
@@ -106,12 +115,12 @@ pub async fn show(v: &Visit) -> Result {
             "/portal/alerts",
         ),
     ];
-    if let Some(next) = steps.iter_mut().find(|step| !step.done) {
-        next.button = std::mem::take(&mut next.button).primary();
+    if let Some(next) = steps.iter_mut().find(|step| !step.done).and_then(|step| step.buttons.first_mut()) {
+        *next = std::mem::take(next).primary();
     }
     let mut page = Page::new(v, l.t("Get started", "Primeros pasos")).intro(l.t(
-        "Seven steps to an agent that answers on WhatsApp.",
-        "Siete pasos hasta un agente que responde en WhatsApp.",
+        "Seven steps to an agent that answers on WhatsApp, on your site or on the phone.",
+        "Siete pasos hasta un agente que responde en WhatsApp, en tu sitio o por teléfono.",
     ));
     page.parts.extend(complaint);
     page.with(&Checklist { l, steps })?.respond()

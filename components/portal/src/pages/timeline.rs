@@ -9,6 +9,7 @@ use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
 
 use super::sent_file::{self, Whereabouts};
 use crate::lang::Lang;
+use crate::medium::Medium;
 use crate::session::{self, Visit};
 use crate::{Result, view, words};
 
@@ -18,8 +19,7 @@ pub struct Timeline {
     l: Lang,
     items: Vec<Item>,
     busy: bool,
-    /// A chat's replies go nowhere, so they have no delivery marks.
-    is_chat: bool,
+    medium: Medium,
     /// Where a failed message is posted, to be sent again.
     retry_at: Option<String>,
     /// Where a choice is posted, as if the customer had tapped it.
@@ -54,7 +54,7 @@ impl Timeline {
             l: v.l,
             items,
             busy: thread.busy,
-            is_chat: thread.phone_number_id.is_none(),
+            medium: Medium::of(thread),
             retry_at: None,
             choose_at: None,
             public_url: session::public_url().await,
@@ -80,10 +80,20 @@ impl Timeline {
         self.items.sort_by_key(Item::place);
         Ok(self)
     }
-}
 
-fn can_be_retried(entry: &TranscriptEntry) -> bool {
-    entry.status == Some(DeliveryStatus::Failed) && entry.retry_id.is_none() && entry.source != Source::HumanCoexistence
+    /// A test chat's replies go nowhere, and nothing says whether a caller heard one.
+    fn mark(&self, entry: &TranscriptEntry) -> Option<DeliveryStatus> {
+        entry.status.filter(|status| match self.medium {
+            Medium::TestChat => false,
+            Medium::Call => *status == DeliveryStatus::Failed,
+            _ => true,
+        })
+    }
+
+    fn can_be_retried(&self, entry: &TranscriptEntry) -> bool {
+        let has_failed = entry.status == Some(DeliveryStatus::Failed) && entry.retry_id.is_none();
+        has_failed && entry.source != Source::HumanCoexistence && self.medium != Medium::Call
+    }
 }
 
 fn side(source: &Source) -> &'static str {

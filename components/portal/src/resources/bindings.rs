@@ -1,6 +1,7 @@
 use recado_api::Operation;
 use recado_api::agents::ListAgents;
 use recado_api::bindings::{Binding, CreateBinding, DeleteBinding, GetBinding, ListBindings, UpdateBinding};
+use recado_api::channels::ListChannels;
 use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::versions::ListVersions;
@@ -46,6 +47,12 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
     let bases: Vec<_> = bases.into_iter().map(|base| (base.id, base.name)).collect();
     let numbers = v.api.all::<ListPhoneNumbers, _>(&[], &[]).await?;
     let numbers: Vec<_> = numbers.into_iter().map(|number| (number.id, number.number)).collect();
+    let channels = v.api.all::<ListChannels, _>(&[], &[]).await?;
+    let channels: Vec<_> = channels.into_iter().map(|channel| (channel.id, channel.name)).collect();
+    let asked_for = channels.iter().find(|(id, _)| id == v.query.get("channel"));
+    if let Some((id, name)) = asked_for.or(channels.first().filter(|_| numbers.is_empty())) {
+        (defaults["scope"], defaults["channel_id"], defaults["name"]) = (json!("channel"), json!(id), json!(name));
+    }
     Ok(Resource {
         title: l.t("Bindings", "Asignaciones"),
         intro: l.t(
@@ -61,12 +68,12 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         columns: vec![
             (l.t("Name", "Nombre"), Column::Text("/name")),
             (l.t("Answers", "Responde a"), Column::Made(scope)),
-            (l.t("Number", "Número"), Column::among("/phone_number_id", numbers.clone())),
+            (l.t("On", "En"), number_or_channel([&numbers[..], &channels].concat())),
             (l.t("Runs", "Usa"), Column::among("/agent_version_id", versions.clone())),
             (l.t("State", "Estado"), Column::Made(state)),
             ("", Column::Made(agent)),
         ],
-        fields: fields(l, versions, numbers, bases),
+        fields: fields(l, versions, numbers, channels, bases),
         defaults,
         shown_once: None,
         subpage: Some(("/secrets", l.t("Secrets", "Secretos"))),
@@ -75,17 +82,25 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
     })
 }
 
-fn scopes(l: Lang) -> [(&'static str, &'static str); 3] {
+fn scopes(l: Lang) -> [(&'static str, &'static str); 4] {
     [
         ("phone_number", l.t("One number", "Un número")),
         ("conversation", l.t("One contact", "Un contacto")),
         ("tenant", l.t("All numbers", "Todos los números")),
+        ("channel", l.t("One channel", "Un canal")),
     ]
 }
 
 fn scope(v: &Visit, binding: &Value) -> Cell {
     let label = scopes(v.l).into_iter().find(|scope| binding["scope"] == scope.0).map_or("", |scope| scope.1);
     Cell::Text(format!("{label} {}", text(&binding["contact"])))
+}
+
+fn number_or_channel(names: Vec<(String, String)>) -> Column {
+    Column::With(Box::new(move |binding| {
+        let own = names.iter().find(|(id, _)| binding["phone_number_id"] == *id || binding["channel_id"] == *id);
+        Cell::Text(own.map(|(_, name)| name.clone()).unwrap_or_default())
+    }))
 }
 
 fn state(v: &Visit, binding: &Value) -> Cell {
@@ -103,6 +118,7 @@ fn fields(
     l: Lang,
     versions: Vec<(String, String)>,
     numbers: Vec<(String, String)>,
+    channels: Vec<(String, String)>,
     bases: Vec<(String, String)>,
 ) -> Vec<Field> {
     let about_bases = match bases.is_empty() {
@@ -117,6 +133,7 @@ fn fields(
             .required()
             .when("scope", "phone_number conversation")
             .options(numbers),
+        Select.field("channel_id", l.t("Channel", "Canal")).required().when("scope", "channel").options(channels),
         Text.field("contact", l.t("Contact", "Contacto")).required().when("scope", "conversation").example("+54 9 11 5555-0100"),
         Switch.field("active", l.t("Active", "Activa")),
         Checks.field("knowledge_base_ids", l.t("Knowledge bases", "Bases de conocimiento"))
@@ -159,7 +176,7 @@ fn fields(
         List.field("params.hours.weekly.sun", l.t("Sunday", "Domingo")),
         List.field("params.hours.closed", l.t("Holidays", "Días festivos")).example("2027-01-01, 2027-12-25"),
         Json.field("params.reminders", l.t("Reminders", "Recordatorios"))
-            .section(l.t("Writing first", "Escribir primero"))
+            .section(l.t("Writing first, on WhatsApp", "Escribir primero, en WhatsApp"))
             .hint(l.t(
                 "Each is an approved template, sent so many minutes before a booking. They need the time zone, and starts_at in the booking tool's behavior. Values may use {{contact.name}} and {{receipt.…}}.",
                 "Cada uno es una plantilla aprobada, que sale tantos minutos antes de una reserva. Necesitan la zona horaria, y starts_at en el comportamiento de la herramienta que reserva. Los valores admiten {{contact.name}} y {{receipt.…}}.",
@@ -182,6 +199,14 @@ fn fields(
         Loose.field("params.notices.opted_out", l.t("Reply to an opt-out", "Respuesta a una baja"))
             .hint(l.t("By default, Recado's own, in the customer's language.", "Por defecto, la de Recado, en el idioma del cliente.")),
         Loose.field("params.notices.opted_in", l.t("Reply to opting back in", "Respuesta al volver a darse de alta")),
+        Loose.field("params.notices.filler", l.t("While the caller waits", "Mientras quien llama espera"))
+            .section(l.t("Fixed words on a call", "Frases fijas en una llamada"))
+            .hint(l.t("Each is Recado's own by default, in the caller's language.", "Por defecto son las de Recado, en el idioma de quien llama.")),
+        Loose.field("params.notices.still_there", l.t("After a silence", "Tras un silencio")),
+        Loose.field("params.notices.transfer", l.t("Before a transfer", "Antes de transferir")),
+        Loose.field("params.notices.call_back", l.t("When staff will call back", "Cuando el equipo devolverá la llamada")),
+        Loose.field("params.notices.busy", l.t("When there are too many calls", "Cuando hay demasiadas llamadas")),
+        Loose.field("params.notices.goodbye", l.t("Before hanging up", "Antes de colgar")),
         Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
             .section(l.t("Gradual rollout", "Despliegue gradual"))
             .options(versions),

@@ -2,12 +2,24 @@
 
 use crate::api::Problem;
 use crate::lang::Lang;
+use crate::medium::Medium;
 
-pub fn window_closed(l: &Lang) -> &'static str {
-    l.t(
+/// Why staff cannot write.
+pub fn window_closed(l: &Lang, medium: &Medium) -> &'static str {
+    match medium {
+        Medium::Call => l.t(
+            "This is a call, so nothing can be written to it. To answer, call them back.",
+            "Es una llamada, así que no se le puede escribir. Para responder, devuelve la llamada.",
+        ),
+        Medium::WhatsApp => l.t(
         "WhatsApp's 24-hour window has closed. Until the customer writes, only an approved template can be sent.",
         "La ventana de 24 h de WhatsApp se cerró. Hasta que el cliente escriba, solo se puede enviar una plantilla aprobada.",
-    )
+        ),
+        _ => l.t(
+            "The 24-hour window has closed. Nothing can be sent from here until the customer writes.",
+            "La ventana de 24 h se cerró. No se puede enviar nada desde aquí hasta que el cliente escriba.",
+        ),
+    }
 }
 
 pub fn templates_unread(l: Lang) -> &'static str {
@@ -77,14 +89,15 @@ fn in_spanish(code: &str, status: u16) -> &'static str {
 }
 
 /// Why a message was not delivered. WhatsApp's reasons start with its code, which is kept for whoever must mend it.
-pub fn send_error(l: &Lang, error: &str) -> String {
+pub fn send_error(l: &Lang, medium: &Medium, error: &str) -> String {
     if *l == Lang::En {
         return error.to_owned();
     }
     let Some(code) = error.split_once(':').and_then(|(code, _)| code.parse::<u32>().ok()) else {
         let known = [
             ("withdrawn", "Se retiró, porque el agente fue silenciado antes de enviarlo."),
-            ("24-hour", window_closed(l)),
+            ("24-hour", window_closed(l, medium)),
+            ("channel was deleted", "El canal fue eliminado."),
             ("number was deleted", "El número del negocio fue eliminado."),
         ];
         return known
@@ -94,10 +107,11 @@ pub fn send_error(l: &Lang, error: &str) -> String {
             .into();
     };
     let reason = match code {
+        _ if *medium != Medium::WhatsApp => "No se pudo entregar el mensaje.",
         4 | 80007 | 130429 | 131056 => "Se enviaron demasiados mensajes seguidos.",
         2 | 131016 | 131057 | 133004 => "WhatsApp no está disponible.",
         0 | 3 | 10 | 190 | 200..=299 | 131005 => "El acceso a WhatsApp venció o le falta un permiso.",
-        131047 => window_closed(l),
+        131047 => window_closed(l, medium),
         131021 | 131026 | 131030 | 131062 => "Este contacto no puede recibir el mensaje por WhatsApp.",
         131049 | 131050 | 130472 => "Este contacto no recibe más mensajes de publicidad.",
         132000..=132999 => "La plantilla no existe, está pausada o tiene valores incorrectos.",

@@ -1,5 +1,7 @@
 //! The API's enums, in a receptionist's words.
 
+mod channels;
+mod contacts;
 mod failures;
 mod identifiers;
 mod knowledge;
@@ -9,13 +11,15 @@ mod scheduling;
 
 use recado_api::checks::CheckOutcome;
 use recado_api::runs::ToolCall;
-use recado_api::threads::{Contact, Thread};
+use recado_api::threads::Thread;
 use recado_config::slug;
 use recado_types::alerting::AlertStatus;
 use recado_types::common::Action;
 use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, MutedCause, MutedReason, Source};
 use recado_types::run::{CallStatus, RunStatus};
 
+pub use self::channels::{about_channel_kind, channel_kind, channel_state, medium};
+pub use self::contacts::{claimed_phone, contact, initials, name, phone, unverified};
 pub use self::failures::{file_unavailable, problem, send_error, templates_unread, window_closed};
 pub use self::identifiers::{identifier, spaced, tool};
 pub use self::knowledge::{document, is_about_a_scan, lacks_a_model, origin, reach, searched_for, size};
@@ -23,6 +27,7 @@ pub use self::numbers::{category, number_check, step, step_outcome, template_sta
 pub use self::placeholders::{bubble, said};
 pub use self::scheduling::{ask_to_opt_in, ask_to_unschedule, dropped, opt_out, opted_out_by, scheduled};
 use crate::lang::Lang;
+use crate::medium::Medium;
 
 pub struct Label {
     pub text: &'static str,
@@ -53,6 +58,18 @@ pub fn attention(l: &Lang, reason: &Attention) -> Label {
     Label { text, tone }
 }
 
+/// The same, where the thread's channel is known.
+pub fn attention_on(l: &Lang, medium: &Medium, reason: &Attention) -> Label {
+    let text = match (reason, medium) {
+        (Attention::WindowClosed, Medium::Call) => l.t("Call them back", "Devolver la llamada"),
+        (Attention::NoBinding, medium) if *medium != Medium::WhatsApp => {
+            l.t("No agent on this channel", "Canal sin agente")
+        }
+        _ => return attention(l, reason),
+    };
+    Label { text, tone: "warn" }
+}
+
 pub fn mute(l: &Lang, thread: &Thread) -> Option<&'static str> {
     Some(match (thread.muted_reason?, thread.muted_cause) {
         (MutedReason::Handoff, Some(MutedCause::Urgency)) => l.t("urgent message", "mensaje urgente"),
@@ -67,11 +84,15 @@ pub fn mute(l: &Lang, thread: &Thread) -> Option<&'static str> {
     })
 }
 
-pub fn speaker(l: &Lang, source: &Source) -> &'static str {
+pub fn speaker(l: &Lang, medium: &Medium, source: &Source) -> &'static str {
     match source {
         Source::Customer => l.t("Customer", "Cliente"),
         Source::Agent => l.t("Agent", "Agente"),
-        Source::HumanCoexistence => l.t("Person, in WhatsApp", "Persona, en WhatsApp"),
+        Source::HumanCoexistence => match medium {
+            Medium::Messenger => l.t("Person, in Messenger", "Persona, en Messenger"),
+            Medium::Instagram => l.t("Person, in Instagram", "Persona, en Instagram"),
+            _ => l.t("Person, in WhatsApp", "Persona, en WhatsApp"),
+        },
         Source::HumanPortal => l.t("Person, in the portal", "Persona, en el portal"),
         Source::HumanApi => l.t("Person, by API", "Persona, por API"),
         Source::BusinessApi => l.t("Business", "Negocio"),
@@ -120,6 +141,7 @@ pub fn built_in(l: &Lang, call: &ToolCall) -> Option<&'static str> {
         _ if call.revision.is_some() => return None,
         slug::STOP_MESSAGES => l.t("Opt the customer out", "Dar de baja al cliente"),
         slug::OFFER_CHOICES => l.t("Offer choices", "Ofrecer opciones"),
+        slug::END_CALL => l.t("End the call", "Terminar la llamada"),
         slug::SEND_FILE => l.t("Send a file", "Enviar un archivo"),
         slug::SEND_LOCATION => l.t("Send a location", "Enviar una ubicación"),
         slug::REQUEST_LOCATION => l.t("Ask for their location", "Pedir su ubicación"),
@@ -141,6 +163,8 @@ pub fn kind(l: &Lang, kind: &EntryKind) -> Option<&'static str> {
         EntryKind::Archive => l.t("From the phone's history", "Del historial del teléfono"),
         EntryKind::Revoked => l.t("Deleted", "Eliminado"),
         EntryKind::Notice => l.t("Fixed notice", "Aviso fijo"),
+        EntryKind::Filler => l.t("Said while working", "Dicho mientras trabajaba"),
+        EntryKind::HangUp => l.t("Ended the call", "Terminó la llamada"),
         EntryKind::Template => l.t("Template", "Plantilla"),
         EntryKind::Menu => l.t("Menu", "Menú"),
         EntryKind::Choices => l.t("Choices", "Opciones"),
@@ -252,30 +276,6 @@ pub fn event(l: Lang, kind: &str) -> &str {
         "tool.failed" => l.t("Tool failed", "Falló una herramienta"),
         other => other,
     }
-}
-
-/// A test chat's contact is what its builder typed. WhatsApp's id for a customer would tell staff nothing.
-pub fn name(l: &Lang, thread: &Thread) -> String {
-    let typed = thread.contact.id.clone().filter(|_| thread.phone_number_id.is_none());
-    known_name(&thread.contact).or(typed).unwrap_or_else(|| contact(l, &thread.contact))
-}
-
-pub fn contact(l: &Lang, contact: &Contact) -> String {
-    known_name(contact).unwrap_or_else(|| l.t("Unnamed customer", "Cliente sin nombre").into())
-}
-
-fn known_name(contact: &Contact) -> Option<String> {
-    contact.name.clone().filter(|name| !name.trim().is_empty()).or_else(|| phone(contact))
-}
-
-pub fn phone(contact: &Contact) -> Option<String> {
-    contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')))
-}
-
-pub fn initials(thread: &Thread) -> String {
-    let name = known_name(&thread.contact).unwrap_or_default();
-    let letters = name.split_whitespace().filter_map(|word| word.chars().next().filter(|first| first.is_alphabetic()));
-    Some(letters.take(2).collect::<String>().to_uppercase()).filter(|found| !found.is_empty()).unwrap_or("#".into())
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::conversation::{ASKED_OF_STAFF, contact_key, window_has_closed};
 use super::filter::Filter;
 use crate::api::Problem;
+use crate::medium::Medium;
 use crate::routes::no_such_page;
 use crate::session::Visit;
 use crate::view::{redirect, respond};
@@ -118,7 +119,7 @@ impl Action<'_> {
             Some(true) if !thread.awaits_answer || thread.muted_reason.is_none() => {
                 l.t("There is nothing to answer, so nothing was done.", "No hay nada que responder: no se hizo nada.")
             }
-            Some(true) if window_has_closed(&thread) => words::window_closed(&l),
+            Some(true) if window_has_closed(&thread) => words::window_closed(&l, &Medium::of(&thread)),
             _ => {
                 let body = json!({"reason": REASON, "answer_pending": answers, "seen_revision": self.seen});
                 return self.v.api.send::<ReactivateThread>(&[self.id], &body).await.map(drop);

@@ -12,6 +12,7 @@ use super::filter::Filter;
 use super::schedule::Schedule;
 use crate::api::{Problem, link};
 use crate::lang::Lang;
+use crate::medium::Medium;
 use crate::pages::timeline::Timeline;
 use crate::session::Visit;
 use crate::{Result, facts, view, words};
@@ -25,6 +26,7 @@ pub struct Conversation<'a> {
     v: &'a Visit,
     l: Lang,
     thread: Thread,
+    medium: Medium,
     timeline: Timeline,
     schedule: Schedule,
     /// Its own address, to which its forms post.
@@ -44,7 +46,18 @@ impl<'a> Conversation<'a> {
         let is_latest = before.is_empty();
         let revision = if is_latest { thread.revision } else { v.query.get("seen").parse().unwrap_or(0) };
         let schedule = Schedule::load(v, &thread).await?;
-        Ok(Self { v, l: v.l, thread, timeline, schedule, address, revision, is_latest, refusal })
+        Ok(Self {
+            v,
+            l: v.l,
+            medium: Medium::of(&thread),
+            thread,
+            timeline,
+            schedule,
+            address,
+            revision,
+            is_latest,
+            refusal,
+        })
     }
 
     fn list(&self) -> String {
@@ -96,12 +109,14 @@ pub fn contact_key(thread: &Thread) -> &str {
     thread.contact.phone.as_deref().or(thread.contact.id.as_deref()).unwrap_or_default()
 }
 
-/// Of WhatsApp's 24-hour window.
+/// Of the 24-hour window.
 fn minutes_left(thread: &Thread) -> Option<i64> {
     let left = thread.window_expires_at?.0.saturating_sub(jiff::Timestamp::now().as_millisecond());
     (left > 0).then_some(left / 60_000)
 }
 
+/// A call's was never open to staff.
 pub fn window_has_closed(thread: &Thread) -> bool {
-    thread.phone_number_id.is_some() && minutes_left(thread).is_none()
+    let medium = Medium::of(thread);
+    medium == Medium::Call || medium.has_a_window() && minutes_left(thread).is_none()
 }

@@ -9,6 +9,7 @@ use recado_types::conversation::Attention;
 use super::filter::Filter;
 use crate::api::Problem;
 use crate::lang::Lang;
+use crate::medium::Medium;
 use crate::session::Visit;
 use crate::{Result, words};
 

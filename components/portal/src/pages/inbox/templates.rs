@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::actions;
 use super::filter::Filter;
+use crate::medium::Medium;
 use crate::pages::template_cards::{self, TemplateCards};
 use crate::session::Visit;
 use crate::view::{Button, Notice, Page, Table, redirect};
@@ -22,6 +23,9 @@ pub async fn choose(v: &Visit, id: &str) -> Result {
         }
     }
     let thread = v.api.get::<GetThread>(&[id], &[]).await?;
+    if Medium::of(&thread) != Medium::WhatsApp {
+        return Ok(redirect(&back));
+    }
     let mut page = Page::new(v, l.t("Send a template", "Enviar una plantilla")).under(&words::name(&l, &thread), &back).intro(l.t(
         "Meta may charge for it, and sending it mutes the agent. Once the customer answers, you can write freely.",
         "Meta puede cobrarla, y enviarla silencia al agente. Cuando el cliente responda, podrás escribir libremente.",
