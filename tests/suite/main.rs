@@ -5,6 +5,7 @@
 mod api;
 mod bursts;
 mod caps;
+mod channels;
 mod chaos;
 mod chat;
 mod claims;
@@ -31,6 +32,7 @@ mod numbers;
 mod open_questions;
 mod operations;
 mod outages;
+mod peers;
 mod postgres;
 mod prompts;
 mod ready;
