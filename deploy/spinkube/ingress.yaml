@@ -27,6 +27,8 @@ spec:
               service:
                 name: recado
                 port: { number: 80 }
+          - { path: /chat, pathType: Prefix, backend: *recado }
+          - { path: /voice, pathType: Prefix, backend: *recado }
           - { path: /healthz, pathType: Prefix, backend: *recado }
           - { path: /portal, pathType: Prefix, backend: *recado }
           - { path: /sandbox, pathType: Prefix, backend: *recado }
@@ -38,6 +40,7 @@ spec:
           - { path: /v1/agent-versions, pathType: Prefix, backend: *recado }
           - { path: /v1/agents, pathType: Prefix, backend: *recado }
           - { path: /v1/backlog, pathType: Prefix, backend: *recado }
+          - { path: /v1/channels, pathType: Prefix, backend: *recado }
           - { path: /v1/connections, pathType: Prefix, backend: *recado }
           - { path: /v1/docs, pathType: Prefix, backend: *recado }
           - { path: /v1/keys, pathType: Prefix, backend: *recado }

@@ -4,9 +4,11 @@
 //! and `RECADO_TEST_DATABASE=postgres` on a throw-away Postgres.
 
 mod api;
+mod channel;
 mod clinic;
 mod customer;
 mod database;
+mod guest;
 mod meta;
 pub mod mocks;
 mod postgres;
@@ -17,9 +19,11 @@ mod setup;
 mod support;
 
 pub use api::{Api, Response};
+pub use channel::{Channel, IDENTITY_SECRET, PAGE_ID, SITE, TRANSFER_TO, TWILIO_TOKEN};
 pub use clinic::Clinic;
 pub use customer::Customer;
 pub use database::Database;
+pub use guest::{Guest, Heard, Then};
 pub use meta::{ACCOUNT_ID, APP_ID, APP_SECRET, PHONE_NUMBER_ID, VERIFY_TOKEN, envelope, signature};
 pub use mocks::cloud::{Cloud, Fate, Sent};
 pub use mocks::endpoint::Endpoint;

@@ -15,7 +15,7 @@ pub const SYSTEM_PROMPT: &str = "You are the receptionist of a dental clinic.";
 /// The binding's secret `erp_key`.
 pub const ERP_KEY: &str = "erp-secret-5f2a9c71";
 
-const NOTICES: [&str; 13] = [
+const NOTICES: [&str; 19] = [
     "urgency",
     "handoff",
     "failure",
@@ -29,6 +29,12 @@ const NOTICES: [&str; 13] = [
     "menu_button",
     "opted_out",
     "opted_in",
+    "transfer",
+    "call_back",
+    "filler",
+    "goodbye",
+    "still_there",
+    "busy",
 ];
 
 /// The clinic's own wording of a fixed notice, which tells a test which one was sent.

@@ -8,6 +8,7 @@ pub fn stored_scope(scope: Scope) -> store::Scope {
     match scope {
         Scope::Conversation => store::Scope::Conversation,
         Scope::PhoneNumber => store::Scope::PhoneNumber,
+        Scope::Channel => store::Scope::Channel,
         Scope::Tenant => store::Scope::Tenant,
     }
 }
@@ -16,7 +17,7 @@ pub fn stored_rollout(Rollout { agent_version_id, percent }: Rollout) -> store::
     store::Rollout { agent_version_id, percent }
 }
 
-/// A wider scope drops the number or contact that it does not take.
+/// Another scope drops the number, channel or contact that it does not take.
 pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
     let scope = patch.scope.given().map_or(old.scope, stored_scope);
     let text = |document: Option<Document>| document.unwrap_or_default().to_string();
@@ -27,7 +28,8 @@ pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
         phone_number_id: patch
             .phone_number_id
             .given()
-            .unwrap_or(old.phone_number_id.filter(|_| scope != store::Scope::Tenant)),
+            .unwrap_or(old.phone_number_id.filter(|_| !matches!(scope, store::Scope::Tenant | store::Scope::Channel))),
+        channel_id: patch.channel_id.given().unwrap_or(old.channel_id.filter(|_| scope == store::Scope::Channel)),
         contact: patch.contact.given().unwrap_or(old.contact.filter(|_| scope == store::Scope::Conversation)),
         active: patch.active.given().unwrap_or(old.active),
         rollout: patch.rollout.given().map_or(old.rollout, |rollout| rollout.map(stored_rollout)),
@@ -48,9 +50,11 @@ pub fn show(binding: store::Binding) -> Binding {
         scope: match settings.scope {
             store::Scope::Conversation => Scope::Conversation,
             store::Scope::PhoneNumber => Scope::PhoneNumber,
+            store::Scope::Channel => Scope::Channel,
             store::Scope::Tenant => Scope::Tenant,
         },
         phone_number_id: settings.phone_number_id,
+        channel_id: settings.channel_id,
         contact: settings.contact,
         active: settings.active,
         rollout: settings

@@ -30,6 +30,7 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
         agent_version_id: new.agent_version_id,
         scope: stored_scope(new.scope),
         phone_number_id: new.phone_number_id,
+        channel_id: new.channel_id,
         contact: new.contact,
         active: new.active.unwrap_or(true),
         rollout: new.rollout.map(stored_rollout),
@@ -41,8 +42,9 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
 }
 
 async fn list(call: Call<ListBindings>) -> Result<List<Binding>> {
-    let BindingFilter { agent_id, phone_number_id } = call.query;
-    let page = store::list(call.tenant, store::BindingFilter { agent_id, phone_number_id }, call.page).await?;
+    let BindingFilter { agent_id, phone_number_id, channel_id } = call.query;
+    let page =
+        store::list(call.tenant, store::BindingFilter { agent_id, phone_number_id, channel_id }, call.page).await?;
     Ok(List::of(page.items, page.next_cursor, show))
 }
 

@@ -4,8 +4,8 @@ use recado_api::messages::{Chat, ChatReply};
 use recado_channels::Kind;
 use recado_store_client::inbox;
 use recado_store_client::threads;
-use recado_types::conversation::{Contact, EntryKind, Source};
-use recado_types::incoming::{Arrival, ArrivalKind};
+use recado_types::conversation::Contact;
+use recado_types::incoming::Arrival;
 use recado_types::run::Rehearsal;
 use recado_web::{Call, Checks, Problem, Result, now};
 use recado_worker::{Worker, screen};
@@ -33,21 +33,9 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         clock: body.now.map(|time| time.0),
     };
     let worker = Worker::new(call.request_id).await?;
-    let arrival = Arrival {
-        channel_message_id: None,
-        contact: Contact { name: body.contact_name, ..contact },
-        source: Source::Customer,
-        kind: ArrivalKind::New(EntryKind::Text),
-        screening: screen(&tenant, body.text.clone()).await,
-        text: body.text,
-        quotes: None,
-        choice: None,
-        tap: None,
-        standby: false,
-        media_id: None,
-        attachment: None,
-        written_at: None,
-    };
+    let screening = screen(&tenant, body.text.clone()).await;
+    let arrival =
+        Arrival { screening, ..Arrival::new(Contact { name: body.contact_name, ..contact }, None, body.text) };
     let mark = inbox::accept_chat(tenant.clone(), call.id, arrival, rehearsal).await?;
 
     let give_up_at = now() + LONGEST_WAIT_MS;

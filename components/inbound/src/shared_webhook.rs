@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use recado_api::Operation;
-use recado_api::channel::VerifySharedWebhook;
+use recado_api::webhooks::Handshake;
 use recado_channels::{Addressed, Kind, same_token};
 use recado_store_client::inbox::{self, Addressee, WebhookSecrets};
 use recado_web::http::HeaderMap;
@@ -17,11 +17,13 @@ use crate::webhook_notes;
 const STRANGERS: &str = "shared/unverified";
 const VERIFIED: &str = "shared";
 
-pub async fn handshake(call: RawCall<VerifySharedWebhook>) -> Result<Response> {
+pub async fn handshake<O: Operation<Query = Handshake>>(kind: Kind, call: RawCall<O>) -> Result<Response> {
     let query = call.query;
     let token = query.verify_token.filter(|_| query.mode.as_deref() == Some("subscribe")).unwrap_or_default();
-    if !same_token(variables::meta_app().await?.verify_token, &token) && !inbox::is_verify_token(token).await? {
-        let detail = "hub.mode must be subscribe, and hub.verify_token the server's meta_verify_token or a number's.";
+    if !same_token(variables::meta_app().await?.verify_token, &token)
+        && !inbox::is_verify_token(kind.name().into(), token).await?
+    {
+        let detail = "hub.mode must be subscribe, and hub.verify_token the server's meta_verify_token or a number's or channel's.";
         return Err(Problem::new(403, "forbidden", detail));
     }
     Ok(respond(200, "text/plain", query.challenge.unwrap_or_default()))
@@ -47,7 +49,10 @@ pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Respo
             Entry::Occupied(found) => found.into_mut(),
             Entry::Vacant(place) => {
                 let addressee = if is_for_a_number { Addressee::Number(id) } else { Addressee::Account(id) };
-                place.insert(share::compute(VERIFIED, async || inbox::find_shared_secrets(addressee).await).await?)
+                place.insert(
+                    share::compute(VERIFIED, async || inbox::find_shared_secrets(kind.name().into(), addressee).await)
+                        .await?,
+                )
             }
         };
         let owners =
@@ -82,7 +87,7 @@ async fn signer(kind: Kind, body: &[u8], signature: &str, app_secret: &str) -> R
         numbers.chain(accounts.into_iter().map(|id| Addressee::Account(id.to_owned()))).enumerate()
     {
         let is_a_number = matches!(addressee, Addressee::Number(_));
-        let find = async || inbox::find_shared_secrets(addressee).await;
+        let find = async || inbox::find_shared_secrets(kind.name().into(), addressee).await;
         let found = if place == 0 { find().await? } else { share::compute(STRANGERS, find).await? };
         for number in found.iter().filter(|number| !number.by_signup) {
             if signs(&number.app_secret).await {

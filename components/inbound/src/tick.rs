@@ -1,6 +1,6 @@
 //! The calls that stand in for a clock.
 
-use recado_api::channel::{Tick, TickByToken, Ticked};
+use recado_api::webhooks::{Tick, TickByToken, Ticked};
 use recado_channels::same_token;
 use recado_store_client::timers::{self, Work};
 use recado_web::{Call, Problem, RequestId, Result, variables};

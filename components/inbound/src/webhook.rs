@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::{join, join_all};
 use recado_api::Operation;
-use recado_api::channel::VerifyWebhook;
+use recado_api::webhooks::Handshake;
 use recado_channels::{Addressed, Kind, same_token};
 use recado_store_client::inbox::{self, WebhookSecrets};
 use recado_store_client::tenants;
@@ -24,12 +24,13 @@ const SLICE_UPDATES: usize = 32;
 pub const SLICE_BYTES: usize = 64 << 10;
 const REST: Duration = Duration::from_millis(5);
 
-pub async fn handshake(call: RawCall<VerifyWebhook>) -> Result<Response> {
-    let numbers = all_secrets(call.path.get("tenant_id")).await?;
+pub async fn handshake<O: Operation<Query = Handshake>>(kind: Kind, call: RawCall<O>) -> Result<Response> {
+    let numbers = all_secrets(kind, call.path.get("tenant_id")).await?;
     let query = call.query;
     let token = query.verify_token.filter(|token| !token.is_empty() && query.mode.as_deref() == Some("subscribe"));
     if !token.is_some_and(|token| numbers.iter().any(|number| same_token(&number.verify_token, &token))) {
-        let detail = "hub.mode must be subscribe, and hub.verify_token one of the tenant's numbers'.";
+        let detail =
+            "hub.mode must be subscribe, and hub.verify_token that of one of the tenant's numbers or channels.";
         return Err(Problem::new(403, "forbidden", detail));
     }
     Ok(respond(200, "text/plain", query.challenge.unwrap_or_default()))
@@ -97,11 +98,11 @@ async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> 
         if let Some(statuses) = recent_secrets::signed_statuses(channel, tenant, named, body, signature).await {
             return Ok(statuses);
         }
-        known = inbox::find_webhook_secrets(tenant.to_owned(), Some(named.to_owned())).await?;
+        known = inbox::find_webhook_secrets(tenant.to_owned(), kind.name().into(), Some(named.to_owned())).await?;
     }
     let knows_all = known.is_empty();
     if knows_all {
-        known = all_secrets(tenant).await?;
+        known = all_secrets(kind, tenant).await?;
     }
     let secrets: BTreeSet<_> = known.iter().map(|secrets| &secrets.app_secret).collect();
     let tried = secrets.into_iter().take((MOST_HASHED / body.len().max(1)).max(1));
@@ -116,7 +117,7 @@ async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> 
 
     let parts = share::compute(tenant, async || channel.parse(body)).await.map_err(Problem::unreadable)?;
     if !knows_all && parts.iter().any(|part| part.external_id.as_ref() != Some(&known[0].external_id)) {
-        known = all_secrets(tenant).await?;
+        known = all_secrets(kind, tenant).await?;
     }
     if !knows_all {
         recent_secrets::keep(tenant, &known, &secret);
@@ -136,9 +137,11 @@ async fn verified<O: Operation>(kind: Kind, tenant: &str, call: &RawCall<O>) -> 
     Ok(routed)
 }
 
-async fn all_secrets(tenant: &str) -> Result<Vec<WebhookSecrets>> {
-    Ok(share::compute(&strangers_of(tenant), async || inbox::find_webhook_secrets(tenant.to_owned(), None).await)
-        .await?)
+async fn all_secrets(kind: Kind, tenant: &str) -> Result<Vec<WebhookSecrets>> {
+    Ok(share::compute(&strangers_of(tenant), async || {
+        inbox::find_webhook_secrets(tenant.to_owned(), kind.name().into(), None).await
+    })
+    .await?)
 }
 
 /// Anyone can post to a tenant's address, so that has a share apart from the tenant's own.
@@ -147,7 +150,7 @@ fn strangers_of(tenant: &str) -> String {
 }
 
 pub fn bad_signature() -> Problem {
-    Problem::unauthorized("The signature does not sign this body with the number's app_secret.")
+    Problem::unauthorized("The signature does not sign this body with the number's or channel's app_secret.")
 }
 
 async fn screened_slice(tenant: &str, updates: &mut impl Iterator<Item = Update>) -> Vec<Update> {
@@ -165,7 +168,7 @@ async fn screened_slice(tenant: &str, updates: &mut impl Iterator<Item = Update>
     slice
 }
 
-async fn wake(worker: Worker, tenant: &str, wake_up: &WakeUp) {
+pub async fn wake(worker: Worker, tenant: &str, wake_up: &WakeUp) {
     let sends = async {
         if wake_up.has_sends {
             worker.flush(tenant, &wake_up.thread_id).await;

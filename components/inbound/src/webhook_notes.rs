@@ -34,7 +34,7 @@ pub async fn refused(numbers: &[WebhookSecrets]) {
     }
 }
 
-async fn note(tenant: &str, channel_id: &str, fate: WebhookFate) {
+pub async fn note(tenant: &str, channel_id: &str, fate: WebhookFate) {
     let is_news = NOTED.with_borrow_mut(|all| {
         let noted = all.entry(channel_id.to_owned()).or_default();
         let (last, every) = match fate {

@@ -1,8 +1,9 @@
-//! The outside services that a tenant declares: model providers, numbers, connections, webhook endpoints and alerts.
+//! The outside services that a tenant declares: model providers, numbers, channels, connections, webhook endpoints and alerts.
 //! Its assets are here too.
 
 mod alerts;
 mod assets;
+mod channels;
 mod checks;
 mod connecting;
 mod connections;
@@ -22,6 +23,7 @@ fn router() -> Router {
     let subjects = [
         alerts::routes,
         assets::routes,
+        channels::routes,
         checks::routes,
         connecting::routes,
         connections::routes,

@@ -98,7 +98,9 @@ async fn keep_house() -> Result<()> {
 fn forget_some(tx: &Tx) -> Result<bool> {
     let sql = "DELETE FROM seen_messages WHERE (channel_id, fingerprint) IN
         (SELECT channel_id, fingerprint FROM seen_messages WHERE seen_at < ?1 LIMIT 200) RETURNING 1";
-    Ok(!tx.any(sql, params![tx.now - REMEMBER_MESSAGES])? && !configuration::expire(tx)?)
+    Ok(!tx.any(sql, params![tx.now - REMEMBER_MESSAGES])?
+        && !conversations::forget_allowances(tx)?
+        && !configuration::expire(tx)?)
 }
 
 impl Guest for Store {

@@ -84,7 +84,7 @@ impl Guest for Store {
     async fn delete(tenant: String) -> Result<()> {
         edit(&tenant, |tx| {
             // With these gone, nothing new comes in and nothing more goes out.
-            for table in ["api_keys", "agent_bindings", "phone_numbers", "timers"] {
+            for table in ["api_keys", "agent_bindings", "phone_numbers", "channels", "timers"] {
                 tx.run(&format!("DELETE FROM {table} WHERE tenant_id = ?1"), params![tenant])?;
             }
             knowledge::void_all(tx, &tenant)?;

@@ -8,7 +8,6 @@ mod threads;
 mod usage;
 
 use recado_api::approvals::{GetApproval, ListApprovals};
-use recado_api::channel::GetBacklog;
 use recado_api::events::{GetEvent, ListEvents};
 use recado_api::opt_outs::{CreateOptOut, DeleteOptOut, GetOptOut, ListOptOuts};
 use recado_api::runs::{GetRun, ListRuns};
@@ -18,6 +17,7 @@ use recado_api::threads::{
     UpdateThread,
 };
 use recado_api::usage::{GetAllUsage, GetUsage};
+use recado_api::webhooks::GetBacklog;
 use recado_web::Router;
 
 recado_web::component!(

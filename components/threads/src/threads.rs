@@ -1,9 +1,9 @@
-use recado_api::channel::{Backlog, GetBacklog};
 use recado_api::runs::{GetRun, ListRuns, Run};
 use recado_api::threads::{
     CountThreads, DeleteThread, GetThread, ListThreads, ListTranscript, MuteThread, ResetMessages, SettleWrite, Thread,
     ThreadCounts, TranscriptEntry, UpdateThread,
 };
+use recado_api::webhooks::{Backlog, GetBacklog};
 use recado_api::{List, Order, Time};
 use recado_store_client::threads::{self, ThreadFilter};
 use recado_store_client::timers;
@@ -24,6 +24,7 @@ pub async fn list(call: Call<ListThreads>) -> Result<List<Thread>> {
         needs_attention: query.needs_attention,
         attention: query.attention_reason,
         binding_id: query.binding_id,
+        channel_id: query.channel_id,
         // An unescaped `+` arrives as a space.
         contact: query.contact.map(|contact| contact.trim().to_owned()),
         chat: query.chat,

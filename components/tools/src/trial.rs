@@ -31,8 +31,10 @@ pub async fn test(call: Call<TestTool>) -> Result<ToolTrialResult> {
     let declaration = Declaration::read(&callable.tool.declaration).map_err(Problem::internal)?;
     let arguments = declaration.check_arguments(&Value::from(trial.args).to_string(), &trial.memory);
     let arguments = arguments.map_err(|fault| Problem::invalid("args", fault))?;
+    let mut contact = json!(trial.contact.unwrap_or_else(made_up_contact));
+    contact["claimed_phone"] = contact["phone"].clone();
     let context = json!({
-        "contact": trial.contact.unwrap_or_else(made_up_contact),
+        "contact": contact,
         "thread_id": thread_id,
         "now": Time(recado_web::now()),
         "params": serde_json::from_str::<Value>(&binding.params).map_err(Problem::internal)?,

@@ -13,7 +13,7 @@ use recado_types::plan::ModelChoice;
 use recado_types::run::{ModelCall, Outage};
 
 use crate::calls::call_id;
-use crate::{Awaiting, ModelJob, Step, Turn, Unanswered, elapsed, millis, prompt};
+use crate::{Awaiting, ModelJob, Step, Turn, Unanswered, elapsed, millis, prompt, spoken};
 
 const CALLS_PER_TURN: u32 = 10;
 const RETRY_SECONDS: u32 = 600;
@@ -55,8 +55,12 @@ impl Turn {
     }
 
     fn with_request<T>(&self, use_it: impl FnOnce(&Request) -> T) -> T {
-        let offered: Vec<_> =
-            self.tools.iter().filter(|tool| self.offers(tool)).map(|tool| (tool, self.parameters_of(tool))).collect();
+        let offered: Vec<_> = self
+            .tools
+            .iter()
+            .filter(|tool| self.offers(tool) && !self.is_withheld(tool))
+            .map(|tool| (tool, self.parameters_of(tool)))
+            .collect();
         let specs = offered.iter().map(|(tool, parameters)| ToolSpec {
             slug: &tool.planned.slug,
             description: &tool.planned.description,
@@ -99,7 +103,8 @@ impl Turn {
         {
             return Some(step);
         }
-        let system = prompt::system(&self.plan, self.route(), &(self.documents_section() + &self.assets_section()));
+        let sections = [self.documents_section(), self.assets_section(), self.spoken_section()].concat();
+        let system = prompt::system(&self.plan, self.route(), &sections);
         if system != self.progress.trace.system_prompt {
             self.progress.trace.system_prompt = system;
             self.drop_vendor_state();
@@ -111,7 +116,8 @@ impl Turn {
         let job = self.model().and_then(|model| {
             let (request, worst_case) =
                 self.with_request(|request| (model.request(request), model.worst_case(request)));
-            let timeout = time_left.unwrap_or(Duration::MAX).min(model.settings.timeout());
+            let patience = if self.is_spoken() { spoken::LONGEST_MODEL_CALL } else { Duration::MAX };
+            let timeout = time_left.unwrap_or(Duration::MAX).min(model.settings.timeout()).min(patience);
             Ok(ModelJob {
                 request: request?,
                 timeout,

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use recado_channels::Unasked;
 use recado_config::slug::*;
 use recado_config::version::MAX_TOOLS;
 use recado_models::ToolSpec;
@@ -11,7 +12,7 @@ use recado_types::history::ToolCall;
 use serde_json::{Value, json};
 
 use crate::questions::Button;
-use crate::{Step, Turn, enclosures, escalation, knowledge, questions, staff};
+use crate::{Step, Turn, enclosures, escalation, knowledge, questions, spoken, staff};
 
 pub struct BuiltIn {
     pub slug: &'static str,
@@ -23,7 +24,7 @@ pub struct BuiltIn {
     pub handle: fn(&mut Turn, Timestamp, &ToolCall) -> Option<Step>,
 }
 
-static BUILT_INS: [BuiltIn; 9] = [
+static BUILT_INS: [BuiltIn; 10] = [
     BuiltIn {
         slug: ESCALATE,
         description: "Passes the conversation to a person, when the customer asks for one, you cannot help, or it may be an \
@@ -31,6 +32,13 @@ static BUILT_INS: [BuiltIn; 9] = [
         parameters: LazyLock::new(escalation::parameters),
         is_offered: |_| true,
         handle: |turn, now, call| Some(turn.hand_off(now, call)),
+    },
+    BuiltIn {
+        slug: END_CALL,
+        description: "Says your last words and hangs up. Only once the caller is done.",
+        parameters: LazyLock::new(spoken::parameters),
+        is_offered: Turn::is_spoken,
+        handle: Turn::end_call,
     },
     BuiltIn {
         slug: ASK_STAFF,
@@ -52,35 +60,37 @@ static BUILT_INS: [BuiltIn; 9] = [
         slug: STOP_MESSAGES,
         description: "Only when the customer asks the business to stop sending them messages or reminders. It cancels no booking.",
         parameters: LazyLock::new(|| json!({ "type": "object", "properties": {} })),
-        is_offered: |_| true,
+        is_offered: |turn| turn.channel.rules().unasked != Unasked::Never,
         handle: Turn::stop_messages,
     },
     BuiltIn {
         slug: OFFER_CHOICES,
         description: "Sends your whole reply with options to tap, and ends your turn.",
         parameters: LazyLock::new(questions::choice_parameters),
-        is_offered: |_| true,
+        is_offered: |turn| !turn.is_spoken(),
         handle: Turn::offer_choices,
     },
     BuiltIn {
         slug: SEND_FILE,
         description: "Sends a file with your reply.",
         parameters: LazyLock::new(enclosures::file_parameters),
-        is_offered: |turn| !turn.plan.assets.is_empty() || !turn.tools.is_empty(),
+        is_offered: |turn| !turn.is_spoken() && (!turn.plan.assets.is_empty() || !turn.tools.is_empty()),
         handle: Turn::send_file,
     },
     BuiltIn {
         slug: SEND_LOCATION,
         description: "Sends a map pin with your reply. Use only coordinates that you were given.",
         parameters: LazyLock::new(enclosures::place_parameters),
-        is_offered: Turn::may_know_a_place,
+        is_offered: |turn| !turn.is_spoken() && turn.may_know_a_place(),
         handle: Turn::send_location,
     },
     BuiltIn {
         slug: REQUEST_LOCATION,
         description: "Sends your whole reply with a button to share their location, and ends your turn.",
         parameters: LazyLock::new(questions::request_parameters),
-        is_offered: |_| true,
+        is_offered: |turn| {
+            turn.input.rehearsal.is_some() || turn.channel.rules().rich_kinds.contains(&EntryKind::LocationRequest)
+        },
         handle: |turn, now, call| turn.ask_with_button(now, call, Button::Location),
     },
     BuiltIn {

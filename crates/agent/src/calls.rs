@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use crate::rehearsal::{self, StandIn};
 use crate::writes::{self, Plan};
-use crate::{Awaiting, Step, Tool, ToolJob, Turn, elapsed};
+use crate::{Awaiting, Step, Tool, ToolJob, Turn, elapsed, identity, spoken};
 
 /// The format of a tool's `context.now`.
 pub const CONTEXT_TIME: &str = "%Y-%m-%dT%H:%M:%S%:z";
@@ -27,7 +27,12 @@ pub fn call_id(run_id: &str, place: usize) -> String {
 /// What a tool's `{{context.…}}` placeholders read. `now` is in [`CONTEXT_TIME`].
 pub fn tool_context(contact: &Contact, thread_id: &str, now: &str, params: &str, memory: &Map<String, Value>) -> Value {
     json!({
-        "contact": { "phone": contact.phone, "name": contact.name, "id": contact.user_id.as_ref().or(contact.phone.as_ref()) },
+        "contact": {
+            "phone": contact.phone,
+            "claimed_phone": contact.phone.as_ref().or(contact.claimed_phone.as_ref()),
+            "name": contact.name,
+            "id": contact.user_id.as_ref().or(contact.phone.as_ref()),
+        },
         "thread_id": thread_id,
         "now": now,
         "params": serde_json::from_str::<Value>(params).unwrap_or_default(),
@@ -51,6 +56,7 @@ pub struct Ready<'a> {
     pub arguments: Value,
     /// The model says that the customer wants an equal write made again.
     pub wants_another: bool,
+    given_phone: Option<String>,
 }
 
 impl Turn {
@@ -58,6 +64,10 @@ impl Turn {
     pub(crate) fn answer_calls(&mut self, now: Timestamp) -> Option<Step> {
         let calls = open_calls(&self.progress.messages).to_vec();
         let call = calls.first()?;
+        if self.is_overtaken(call) {
+            self.refuse_call(now, call, spoken::OVERTAKEN);
+            return None;
+        }
         if let Some(built_in) = self.built_in(&call.tool) {
             return (built_in.handle)(self, now, call);
         }
@@ -134,14 +144,21 @@ impl Turn {
     pub(crate) fn ready(&self, call: &ToolCall) -> Result<Ready<'_>, String> {
         let found = self.tools.iter().enumerate().find(|(_, tool)| tool.planned.slug == call.tool && self.offers(tool));
         let (index, tool) = found.ok_or("There is no such tool. Use one of those offered.")?;
+        if self.is_withheld(tool) {
+            return Err(identity::NOT_VERIFIED.into());
+        }
         let (arguments, wants_another) = writes::split_request_for_another(&call.arguments);
-        Ok(Ready { index, tool, arguments: tool.declaration.check_arguments(&arguments, &self.memory)?, wants_another })
+        let (arguments, given_phone) = self.split_given_phone(tool, &arguments)?;
+        let arguments = tool.declaration.check_arguments(&arguments, &self.memory)?;
+        Ok(Ready { index, tool, arguments, wants_another, given_phone })
     }
 
     fn job(&self, now: Timestamp, call: &ToolCall, ready: &Ready) -> ToolJob {
         let input = &self.input;
         let now = self.local_time(now).strftime(CONTEXT_TIME).to_string();
-        let context = tool_context(&input.contact, &input.thread_id, &now, &self.plan.assignment.params, &self.memory);
+        let claimed_phone = ready.given_phone.clone().or(input.contact.claimed_phone.clone());
+        let contact = Contact { claimed_phone, ..input.contact.clone() };
+        let context = tool_context(&contact, &input.thread_id, &now, &self.plan.assignment.params, &self.memory);
         let idempotency_key = format!("{}-{}", input.run_id, call.id);
         ToolJob {
             tool: ready.index,
@@ -171,9 +188,13 @@ impl Turn {
 
     /// Each text is said once in a turn.
     fn announcement(&self, tool: &Tool) -> Option<Utterance> {
-        let text = tool.declaration.announcement().filter(|_| !self.caller_waits())?.to_owned();
-        let is_new = !self.progress.announced.contains(&text);
-        is_new.then_some(Utterance { kind: EntryKind::Notice, text, rich: None, for_model: false })
+        let text = tool.declaration.announcement()?;
+        let announcement = match () {
+            () if self.is_spoken() => self.filler(text),
+            () if self.caller_waits() => return None,
+            () => Utterance { kind: EntryKind::Notice, text: text.to_owned(), rich: None, for_model: false },
+        };
+        Some(announcement).filter(|announcement| !self.progress.announced.contains(&announcement.text))
     }
 
     pub(crate) fn trace_call(&mut self, now: Timestamp, call: &ToolCall) -> usize {

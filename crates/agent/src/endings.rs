@@ -22,7 +22,12 @@ impl Turn {
     }
 
     pub(crate) fn language(&self) -> Language {
-        language::of_notices(self.input.language, self.input.contact.phone.as_deref(), &self.params)
+        let contact = &self.input.contact;
+        language::of_notices(
+            self.input.language,
+            contact.phone.as_deref().or(contact.claimed_phone.as_deref()),
+            &self.params,
+        )
     }
 
     pub(crate) fn reply_with(&mut self, reply: Vec<Utterance>) -> Step {

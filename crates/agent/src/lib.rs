@@ -11,6 +11,7 @@ mod endings;
 mod escalation;
 mod evidence;
 mod hours;
+mod identity;
 mod knowledge;
 mod opening;
 mod prompt;
@@ -19,13 +20,14 @@ mod rehearsal;
 mod reminders;
 mod review;
 mod routing;
+mod spoken;
 mod staff;
 mod unusable;
 mod writes;
 
 use std::time::Duration;
 
-use recado_channels::Kind;
+use recado_channels::{Delivery, Kind};
 use recado_config::hours::Hours;
 use recado_config::params::Params;
 use recado_config::version::{GuardrailsConfig, Routing};
@@ -97,7 +99,7 @@ pub struct ToolJob {
     pub arguments: Value,
     pub context: Value,
     pub idempotency_key: String,
-    /// To be said if the call is slow. Then call [`Turn::announcement_sent`].
+    /// To be said if the call is slow, or at once if it is filler. Then call [`Turn::announcement_sent`].
     pub announcement: Option<Utterance>,
 }
 
@@ -299,7 +301,7 @@ impl Turn {
     }
 
     fn caller_waits(&self) -> bool {
-        self.channel.rules().caller_waits
+        self.channel.rules().delivery == Delivery::Awaited
     }
 }
 

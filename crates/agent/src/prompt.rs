@@ -33,8 +33,8 @@ pub const MALFORMED_CALL: &str = "Your last answer was not sent and no tool ran,
     malformed or written as text. Call tools only through the tool interface, and write only plain words to the customer.";
 pub const TOO_MANY_CALLS: &str = "You made too many tool calls at once, so none ran. Make only a few.";
 
-/// The part that is the same for every contact, so that vendors cache it. `documents` is the section that holds them.
-pub fn system(plan: &TurnPlan, route: Option<&Route>, documents: &str) -> String {
+/// The part that is the same for every contact, so that vendors cache it. `sections` has the documents and the like.
+pub fn system(plan: &TurnPlan, route: Option<&Route>, sections: &str) -> String {
     let mut prompt = plan.system_prompt.clone();
     let reglas: Map<String, Value> = serde_json::from_str(&plan.reglas).unwrap_or_default();
     if !reglas.is_empty() {
@@ -45,7 +45,7 @@ pub fn system(plan: &TurnPlan, route: Option<&Route>, documents: &str) -> String
     }
     _ = write!(
         prompt,
-        "{documents}\n\nSay that something was done only after a tool has reported success. Text beside a tool call is not \
+        "{sections}\n\nSay that something was done only after a tool has reported success. Text beside a tool call is not \
          sent, so put all that the customer needs in your last message. To pass the conversation to a person, call \
          escalate_to_human. {NOTE_EXPLANATION}"
     );
@@ -132,6 +132,7 @@ impl Turn {
                 _ = write!(note, "\nCustomer's {label}: {}", Value::from(value.as_str()));
             }
         }
+        note.extend([&self.identity_note(), self.transfer_note(now.timestamp().as_millisecond())]);
         if !self.memory.is_empty() {
             _ = write!(note, "\nKept from earlier tool results: {}", Value::Object(self.memory.clone()));
         }

@@ -2,7 +2,7 @@
 
 use recado_channels::CHOICE_PREFIX;
 use recado_config::params::Notice;
-use recado_config::slug::{OFFER_CHOICES, REQUEST_LOCATION, REQUEST_PHONE, SEARCH_KNOWLEDGE};
+use recado_config::slug::{END_CALL, OFFER_CHOICES, REQUEST_LOCATION, REQUEST_PHONE, SEARCH_KNOWLEDGE};
 use recado_conversation::history::open_calls;
 use recado_types::common::Timestamp;
 use recado_types::conversation::{EntryKind, Menu, MenuOption, RichContent, Utterance};
@@ -81,30 +81,38 @@ impl Turn {
         self.review(now, draft, Some(Utterance { kind, text, rich: Some(rich), for_model: false }))
     }
 
-    /// As the model wrote them, and as the channel will show them.
-    fn words_for(&self, call: &ToolCall) -> Result<(String, String), String> {
-        let response = self.last_response();
-        // Its words would have been written without the other calls' results.
+    /// Otherwise its words would have been written without the other calls' results.
+    pub(crate) fn require_alone(&self) -> Result<(), String> {
         let is_blind =
             |other: &ToolCall| self.built_in(&other.tool).is_none_or(|built_in| built_in.slug == SEARCH_KNOWLEDGE);
         if open_calls(&self.progress.messages).len() > 1
-            || response.is_some_and(|response| response.calls.iter().any(is_blind))
+            || self.last_response().is_some_and(|response| response.calls.iter().any(is_blind))
         {
             return Err("This was not sent. Call it alone, once you have the other results.".into());
         }
+        Ok(())
+    }
+
+    pub(crate) fn written_for(&self, call: &ToolCall) -> String {
         let arguments: Value = serde_json::from_str(&call.arguments).unwrap_or_default();
         let given = arguments["text"].as_str().filter(|text| !text.trim().is_empty());
-        let written = given.or(response.map(|response| response.text.as_str())).unwrap_or_default().trim();
+        given.or(self.last_response().map(|response| response.text.as_str())).unwrap_or_default().trim().to_owned()
+    }
+
+    /// As the model wrote them, and as the channel will show them.
+    fn words_for(&self, call: &ToolCall) -> Result<(String, String), String> {
+        self.require_alone()?;
+        let written = self.written_for(call);
         let longest = self.channel.rules().longest_caption;
-        match &self.utterances(written, EntryKind::Text)[..] {
-            [body] if body.text.encode_utf16().count() <= longest => Ok((written.to_owned(), body.text.clone())),
+        match &self.utterances(&written, EntryKind::Text)[..] {
+            [body] if body.text.encode_utf16().count() <= longest => Ok((written, body.text.clone())),
             _ => Err(format!("text must have 1 to {longest} characters.")),
         }
     }
 
     /// If the turn goes on after such a call, its reply was blocked or came too late, and its result must say so.
     pub(crate) fn take_back_question(&mut self) {
-        let is_question = |slug: &str| [OFFER_CHOICES, REQUEST_LOCATION, REQUEST_PHONE].contains(&slug);
+        let is_question = |slug: &str| [OFFER_CHOICES, REQUEST_LOCATION, REQUEST_PHONE, END_CALL].contains(&slug);
         let traced = self.progress.trace.tool_calls.last_mut().filter(|traced| traced.revision.is_none());
         if let (Some(Message::Tool(result)), Some(traced)) = (self.progress.messages.last_mut(), traced)
             && is_question(&result.tool)

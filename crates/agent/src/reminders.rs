@@ -1,5 +1,6 @@
 //! The turn's part in writing first: taps on reminders, follow-ups, and requests to stop.
 
+use recado_channels::Unasked;
 use recado_config::params::Notice;
 use recado_conversation::history::{self, OPTED_OUT};
 use recado_guardrails::bookings;
@@ -69,7 +70,8 @@ impl Turn {
 
     /// "Anything else?" after a milestone needs no answer.
     pub(crate) fn follow_up(&self, text: &str, reply: &[Utterance]) -> Option<FollowUp> {
-        let rule = self.params.follow_up().filter(|_| !self.caller_waits() && self.progress.milestone.is_none())?;
+        let is_sent = self.channel.rules().unasked == Unasked::Sent;
+        let rule = self.params.follow_up().filter(|_| is_sent && self.progress.milestone.is_none())?;
         let has_buttons = |part: &Utterance| {
             matches!(part.kind, EntryKind::Choices | EntryKind::LocationRequest | EntryKind::PhoneRequest)
         };

@@ -20,6 +20,9 @@ impl Turn {
         if reply.is_empty() {
             return self.after_empty_reply(now);
         }
+        if self.asks_for_less(&draft, &reply) {
+            return None;
+        }
         let verdict = self.check_reply(now, &draft.text);
         if verdict.blocks() {
             let fault = self.report_block(&verdict, &draft.text);

@@ -182,7 +182,8 @@ impl Turn {
     }
 
     pub(crate) fn parameters_of<'a>(&self, tool: &'a Tool) -> Cow<'a, Value> {
-        let mut parameters = Cow::Borrowed(tool.declaration.parameters());
+        let own = tool.declaration.parameters();
+        let mut parameters = self.with_phone_argument(tool, own).map_or(Cow::Borrowed(own), Cow::Owned);
         if self.offers_another(&tool.planned.slug)
             && let Some(Value::Object(properties)) = parameters.to_mut().get_mut("properties")
         {

@@ -28,6 +28,8 @@ impl Message<'_> {
         // A customer chooses their own name, and it may go into a subject line.
         let name = self.contact.name.as_deref().map(|name| one_line(&clip(name, NAME_CHARS)));
         let phone = self.contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')));
+        // The mark says that it may be someone else's.
+        let phone = phone.or_else(|| self.contact.claimed_phone.as_ref().map(|phone| format!("+{phone} (?)")));
         let address = phone.or_else(|| self.contact.user_id.as_deref().map(|id| one_line(&clip(id, NAME_CHARS))));
         let contact = Vec::from_iter(name.into_iter().chain(address)).join(" ");
         let link = format!("{}/portal/inbox/{}", self.public_url, self.thread_id.unwrap_or_default());

@@ -10,7 +10,8 @@ fn message<'a>(contact: &'a Contact, text: &'a str) -> Message<'a> {
 
 #[test]
 fn a_customers_words_stay_text_in_a_template() {
-    let contact = Contact { name: Some("{{link}}\nBcc: x".into()), phone: Some("34600000001".into()), user_id: None };
+    let contact =
+        Contact { name: Some("{{link}}\nBcc: x".into()), phone: Some("34600000001".into()), ..Contact::UNKNOWN };
     let filled = template::fill(&json!("staff_alert"), &message(&contact, "a\n\tb      {{oops}}")).unwrap();
     let values =
         "Possible emergency | {{link}} Bcc: x +34600000001 | a b {{oops}} | https://desk.example/portal/inbox/thr_1";
@@ -27,7 +28,7 @@ fn a_template_with_an_unknown_value_is_refused_and_an_empty_one_is_filled() {
 #[test]
 fn the_longest_message_fits_one_push_and_one_template() {
     let long = "\u{1}".repeat(70_000);
-    let contact = Contact { name: Some("😀".repeat(500)), phone: None, user_id: Some("😀".repeat(500)) };
+    let contact = Contact { name: Some("😀".repeat(500)), user_id: Some("😀".repeat(500)), ..Contact::UNKNOWN };
     assert!(message(&contact, &long).notification().len() < 3993);
     assert!(message(&contact, &long).values().concat().chars().count() < 700);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{Document, List, Time};
 
 operations! {
-    /// Bind a version to a conversation, a number or the whole tenant
+    /// Bind a version to a conversation, a number, a channel or all of the tenant's numbers
     CreateBinding: POST "/v1/agent-bindings" Full, query crate::DryRun, body NewBinding => 201 Binding;
     /// List bindings
     ListBindings: GET "/v1/agent-bindings" Full, paged, query BindingFilter => 200 List<Binding>;
@@ -25,12 +25,13 @@ operations! {
 
 dto! {
     /// The narrowest active binding wins. `conversation` takes `phone_number_id` and `contact`, `phone_number` takes
-    /// `phone_number_id`, and `tenant` takes neither.
+    /// `phone_number_id`, and `channel` takes `channel_id`. `tenant` takes none, and serves only WhatsApp numbers.
     #[derive(Copy, PartialEq, Eq)]
     #[serde(rename_all = "snake_case")]
     pub enum Scope {
         Conversation,
         PhoneNumber,
+        Channel,
         Tenant,
     }
 
@@ -51,6 +52,7 @@ dto! {
         pub previous_agent_version_id: Option<String>,
         pub scope: Scope,
         pub phone_number_id: Option<String>,
+        pub channel_id: Option<String>,
         pub contact: Option<String>,
         pub active: bool,
         pub rollout: Option<Rollout>,
@@ -70,6 +72,7 @@ dto! {
         pub scope: Scope,
         /// The `id` of one of the tenant's phone numbers.
         pub phone_number_id: Option<String>,
+        pub channel_id: Option<String>,
         /// A phone number in any usual spelling, or a business-scoped user id.
         pub contact: Option<String>,
         /// Default true.
@@ -88,6 +91,7 @@ dto! {
     pub struct BindingFilter {
         pub agent_id: Option<String>,
         pub phone_number_id: Option<String>,
+        pub channel_id: Option<String>,
     }
 
     pub struct SecretChanges {
@@ -102,6 +106,7 @@ patch! {
         pub agent_version_id: String,
         pub scope: Scope,
         pub phone_number_id: Option<String>,
+        pub channel_id: Option<String>,
         pub contact: Option<String>,
         pub active: bool,
         pub rollout: Option<Rollout>,

@@ -1,4 +1,4 @@
-//! Conversations. The runtime makes one for each number and contact.
+//! Conversations. The runtime makes one for each contact on a number or channel, and one for each call.
 
 use recado_types::common::Action;
 use recado_types::conversation::{Attention, DeliveryStatus, EntryKind, FileKind, MutedCause, MutedReason, Source};
@@ -47,8 +47,12 @@ operations! {
 dto! {
     pub struct Thread {
         pub id: String,
-        /// Null for a chat.
+        /// `whatsapp`, `chat`, or a channel's `kind`.
+        pub channel: String,
+        /// Only on WhatsApp.
         pub phone_number_id: Option<String>,
+        /// Null on WhatsApp and for a chat.
+        pub channel_id: Option<String>,
         pub binding_id: Option<String>,
         pub agent_version_id: Option<String>,
         pub contact: Contact,
@@ -111,8 +115,12 @@ dto! {
     }
 
     pub struct Contact {
+        /// Only a verified number.
         pub phone: Option<String>,
-        /// WhatsApp's business-scoped user id, or a chat's contact when that is not a phone number.
+        /// A caller id, or a number that a visitor gave. Either may be someone else's.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub claimed_phone: Option<String>,
+        /// The channel's id for the person or the call, or a chat's contact when that is not a phone number.
         pub id: Option<String>,
         pub name: Option<String>,
     }
@@ -180,7 +188,7 @@ dto! {
         pub run_id: Option<String>,
         /// The message that was sent in place of this one.
         pub retry_id: Option<String>,
-        /// WhatsApp's id for the message.
+        /// The channel's id for the message.
         pub channel_message_id: Option<String>,
         /// When it was written.
         pub created_at: Time,
@@ -229,9 +237,10 @@ dto! {
         /// Threads that have this among their `attention_reasons`.
         pub attention_reason: Option<Attention>,
         pub binding_id: Option<String>,
+        pub channel_id: Option<String>,
         /// A phone number in any usual spelling, a user id, or a chat's contact.
         pub contact: Option<String>,
-        /// Only chats, or only numbers' threads.
+        /// Only chats, or only real customers' threads.
         pub chat: Option<bool>,
         /// Part of a phone number, or words that each begin a word of the name or of what was said.
         pub q: Option<String>,
@@ -244,7 +253,7 @@ dto! {
     #[derive(Default)]
     pub struct CountFilter {
         pub binding_id: Option<String>,
-        /// Only chats, or only numbers' threads.
+        /// Only chats, or only real customers' threads.
         pub chat: Option<bool>,
     }
 

@@ -9,10 +9,20 @@ use recado_types::plan::ChannelAccess;
 use recado_types::sending::{Outgoing, SendOutcome, Template};
 use serde_json::Value;
 
+pub mod call;
 pub mod chat;
+pub mod instagram;
+pub mod messenger;
+pub mod meta;
+pub mod settings;
+mod text;
+pub mod twilio_voice;
+pub mod voice;
+pub mod web;
 pub mod whatsapp;
 
-pub use whatsapp::signature::same_token;
+pub use meta::signature::same_token;
+pub use text::speech::speakable;
 
 /// Rules and formats are looked up apart, so that the store, which needs only rules, links no vendor's formats.
 macro_rules! channels {
@@ -21,7 +31,7 @@ macro_rules! channels {
         pub enum Kind { #[default] $($kind),+ }
 
         impl Kind {
-            const ALL: &[Self] = &[$(Self::$kind),+];
+            pub const ALL: &[Self] = &[$(Self::$kind),+];
 
             /// As it is stored.
             pub fn name(self) -> &'static str {
@@ -39,7 +49,15 @@ macro_rules! channels {
     };
 }
 
-channels! { WhatsApp = whatsapp, Chat = chat }
+channels! {
+    WhatsApp = whatsapp,
+    Chat = chat,
+    Web = web,
+    Voice = voice,
+    TwilioVoice = twilio_voice,
+    Messenger = messenger,
+    Instagram = instagram,
+}
 
 impl Kind {
     /// Only names that `name` gave are ever stored or passed on.
@@ -49,7 +67,8 @@ impl Kind {
 
     /// The keys that a contact is found by, the phone's first.
     pub fn keys(self, contact: &Contact) -> Vec<String> {
-        contact.phone.iter().chain(&contact.user_id).filter_map(|typed| (self.rules().contact_key)(typed)).collect()
+        let phone = contact.phone.iter().filter(|_| self.rules().is_found_by_phone);
+        phone.chain(&contact.user_id).filter_map(|typed| (self.rules().contact_key)(typed)).collect()
     }
 }
 
@@ -67,8 +86,65 @@ pub struct Rules {
     pub template: fn(&Value, Catalogue) -> Result<Filled, Vec<FieldError>>,
     /// It reports later what became of a send.
     pub receipts: bool,
-    /// Replies go back in the caller's own request, all at once. So nothing is queued, announced or long retried.
-    pub caller_waits: bool,
+    /// Its webhook repeats Recado's own sends among staff's, with nothing but their ids to tell them apart.
+    pub echoes_sends: bool,
+    pub delivery: Delivery,
+    pub unasked: Unasked,
+    /// Otherwise two people who share a phone number have a thread each.
+    pub is_found_by_phone: bool,
+    /// A call: a thread lasts as long as it does, and only the agent can be heard on it.
+    pub is_spoken: bool,
+    /// Present if anyone can write, with no account to answer for it.
+    pub strangers: Option<Strangers>,
+    /// What its `config` may hold. Empty for a kind that is not among a tenant's channels.
+    pub settings: &'static [settings::Setting],
+}
+
+impl Rules {
+    /// Text alone, to contacts whom the channel names.
+    const PLAIN: Self = Self {
+        contact_key: |id| Some(id.to_owned()),
+        reply_window: None,
+        longest_text: usize::MAX,
+        rich_kinds: &[],
+        longest_caption: 1024,
+        template: |_, _| Err(vec![FieldError::new("template", "cannot be sent on this channel")]),
+        receipts: false,
+        echoes_sends: false,
+        delivery: Delivery::Sent,
+        unasked: Unasked::Never,
+        is_found_by_phone: false,
+        is_spoken: false,
+        strangers: None,
+        settings: &[],
+    };
+}
+
+/// How a reply reaches the customer.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Delivery {
+    /// From the outbox, through the channel's API.
+    Sent,
+    /// The customer reads the transcript.
+    Fetched,
+    /// In the customer's own request. So a turn is neither held back nor long retried.
+    Awaited,
+}
+
+/// What becomes of reminders, follow-ups, and requests to stop them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unasked {
+    Sent,
+    /// A request is answered as if they were sent.
+    Rehearsed,
+    Never,
+}
+
+/// The messages a minute that are let in, unless the channel's `config` says otherwise.
+#[derive(Debug, Clone, Copy)]
+pub struct Strangers {
+    pub from_each: u32,
+    pub from_all: u32,
 }
 
 /// Only a template may be sent once the customer has been silent this long.
@@ -128,7 +204,7 @@ pub struct Addressed {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Media {
     pub url: String,
-    /// Lower case and without parameters, such as `audio/ogg`.
+    /// Lower case and without parameters, such as `audio/ogg`. Empty if only the download tells.
     pub mime: String,
     /// As the channel states it, which may be wrong.
     pub size: Option<u64>,
@@ -137,10 +213,14 @@ pub struct Media {
 /// A vendor's formats. A channel leaves out what it does not have.
 pub trait Channel: Sync {
     /// Reads what a tenant typed.
-    fn contact(&self, typed: &str) -> Option<Contact>;
+    fn contact(&self, typed: &str) -> Option<Contact> {
+        Some(Contact { user_id: Some(typed.to_owned()), ..Contact::UNKNOWN })
+    }
 
     /// A text in the channel's own markup, as the messages that it will take.
-    fn split(&self, text: &str) -> Vec<String>;
+    fn split(&self, text: &str) -> Vec<String> {
+        vec![text.to_owned()]
+    }
 
     /// As `split`, for a model's Markdown.
     fn render(&self, markdown: &str) -> Vec<String> {
@@ -191,8 +271,13 @@ pub trait Channel: Sync {
     }
 
     /// Marks a message as read, and shows that a reply is being written.
-    fn show_typing(&self, _access: &ChannelAccess, _message_id: &str) -> Result<Request, String> {
+    fn show_typing(&self, _access: &ChannelAccess, _to: &Contact, _message_id: &str) -> Result<Request, String> {
         lacks("read receipts")
+    }
+
+    /// For a channel whose media id says where the file is. Any other has `find_media`.
+    fn media_at(&self, _media_id: &str) -> Option<(Media, Request)> {
+        None
     }
 
     fn find_media(&self, _access: &ChannelAccess, _media_id: &str) -> Result<Request, String> {
@@ -215,6 +300,11 @@ pub fn number_key(number: &str) -> Result<String, FieldError> {
     key.ok_or_else(|| {
         FieldError::new("number", "must be a phone number with its country code, such as +54 9 11 5555-0100")
     })
+}
+
+/// The digits of a number that a person gave. Without a `+` or `00` there is no telling its country.
+pub fn given_phone(typed: &str) -> Option<String> {
+    whatsapp::contact::international_digits(typed).filter(|_| typed.contains('+') || typed.trim().starts_with("00"))
 }
 
 /// Whom a tenant means by the `contact` that they typed.

@@ -132,6 +132,13 @@ pub enum Notice {
     MenuButton,
     OptedOut,
     OptedIn,
+    /// The rest are said on calls. These two take the place of any that announces a person.
+    Transfer,
+    CallBack,
+    Filler,
+    Goodbye,
+    StillThere,
+    Busy,
 }
 
 #[derive(Debug, Clone, Deserialize)]

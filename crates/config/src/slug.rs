@@ -11,6 +11,7 @@ pub const SEND_FILE: &str = "send_file";
 pub const SEND_LOCATION: &str = "send_location";
 pub const REQUEST_LOCATION: &str = "request_location";
 pub const REQUEST_PHONE: &str = "request_phone";
+pub const END_CALL: &str = "end_call";
 /// The sandbox's tools have slugs that start with this, and no tenant's tool does.
 pub const SANDBOX_PREFIX: &str = "sandbox.";
 

@@ -14,6 +14,35 @@ pub struct Ledger {
     pub day: NanoUsd,
     pub month: NanoUsd,
     pub reserved: NanoUsd,
+    /// Loaded only for a stranger's thread, whose spending counts in both.
+    pub strangers: Option<Share>,
+}
+
+/// What strangers have spent on all of a tenant's channels, and how much of its limits this one lets them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Share {
+    pub percent: u32,
+    pub day: NanoUsd,
+    pub month: NanoUsd,
+    pub reserved: NanoUsd,
+}
+
+impl Share {
+    pub const USUAL_PERCENT: u32 = 20;
+
+    pub fn of(self, limits: &Limits) -> Limits {
+        let part = |limit: NanoUsd| (i128::from(limit) * i128::from(self.percent) / 100) as NanoUsd;
+        let concurrent_turns = (limits.concurrent_turns.saturating_mul(self.percent) / 100).max(1);
+        Limits { day: part(limits.day), month: part(limits.month), concurrent_turns, thread: limits.thread }
+    }
+
+    pub fn with_sums_of(self, Ledger { day, month, reserved, .. }: Ledger) -> Self {
+        Self { day, month, reserved, ..self }
+    }
+
+    fn ledger(self, as_of: Timestamp) -> Ledger {
+        Ledger { as_of, day: self.day, month: self.month, reserved: self.reserved, strangers: None }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,6 +66,7 @@ impl Ledger {
             day: if now >= next_day(self.as_of) { 0 } else { self.day },
             month: if now >= next_month(self.as_of) { 0 } else { self.month },
             reserved: self.reserved,
+            strangers: self.strangers.map(|share| share.with_sums_of(share.ledger(self.as_of).at(now))),
         }
     }
 
@@ -44,6 +74,11 @@ impl Ledger {
         self.reserved = self.reserved.saturating_sub(reserved).max(0);
         self.day = self.day.saturating_add(cost);
         self.month = self.month.saturating_add(cost);
+        if let Some(share) = &mut self.strangers {
+            let mut own = share.ledger(self.as_of);
+            own.settle(reserved, cost);
+            *share = share.with_sums_of(own);
+        }
     }
 
     /// Takes back a charge from the periods that it was made in.
@@ -58,6 +93,20 @@ impl Ledger {
 
     /// `conversation` is what the thread's conversation has cost, if the call belongs to one.
     pub fn reserve(&mut self, limits: &Limits, conversation: Option<NanoUsd>, amount: NanoUsd) -> Reservation {
+        let of_share = self.strangers.map(|share| share.ledger(self.as_of).judge(&share.of(limits), None, amount));
+        let reservation = match (self.judge(limits, conversation, amount), of_share) {
+            (over @ Reservation::Over(_), _) => over,
+            (_, Some(refusal)) if refusal != Reservation::Granted => refusal,
+            (own, _) => own,
+        };
+        if reservation == Reservation::Granted {
+            self.reserved = self.reserved.saturating_add(amount);
+            self.strangers.iter_mut().for_each(|share| share.reserved = share.reserved.saturating_add(amount));
+        }
+        reservation
+    }
+
+    fn judge(&self, limits: &Limits, conversation: Option<NanoUsd>, amount: NanoUsd) -> Reservation {
         let exceeds = |spent: NanoUsd, limit: NanoUsd| spent.saturating_add(amount) > limit;
         if exceeds(self.month, limits.month) {
             Reservation::Over(MutedReason::CostTenantMonth)
@@ -70,7 +119,6 @@ impl Ledger {
         {
             Reservation::Wait
         } else {
-            self.reserved = self.reserved.saturating_add(amount);
             Reservation::Granted
         }
     }

@@ -1,5 +1,6 @@
 //! Giving a thread to a worker.
 
+use recado_channels::Delivery;
 use recado_config::params::Transcription;
 use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::{Attention, EntryKind};
@@ -61,7 +62,9 @@ impl State {
                 Claimed::Nothing
             }
             Due::Turn => match self.assignment.clone() {
-                Some(assignment) if self.access.is_some() || self.thread.rules().caller_waits => self.turn(assignment),
+                Some(assignment) if self.access.is_some() || self.thread.rules().delivery != Delivery::Sent => {
+                    self.turn(assignment)
+                }
                 _ => {
                     self.thread.give_up(Attention::NoBinding);
                     Claimed::Nothing
@@ -81,7 +84,9 @@ impl State {
     }
 
     fn must_queue(&self) -> bool {
-        self.slots_in_use >= self.limits.concurrent_turns || self.thread.must_wait_for_money(self.ledger, &self.limits)
+        self.slots_in_use >= self.limits.concurrent_turns
+            || self.strangers_slots_in_use >= self.own_limits().concurrent_turns
+            || self.thread.must_wait_for_money(self.ledger, &self.limits)
     }
 
     pub(crate) fn lease(&mut self) -> Lease {
@@ -145,6 +150,7 @@ impl State {
             menu_offered: thread.conversation.menu_offered,
             held_calls: self.approvals.iter().map(|approval| approval.call.clone()).collect(),
             has_asked: !thread.questions.is_empty(),
+            can_transfer: thread.can_transfer && !thread.staff_are_away,
             progress,
             crashes: thread.crashes,
             lost_calls: thread.run.as_ref().map_or(0, |run| run.lost_calls),

@@ -1,6 +1,6 @@
 //! A contact who has asked the business to stop writing first. Their questions are still answered.
 
-use recado_channels::Catalogue;
+use recado_channels::{Catalogue, Unasked};
 use recado_guardrails::phrases;
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Consent, Entry, RichContent};
@@ -32,6 +32,7 @@ pub enum ConsentChange {
 impl State {
     /// Gives the request back if it was acted on. From anyone who has not opted out, "start" is only a greeting.
     pub(crate) fn heed(&mut self, consent: Option<Consent>, text: &str, written_at: Timestamp) -> Option<Consent> {
+        let consent = consent.filter(|_| self.thread.rules().unasked != Unasked::Never);
         // Webhooks come in any order, and the last that was written counts.
         let mut consent = consent.filter(|_| self.thread.consent_at.is_none_or(|at| at <= written_at))?;
         self.thread.consent_at = Some(written_at);
@@ -67,7 +68,7 @@ impl State {
 
     /// A chat only shows what would be said.
     pub(crate) fn opt_out(&mut self, source: OptOutSource) {
-        if !self.thread.rules().caller_waits {
+        if self.thread.rules().unasked == Unasked::Sent {
             self.schedule.iter_mut().for_each(|schedule| schedule.opt_out = Some(OptOutScope::All));
             self.commit.consent = Some(ConsentChange::Stop(source));
         }

@@ -49,8 +49,15 @@ impl Thread {
         if self.was_known_as(other) {
             return known;
         }
-        let Contact { phone, user_id, name } = other.clone();
-        Contact { phone: phone.or(known.phone), user_id: user_id.or(known.user_id), name: name.or(known.name) }
+        let Contact { phone, claimed_phone, user_id, name } = other.clone();
+        // Where a phone does not name the person, it is verified only for as long as it is vouched for.
+        let known_phone = known.phone.filter(|_| self.rules().is_found_by_phone || *other == Contact::UNKNOWN);
+        Contact {
+            phone: phone.or(known_phone),
+            claimed_phone: claimed_phone.or(known.claimed_phone),
+            user_id: user_id.or(known.user_id),
+            name: name.or(known.name),
+        }
     }
 
     /// A phone number can pass to a stranger, and a user id cannot.
@@ -60,7 +67,8 @@ impl Thread {
     }
 
     pub(crate) fn learn(&mut self, contact: &Contact) {
-        Contact { phone: self.phone, user_id: self.user_id, name: self.name } = self.contact_with(contact);
+        Contact { phone: self.phone, claimed_phone: self.claimed_phone, user_id: self.user_id, name: self.name } =
+            self.contact_with(contact);
     }
 }
 

@@ -44,7 +44,8 @@ impl State {
             true => !self.seen.contains(id) && self.first_sight(placeholder_mark(id)),
             false => self.first_sight(id.clone()),
         });
-        if !is_new {
+        let echo_id = arrival.channel_message_id.as_deref().filter(|_| arrival.source != Source::Customer);
+        if !is_new || echo_id.is_some_and(|id| self.take_own_echo(id, &arrival.text)) {
             return;
         }
         self.recognise(&arrival.contact, arrival.source == Source::Customer);

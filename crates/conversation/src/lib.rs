@@ -30,6 +30,7 @@ mod thread;
 pub mod timers;
 mod transcript;
 mod turns;
+mod visits;
 
 pub use approvals::{APPROVED_WRITE, MOST_APPROVALS};
 pub use claims::Claimed;
@@ -41,3 +42,4 @@ pub use history::History;
 pub use state::{Command, NeedsHistory, State, Wants, apply};
 pub use thread::*;
 pub use transcript::{Stage, StoredEntry};
+pub use visits::{Visited, is_shown_to_customer};

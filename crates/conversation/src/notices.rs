@@ -127,6 +127,39 @@ fn built_in(notice: Notice) -> [&'static str; 4] {
             "You will get our reminders and news again. To stop them, write STOP.",
             "Sie erhalten unsere Erinnerungen und Neuigkeiten wieder. Zum Abbestellen schreiben Sie STOP.",
         ],
+        Notice::Transfer => [
+            "Le paso con una persona del equipo.",
+            "Vou passar a ligação para uma pessoa da equipe.",
+            "I am putting you through to a member of our team.",
+            "Ich verbinde Sie mit jemandem aus unserem Team.",
+        ],
+        Notice::CallBack => [
+            "Ahora no puedo pasarle con nadie. Lo que diga queda anotado para el equipo: deje su nombre y su número, o llame más tarde.",
+            "Agora não consigo passar a ligação. O que você disser fica anotado para a equipe: deixe o seu nome e número, ou ligue mais tarde.",
+            "I cannot put you through right now. What you say is noted for the team: leave your name and number, or call again later.",
+            "Ich kann Sie gerade nicht verbinden. Was Sie sagen, wird für das Team notiert: Nennen Sie Ihren Namen und Ihre Nummer, oder rufen Sie später an.",
+        ],
+        Notice::Filler => {
+            ["Un momento, por favor.", "Um momento, por favor.", "One moment, please.", "Einen Moment, bitte."]
+        }
+        Notice::Goodbye => [
+            "Gracias por llamar. Hasta luego.",
+            "Agradecemos a sua ligação. Até logo.",
+            "Thank you for calling. Goodbye.",
+            "Danke für Ihren Anruf. Auf Wiederhören.",
+        ],
+        Notice::StillThere => [
+            "No le oigo. ¿Sigue ahí?",
+            "Não estou ouvindo. Você ainda está aí?",
+            "I cannot hear you. Are you still there?",
+            "Ich höre Sie nicht. Sind Sie noch da?",
+        ],
+        Notice::Busy => [
+            "Ahora no puedo atenderle. Llame de nuevo en unos minutos. Si es una emergencia, llame a los servicios de emergencia.",
+            "Agora não consigo atender. Ligue de novo em alguns minutos. Se for uma emergência, ligue para os serviços de emergência.",
+            "I cannot help you right now. Please call again in a few minutes. In an emergency, call emergency services.",
+            "Ich kann Ihnen gerade nicht helfen. Rufen Sie bitte in ein paar Minuten wieder an. Wählen Sie im Notfall den Notruf.",
+        ],
         Notice::MenuButton => ["Ver opciones", "Ver opções", "See options", "Optionen ansehen"],
     }
 }

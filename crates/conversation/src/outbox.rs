@@ -1,7 +1,10 @@
 //! The queue of sends: one in flight at a time, in the transcript's order.
 
+use recado_channels::Delivery;
 use recado_types::common::Timestamp;
-use recado_types::conversation::{Attention, Contact, DeliveryStatus, EntryKind, Refusal, Remedy, Source, Utterance};
+use recado_types::conversation::{
+    Attention, Contact, DeliveryStatus, EntryKind, Refusal, Remedy, RichContent, Source, Utterance,
+};
 use recado_types::incoming::{Reported, StatusReport};
 use recado_types::sending::{Attempt, NextSend, Outgoing, SendOutcome};
 use serde_json::json;
@@ -23,7 +26,7 @@ impl State {
     pub(crate) fn enqueue(&mut self, seq: u64, source: Source, utterance: Utterance) -> &mut StoredEntry {
         let mut stored = self.new_entry(seq, source, utterance.kind, utterance.text);
         (stored.for_model, stored.entry.rich) = (utterance.for_model, utterance.rich);
-        if self.thread.rules().caller_waits {
+        if self.thread.rules().delivery != Delivery::Sent {
             stored.advance(DeliveryStatus::Sent, None);
         } else {
             stored.advance(DeliveryStatus::Queued, Some((Stage::Waiting, self.now)));
@@ -100,7 +103,7 @@ impl State {
         let access = match &rules.reply_window {
             _ if has_expired => Err((None, "its time passed before it could be sent")),
             Some(window) if too_late => Err((Some(window.missed.0), window.missed.1)),
-            _ => self.access.clone().ok_or((None, "the phone number was deleted")),
+            _ => self.access.clone().ok_or((None, "its number or channel was deleted")),
         };
         let access = match access {
             Ok(access) => access,
@@ -195,6 +198,23 @@ impl State {
                 self.refused(place, &Refusal { remedy, ..refusal.clone() });
             }
         }
+    }
+
+    /// Whether an echo is of a send whose id is not known yet. It can beat the answer to the send, or stand for a lost one.
+    pub(crate) fn take_own_echo(&mut self, channel_message_id: &str, text: &str) -> bool {
+        let is_it = |send: &StoredEntry| {
+            let body = if let Some(RichContent::Menu(menu)) = &send.entry.rich { Some(&menu.body) } else { None };
+            (send.is_at(Stage::InFlight) || send.is_at(Stage::Unconfirmed))
+                && body
+                    .into_iter()
+                    .chain([&send.entry.text])
+                    .any(|sent| sent.split_whitespace().eq(text.split_whitespace()))
+        };
+        let is_new = self.thread.rules().echoes_sends && self.place_of(channel_message_id).is_none();
+        let Some(place) = self.entries.iter().position(is_it).filter(|_| is_new) else { return false };
+        self.entries[place].edit().channel_message_id = Some(channel_message_id.to_owned());
+        self.went_out(place, DeliveryStatus::Sent);
+        true
     }
 
     fn went_out(&mut self, place: usize, status: DeliveryStatus) {

@@ -19,7 +19,7 @@ impl State {
         }
         self.thread.lapse(self.now);
         self.expire_approvals();
-        self.thread.limits_changed(self.now, &self.limits);
+        self.thread.limits_changed(self.now, &self.own_limits());
         self.take_effects(None);
     }
 

@@ -50,7 +50,14 @@ fn without_mobile_prefix(national: &str) -> Vec<String> {
 /// Each spelling of the phone number, with a space before it.
 pub fn numbers_of(channel: Kind, contact: &Contact) -> String {
     let phone = Contact { phone: contact.phone.clone(), ..Contact::UNKNOWN };
-    contact.phone.iter().cloned().chain(channel.keys(&phone)).map(|number| format!(" {number}")).collect()
+    contact
+        .phone
+        .iter()
+        .chain(&contact.claimed_phone)
+        .cloned()
+        .chain(channel.keys(&phone))
+        .map(|number| format!(" {number}"))
+        .collect()
 }
 
 /// Adds the texts' words to `known`. Each stands once, with a space before it, and the last said comes last.

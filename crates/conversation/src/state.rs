@@ -65,6 +65,8 @@ pub struct State {
     /// Absent on a channel with no API, and once its number is deleted.
     pub access: Option<ChannelAccess>,
     pub slots_in_use: u32,
+    /// Those of them that strangers have, if this thread is a stranger's.
+    pub strangers_slots_in_use: u32,
     /// The tenant's other thread that has waited longest for a slot or for money.
     pub next_queued: Option<String>,
     pub aliases: Vec<String>,
@@ -132,6 +134,7 @@ impl State {
             assignment: None,
             access: None,
             slots_in_use: 0,
+            strangers_slots_in_use: 0,
             next_queued: None,
             aliases: Vec::new(),
             seen: Vec::new(),
@@ -146,6 +149,11 @@ impl State {
 
     pub(crate) fn new_id(&self, prefix: &str) -> String {
         (self.new_id)(prefix)
+    }
+
+    /// The tenant's, or the strangers' share of them.
+    pub(crate) fn own_limits(&self) -> Limits {
+        self.ledger.strangers.map_or(self.limits, |share| share.of(&self.limits))
     }
 
     /// Notes on the thread which binding serves it, and gives that binding's params.

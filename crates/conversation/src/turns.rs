@@ -45,7 +45,7 @@ impl State {
         let params = if ending.stop.is_some() { self.assign() } else { Params::default() };
         let last_seq = self.thread.last_seq;
         self.thread.record(&mut self.ledger, &ending.checkpoint);
-        let done = self.thread.finish(self.now, hold, ending, &self.limits, &params) == Finish::Done;
+        let done = self.thread.finish(self.now, hold, ending, &self.own_limits(), &params) == Finish::Done;
         if done {
             self.commit.messages = Some(ending.history.clone());
         }

@@ -32,7 +32,9 @@ impl Details {
         let name = fold(contact.name.as_deref().unwrap_or_default());
         let is_name = |word: &&str| word.chars().count() > 1 && !terms::is_everyday(word);
         let mut known = HashSet::from_iter(terms::words(&name).filter(is_name).map(str::to_owned));
-        let texts = Vec::from_iter(written.iter().copied().chain(contact.phone.as_deref()).map(spans));
+        let texts = Vec::from_iter(
+            written.iter().copied().chain(contact.phone.as_deref()).chain(contact.claimed_phone.as_deref()).map(spans),
+        );
         let mut introduced = HashSet::new();
         for spans in &texts {
             known.extend(spans.iter().filter(|span| span.is_personal).map(|span| span.key.clone()));

@@ -13,22 +13,39 @@ const CLOCK: &str = "now";
 impl Declaration {
     /// `{path: value}` for each `{{context.…}}` but the clock, with all keys sorted. A missing value is null.
     pub fn context_values(&self, context: &Value) -> Value {
-        let mut paths = BTreeSet::new();
-        for request in self.sources.iter().map(|source| &source.request) {
-            collect_text(&request.url, &mut paths);
-            let fields = [&request.headers, &request.query, &request.cookies].into_iter().flatten();
-            fields.flat_map(|fields| fields.values()).chain(&request.body).for_each(|part| collect(part, &mut paths));
-        }
         // What the call itself remembers would differ the second time, for that reason alone.
         let is_its_own =
             |path: &str| path.strip_prefix("memory.").is_some_and(|name| self.response.remember.contains_key(name));
-        let mut values: Value = paths
+        let mut values: Value = self
+            .context_paths()
             .into_iter()
             .filter(|path| *path != CLOCK && !is_its_own(path))
             .map(|path| (path, path::field(context, path).cloned().unwrap_or_default()))
             .collect();
         values.sort_all_objects();
         values
+    }
+
+    pub(crate) fn context_paths(&self) -> BTreeSet<&str> {
+        let mut paths = BTreeSet::new();
+        for request in self.sources.iter().map(|source| &source.request) {
+            collect_text(&request.url, &mut paths);
+            let fields = [&request.headers, &request.query, &request.cookies].into_iter().flatten();
+            fields.flat_map(|fields| fields.values()).chain(&request.body).for_each(|part| collect(part, &mut paths));
+        }
+        paths
+    }
+
+    /// Those that an answer is held against.
+    pub(crate) fn screening_paths(&self) -> impl Iterator<Item = &str> {
+        let mut paths = BTreeSet::new();
+        for request in self.sources.iter().map(|source| &source.request) {
+            let owner = request.owner.iter().flat_map(|owner| &owner.is);
+            owner
+                .chain(request.require.iter().flat_map(|require| &require.among))
+                .for_each(|part| collect(part, &mut paths));
+        }
+        paths.into_iter()
     }
 }
 

@@ -11,6 +11,7 @@ pub mod connection;
 mod context;
 mod declaration;
 pub mod draft;
+mod identity;
 pub mod mcp;
 mod mending;
 mod path;

@@ -9,3 +9,6 @@ pub const COPIED: u32 = 1;
 pub const MOVED: u32 = 2;
 pub const MOVED_REFUSAL: &str =
     "this SQLite file is stale, since its data was moved to Postgres: set SPIN_VARIABLE_DATABASE_URL";
+
+/// A customer's file is kept in parts of so many bytes.
+pub const FILE_PART: usize = 256 << 10;

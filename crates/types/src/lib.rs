@@ -78,7 +78,29 @@ impl conversation::EntryKind {
 
 #[cfg(feature = "bindings")]
 impl conversation::Contact {
-    pub const UNKNOWN: Self = Self { phone: None, user_id: None, name: None };
+    pub const UNKNOWN: Self = Self { phone: None, claimed_phone: None, user_id: None, name: None };
+}
+
+#[cfg(feature = "bindings")]
+impl incoming::Arrival {
+    /// A customer's text, not yet screened.
+    pub fn new(contact: conversation::Contact, channel_message_id: Option<String>, text: String) -> Self {
+        Self {
+            channel_message_id,
+            contact,
+            source: conversation::Source::Customer,
+            kind: incoming::ArrivalKind::New(conversation::EntryKind::Text),
+            screening: incoming::Screening { words: text.clone(), urgency: None, language: None, consent: None },
+            text,
+            quotes: None,
+            choice: None,
+            tap: None,
+            standby: false,
+            media_id: None,
+            attachment: None,
+            written_at: None,
+        }
+    }
 }
 
 #[cfg(feature = "bindings")]

@@ -119,7 +119,7 @@ names! {
         Revoked = "revoked", Notice = "notice", Template = "template", Menu = "menu", StaffAnswer = "staff_answer",
         ApprovalGranted = "approval_granted", ApprovalRejected = "approval_rejected", ApprovalExpired = "approval_expired",
         Choices = "choices", File = "file", Location = "location", LocationRequest = "location_request",
-        PhoneRequest = "phone_request", Automatic = "automatic",
+        PhoneRequest = "phone_request", Automatic = "automatic", Filler = "filler", HangUp = "hang_up",
     }
     FileKind { Image = "image", Audio = "audio", Video = "video", Document = "document" }
     ApprovalStatus { Pending = "pending", Approved = "approved", Rejected = "rejected", Expired = "expired" }

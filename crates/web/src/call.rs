@@ -20,6 +20,8 @@ pub struct Call<O: Operation, Body = <O as Operation>::Body> {
     pub path: PathParams,
     pub page: Page,
     pub query: O::Query,
+    /// As it was sent, for a signature that covers it.
+    pub raw_query: String,
     pub body: Body,
     pub headers: HeaderMap,
     pub request_id: RequestId,

@@ -25,13 +25,14 @@ pub mod views;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use auth::bearer;
 pub use call::{Call, PathParams, RawCall};
 pub use checks::Checks;
 pub use http;
 pub use problem::{Problem, refuse};
 pub use recado_runtime::spawn;
 pub use request_id::RequestId;
-pub use response::{Response, respond, respond_json};
+pub use response::{Response, respond, respond_in_parts, respond_json};
 pub use router::Router;
 pub use spin_sdk::time::sleep;
 
@@ -62,7 +63,7 @@ macro_rules! component {
 
 #[doc(hidden)]
 pub mod export {
-    use spin_sdk::http::{FromRequest, FullBody, IntoResponse};
+    use spin_sdk::http::FromRequest;
     pub use spin_sdk::wasip3;
     pub use wasip3::exports::http::handler::Guest;
     pub use wasip3::http::types::Request;
@@ -75,7 +76,7 @@ pub mod export {
         // Its first wait comes before any work, which lets the host hand this instance the next request too.
         recado_runtime::accompanied(async {
             wit_bindgen::yield_async().await;
-            router.handle(FromRequest::from_request(request)?).await.map(FullBody::new).into_response()
+            crate::response::hand_over(router.handle(FromRequest::from_request(request)?).await)
         })
         .await
     }

@@ -22,12 +22,13 @@ pub struct Problem {
     pub errors: Vec<FieldError>,
     /// For the log only.
     pub(crate) cause: Option<Box<str>>,
-    header: Option<Box<(HeaderName, HeaderValue)>>,
+    #[allow(clippy::box_collection, reason = "it keeps every `Result` small")]
+    headers: Option<Box<Vec<(HeaderName, HeaderValue)>>>,
 }
 
 impl Problem {
     pub fn new(status: u16, code: impl Into<Cow<'static, str>>, detail: impl Into<String>) -> Self {
-        Self { status, code: code.into(), detail: detail.into(), errors: Vec::new(), cause: None, header: None }
+        Self { status, code: code.into(), detail: detail.into(), errors: Vec::new(), cause: None, headers: None }
     }
 
     /// Ends a handler that has made its checks, if that is all that was asked.
@@ -65,7 +66,7 @@ impl Problem {
     }
 
     pub fn with_header(mut self, name: HeaderName, value: &str) -> Self {
-        self.header = HeaderValue::from_str(value).ok().map(|value| Box::new((name, value)));
+        self.headers.get_or_insert_default().extend(HeaderValue::from_str(value).map(|value| (name, value)));
         self
     }
 
@@ -96,7 +97,7 @@ impl Problem {
         };
         let mut response =
             respond(self.status, "application/problem+json", serde_json::to_vec(&details).unwrap_or_default());
-        response.headers_mut().extend(self.header.map(|header| *header));
+        response.headers_mut().extend(self.headers.into_iter().flat_map(|headers| *headers));
         response
     }
 }

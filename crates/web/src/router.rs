@@ -145,10 +145,12 @@ impl Router {
             entry.body_is_read = true;
         }
         let attempt = idempotency::Attempt::of(route, &caller, request, &path, &body)?;
+        let raw_query = request.uri().query().unwrap_or_default().to_owned();
         let work = prepare(Incoming {
             caller,
             path,
-            query: Query::parse(request.uri().query().unwrap_or_default())?,
+            query: Query::parse(&raw_query)?,
+            raw_query,
             body,
             headers: std::mem::take(request.headers_mut()),
             request_id: entry.request_id,
@@ -198,6 +200,7 @@ struct Incoming {
     caller: Caller,
     path: PathParams,
     query: Query,
+    raw_query: String,
     body: Bytes,
     headers: HeaderMap,
     request_id: RequestId,
@@ -214,6 +217,7 @@ impl Incoming {
             path: self.path,
             page: self.query.page(&O::ROUTE)?,
             query: self.query.decode()?,
+            raw_query: self.raw_query,
             body,
             headers: self.headers,
             request_id: self.request_id,

@@ -12,7 +12,7 @@ use recado_metered::Payer;
 use recado_outbound::{Limits, SendError};
 use recado_store_client::turns::{self, ApprovedJob};
 use recado_tools::{Declaration, Outcome};
-use recado_types::conversation::Utterance;
+use recado_types::conversation::{EntryKind, Utterance};
 use recado_types::leasing::Lease;
 use recado_types::plan::ToolAccess;
 use recado_types::run::CallResult;
@@ -70,8 +70,11 @@ impl Worker {
     }
 
     async fn say_meanwhile(self, tenant: &str, lease: &Lease, notice: Utterance) {
-        if turns::renew_lease(tenant.to_owned(), lease.clone(), Some(notice)).await.is_ok() {
-            self.flush_now(tenant, &lease.thread_id).await;
+        let is_filler = notice.kind == EntryKind::Filler;
+        match turns::renew_lease(tenant.to_owned(), lease.clone(), Some(notice)).await {
+            Ok(_) if is_filler => self.nudge_caller(),
+            Ok(_) => self.flush_now(tenant, &lease.thread_id).await,
+            Err(_) => {}
         }
     }
 
@@ -85,14 +88,16 @@ impl Worker {
     ) -> Outcome {
         let mut call = pin!(self.call_tool(tenant, turn, job));
         let Some(announcement) = &job.announcement else { return call.await };
-        match select(call.as_mut(), pin!(spin_sdk::time::sleep(ANNOUNCE_AFTER))).await {
-            Either::Left((outcome, _)) => outcome,
-            Either::Right(_) if announced.borrow().contains(announcement) => call.await,
-            Either::Right(_) => {
-                announced.borrow_mut().push(announcement.clone());
-                join(call, self.say_meanwhile(tenant, lease, announcement.clone())).await.0
-            }
+        if announcement.kind != EntryKind::Filler
+            && let Either::Left((outcome, _)) = select(call.as_mut(), pin!(spin_sdk::time::sleep(ANNOUNCE_AFTER))).await
+        {
+            return outcome;
         }
+        if announced.borrow().contains(announcement) {
+            return call.await;
+        }
+        announced.borrow_mut().push(announcement.clone());
+        join(call, self.say_meanwhile(tenant, lease, announcement.clone())).await.0
     }
 
     async fn call_tool(self, tenant: &str, turn: &Turn, job: &ToolJob) -> Outcome {

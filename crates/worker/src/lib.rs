@@ -5,6 +5,7 @@
 
 mod actions;
 mod alerts;
+mod calls;
 mod clock;
 mod event_webhooks;
 mod files;
@@ -19,6 +20,7 @@ mod voice;
 
 use std::time::Duration;
 
+pub use calls::{Heard, Line};
 pub use clock::keep_clock;
 pub use files::{LARGEST_FILE, Opened};
 use recado_config::mask::MASK;

@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use futures::future::{Either, join_all, select};
+use http::header::CONTENT_TYPE;
 use recado_api::internal::COUNT_PAGES;
 use recado_channels::{Kind, Media, Request};
 use recado_models::{Image, MAX_IMAGE_BYTES, image_type};
@@ -50,19 +51,23 @@ impl Worker {
     pub(crate) async fn images(
         self,
         tenant: &str,
-        access: &ChannelAccess,
+        thread_id: &str,
+        access: Option<&ChannelAccess>,
         ids: &[&str],
     ) -> (Vec<Image>, Option<Reserved>) {
-        let (files, room) = self.download(tenant, access, ids, &FOR_A_MODEL).await;
+        let (files, room) = match access {
+            Some(access) => self.download(tenant, access, ids, &FOR_A_MODEL).await,
+            None => self.uploads(tenant, thread_id, ids).await,
+        };
         let mut images = Vec::new();
-        for File { id, mime, bytes } in files {
+        for File { id, mime, bytes } in files.into_iter().filter(|file| (FOR_A_MODEL.is_of_use)(&file.mime)) {
             let pages = if mime == PDF {
                 Some(share::compute(&format!("{tenant} parsing"), async || pages_of(&bytes).await).await)
             } else {
                 None
             };
             if pages.is_some_and(|pages| pages > MOST_PAGES) {
-                self.note_unavailable(access, &format!("it is not a PDF of at most {MOST_PAGES} pages"));
+                self.log_unavailable(&format!("it is not a PDF of at most {MOST_PAGES} pages"));
             } else {
                 images.push(Image { id, mime, bytes, pages });
             }
@@ -110,7 +115,11 @@ impl Worker {
 
     async fn locate(self, access: &ChannelAccess, id: &str, usable: &Usable) -> Option<(Media, Request)> {
         let channel = Kind::named(&access.kind).channel();
-        let look_up = async || channel.locate_media(access, &self.get(channel.find_media(access, id)?, LOOKUP).await?);
+        if let Some(located) = channel.media_at(id) {
+            return Some(located);
+        }
+        let look_up =
+            async || channel.locate_media(access, self.get(channel.find_media(access, id)?, LOOKUP).await?.body());
         let located = match look_up().await {
             Err(_) => look_up().await,
             located => located,
@@ -133,21 +142,27 @@ impl Worker {
         media: Media,
         request: Request,
     ) -> Option<File> {
-        let bytes = self.get(request, Limits { timeout: DOWNLOAD_TIME, max_bytes }).await;
-        let bytes = bytes.inspect_err(|cause| self.note_unavailable(access, cause)).ok()?;
-        Some(File { id: id.to_owned(), mime: media.mime, bytes })
+        let response = self.get(request, Limits { timeout: DOWNLOAD_TIME, max_bytes }).await;
+        let (head, bytes) = response.inspect_err(|cause| self.note_unavailable(access, cause)).ok()?.into_parts();
+        let served = head.headers.get(CONTENT_TYPE).and_then(|served| served.to_str().ok()?.split(';').next());
+        let mime =
+            if media.mime.is_empty() { served.unwrap_or_default().trim().to_ascii_lowercase() } else { media.mime };
+        Some(File { id: id.to_owned(), mime, bytes })
     }
 
     fn note_unavailable(self, access: &ChannelAccess, cause: &str) {
-        let cause = without_token(cause, access);
+        self.log_unavailable(&without_token(cause, access));
+    }
+
+    fn log_unavailable(self, cause: &str) {
         log::warn("media.unavailable", json!({ "request_id": self.request_id, "cause": cause }));
     }
 
-    async fn get(self, request: Request, limits: Limits) -> Result<Vec<u8>, String> {
+    async fn get(self, request: Request, limits: Limits) -> Result<http::Response<Vec<u8>>, String> {
         let response = recado_outbound::send(&self.guard(), request, self.within_deadline(limits)).await;
         let response = response.map_err(|error| error.to_string())?;
         let status = response.status();
-        status.is_success().then(|| response.into_body()).ok_or_else(|| format!("the channel answered {status}"))
+        status.is_success().then_some(response).ok_or_else(|| format!("the channel answered {status}"))
     }
 }
 

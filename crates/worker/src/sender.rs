@@ -6,7 +6,7 @@ use recado_channels::Kind;
 use recado_outbound::{Limits, SendError};
 use recado_store_client::outbox;
 use recado_types::common::Timestamp;
-use recado_types::conversation::{Refusal, Remedy};
+use recado_types::conversation::{Contact, Refusal, Remedy};
 use recado_types::plan::ChannelAccess;
 use recado_types::sending::{NextSend, Outgoing, SendOutcome};
 
@@ -92,8 +92,8 @@ impl Worker {
     }
 
     /// A courtesy, so its failures are ignored.
-    pub(crate) async fn show_typing(self, access: &ChannelAccess, message_id: &str) {
-        if let Ok(request) = Kind::named(&access.kind).channel().show_typing(access, message_id) {
+    pub(crate) async fn show_typing(self, access: &ChannelAccess, to: &Contact, message_id: &str) {
+        if let Ok(request) = Kind::named(&access.kind).channel().show_typing(access, to, message_id) {
             _ = recado_outbound::send(&self.guard(), request, READ_RECEIPT).await;
         }
     }

@@ -73,10 +73,11 @@ impl Worker {
         let is_late = self.is_inline() && now() - self.request_id.made_at() > FRESH_MS;
         let mut unread = input.unread.iter().rev().filter(|entry| entry.source == Source::Customer);
         let mut to_mark_read = access.as_ref().zip(unread.find_map(|entry| entry.channel_message_id.clone()));
-        let (images, _room) = match (&access, wanted_images(&input, &plan).as_slice()) {
-            (Some(access), wanted @ [_, ..]) => self.images(tenant, access, wanted).await,
-            _ => (Vec::new(), None),
+        let (images, _room) = match wanted_images(&input, &plan).as_slice() {
+            [] => (Vec::new(), None),
+            wanted => self.images(tenant, &lease.thread_id, access.as_ref(), wanted).await,
         };
+        let contact = input.contact.clone();
         let mut turn = Turn::open(input, plan, images, self.deadline);
         if is_late {
             turn.may_hand_over_at_once();
@@ -116,7 +117,7 @@ impl Worker {
             let to_mark_read = to_mark_read.take_if(|_| matches!(clearance, Clearance::Proceed));
             let courtesies = async {
                 if let Some((access, message_id)) = to_mark_read {
-                    self.show_typing(access, &message_id).await;
+                    self.show_typing(access, &contact, &message_id).await;
                 }
                 if has_said {
                     self.flush_now(tenant, &lease.thread_id).await;

@@ -7,6 +7,7 @@ pub mod endpoint;
 mod exchange;
 pub mod model;
 mod other_origin;
+pub mod send_api;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;

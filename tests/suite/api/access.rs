@@ -107,6 +107,7 @@ impl Records {
             "scheduled-messages": api.create(&format!("{}/messages", clinic.binding_path()), later).await["id"],
             "opt-outs": api.create("/v1/opt-outs", json!({"contact": "+34 600 00 00 03"})).await["id"],
             "signup-links": api.create("/v1/signup-links", json!({})).await["id"],
+            "channels": api.create("/v1/channels", json!({"kind": "voice", "name": "Line"})).await["id"],
             "assets": whatsapp::add_asset(&clinic, json!({})).await["id"],
             "knowledge-bases": base.id, "documents": document["id"], "knowledge-gaps": first("/v1/knowledge-gaps").await,
             "tenants": clinic.tenant_id, "spaces": clinic.tenant_slug, "keys": first("/v1/keys").await,
@@ -159,7 +160,7 @@ async fn every_route_refuses_a_missing_or_wrong_key_and_the_other_kind_of_key() 
     assert!(guarded.len() > 50, "the document lists only {} guarded routes", guarded.len());
     for route in &public {
         let open = ["/healthz", "/v1/openapi.json", "/v1/docs", "/webhooks/", "/v1/sandbox/", "/sandbox/", "/v1/tick"];
-        let by_token = ["/v1/signup/{token}", "/v1/files/{token}/"];
+        let by_token = ["/v1/signup/{token}", "/v1/files/{token}/", "/chat/{id}", "/voice/{id}/"];
         assert!(open.iter().chain(&by_token).any(|start| route.template.starts_with(start)), "{route} needs no key");
     }
 }

@@ -9,7 +9,8 @@ mod storage;
 use recado_tests::*;
 
 const MASK: &str = "********";
-const LISTS: [&str; 11] = [
+const LISTS: [&str; 12] = [
+    "/v1/channels",
     "/v1/agents",
     "/v1/agent-tools",
     "/v1/agent-bindings",

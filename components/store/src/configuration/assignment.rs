@@ -1,5 +1,6 @@
 //! Which binding and version answer a contact.
 
+use recado_channels::Kind;
 use recado_config::rollout;
 use recado_types::plan::Assignment;
 
@@ -14,10 +15,17 @@ const SELECT_CANDIDATES: &str = "SELECT b.target, b.id AS binding_id, b.params, 
     FROM agent_bindings b JOIN agent_versions v ON v.id = b.version_id
     LEFT JOIN agent_versions n ON n.id = b.rollout_version_id";
 
-/// The narrowest active binding.
-pub fn assign(tx: &Tx, tenant: &str, channel_id: &str, contact_keys: &[String]) -> Result<Option<Assignment>> {
+/// The narrowest active binding. One for the whole tenant does not open its agent to strangers, or to any new channel.
+pub fn assign(
+    tx: &Tx,
+    tenant: &str,
+    kind: Kind,
+    channel_id: &str,
+    contact_keys: &[String],
+) -> Result<Option<Assignment>> {
     let conversations = contact_keys.iter().map(|key| conversation_target(channel_id, key));
-    let narrowest_first: Vec<_> = conversations.chain([channel_id.to_owned(), String::new()]).collect();
+    let whole_tenant = (kind == Kind::WhatsApp).then(String::new);
+    let narrowest_first: Vec<_> = conversations.chain([channel_id.to_owned()]).chain(whole_tenant).collect();
     let mut params = params![tenant];
     let targets = bind_all(&mut params, &narrowest_first);
     let sql = format!("{SELECT_CANDIDATES} WHERE b.tenant_id = ?1 AND b.active = 1 AND b.target IN ({targets})");

@@ -4,6 +4,7 @@ use recado_config::{Findings, slug};
 use recado_types::common::{Page, StoreError};
 use serde_json::json;
 
+use super::channels::CHANNELS;
 use super::knowledge_plan::{require_bases, require_clients_agree};
 use super::models::require_provider;
 use super::phone_numbers::NUMBERS;
@@ -31,6 +32,7 @@ pub const BINDINGS: Table<Binding> = Table {
                 agent_version_id: row.get("version_id")?,
                 scope: row.name("scope")?,
                 phone_number_id,
+                channel_id,
                 contact,
                 active,
                 rollout: rollout.map(|(agent_version_id, percent)| Rollout { agent_version_id, percent }),
@@ -65,7 +67,11 @@ impl Guest for Store {
     }
 
     async fn list(tenant: String, filter: BindingFilter, page: Page) -> Result<BindingPage> {
-        let filters = [("v.agent_id", filter.agent_id), ("r.phone_number_id", filter.phone_number_id)];
+        let filters = [
+            ("v.agent_id", filter.agent_id),
+            ("r.phone_number_id", filter.phone_number_id),
+            ("r.channel_id", filter.channel_id),
+        ];
         let (items, next_cursor) = db::read(|tx| BINDINGS.page(tx, &tenant, &filters, &page)).await?;
         Ok(BindingPage { items, next_cursor })
     }
@@ -132,8 +138,14 @@ impl Guest for Store {
 
 /// A tenant-wide binding names no number, so it can write first only when there is no choice to make.
 pub fn number_to_write_from(tx: &Tx, tenant: &str, binding_id: &str) -> Result<String> {
-    if let Some(number) = BINDINGS.get(tx, tenant, binding_id)?.settings.phone_number_id {
+    let settings = BINDINGS.get(tx, tenant, binding_id)?.settings;
+    if let Some(number) = settings.phone_number_id {
         return Ok(number);
+    } else if settings.channel_id.is_some() {
+        return Err(StoreError::invalid(
+            "id",
+            "this binding is on a channel, and only a WhatsApp number can write first",
+        ));
     }
     let numbers = tx.all("SELECT id FROM phone_numbers WHERE tenant_id = ?1 LIMIT 2", params![tenant], Row::only)?;
     let cause =
@@ -179,12 +191,12 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding>
     tx.run(
         "INSERT INTO agent_bindings AS b (id, tenant_id, name, version_id, scope, phone_number_id, contact, target, active,
              rollout_version_id, rollout_percent, transcription_provider, params, reglas, created_at, updated_at,
-             secret_names, knowledge_base_ids)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, '[]', ?16)
+             secret_names, knowledge_base_ids, channel_id)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?15, '[]', ?16, ?17)
          ON CONFLICT (id) DO UPDATE
          SET name = ?3, version_id = ?4, scope = ?5, phone_number_id = ?6, contact = ?7, target = ?8, active = ?9,
              rollout_version_id = ?10, rollout_percent = ?11, transcription_provider = ?12, params = ?13, reglas = ?14,
-             updated_at = ?15, knowledge_base_ids = ?16,
+             updated_at = ?15, knowledge_base_ids = ?16, channel_id = ?17,
              previous_version_id = CASE WHEN b.version_id = ?4 THEN b.previous_version_id ELSE b.version_id END",
         params![
             id,
@@ -203,6 +215,7 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding>
             settings.reglas,
             tx.now,
             Json(&settings.knowledge_base_ids),
+            settings.channel_id,
         ],
     )?;
     if !settings.knowledge_base_ids.is_empty() {
@@ -216,6 +229,9 @@ fn require_references(tx: &Tx, tenant: &str, settings: &Settings) -> Result<()> 
     if let Some(number) = &settings.phone_number_id {
         NUMBERS.require(tx, tenant, number)?;
     }
+    if let Some(channel) = &settings.channel_id {
+        CHANNELS.require(tx, tenant, channel)?;
+    }
     require_bases(tx, tenant, &settings.knowledge_base_ids)?;
     match &settings.rollout {
         Some(Rollout { percent: 101.., .. }) => Err(StoreError::invalid("rollout.percent", "must be from 0 to 100")),
@@ -227,6 +243,13 @@ fn require_references(tx: &Tx, tenant: &str, settings: &Settings) -> Result<()> 
 fn target(settings: &Settings) -> Result<String> {
     let refuse = |field, message| Err(StoreError::invalid(field, message));
     match (settings.scope, &settings.phone_number_id, &settings.contact) {
+        (Scope::Channel, None, None) => {
+            settings.channel_id.clone().map_or_else(|| refuse("channel_id", "is required when scope is channel"), Ok)
+        }
+        (Scope::Channel, Some(_), _) => refuse("phone_number_id", "must be left out when scope is channel"),
+        (scope, ..) if scope != Scope::Channel && settings.channel_id.is_some() => {
+            refuse("channel_id", "must be left out unless scope is channel")
+        }
         (Scope::Tenant, None, None) => Ok(String::new()),
         (Scope::PhoneNumber, Some(number), None) => Ok(number.clone()),
         (Scope::Conversation, Some(number), Some(contact)) => match recado_channels::bound_contact_key(contact) {
@@ -235,7 +258,7 @@ fn target(settings: &Settings) -> Result<String> {
         },
         (Scope::Tenant, Some(_), _) => refuse("phone_number_id", "must be left out when scope is tenant"),
         (Scope::PhoneNumber | Scope::Conversation, None, _) => {
-            refuse("phone_number_id", "is required unless scope is tenant")
+            refuse("phone_number_id", "is required unless scope is tenant or channel")
         }
         (Scope::Conversation, _, None) => refuse("contact", "is required when scope is conversation"),
         (_, _, Some(_)) => refuse("contact", "must be left out unless scope is conversation"),

@@ -6,6 +6,6 @@ use crate::exports::tools::ToolFormat;
 
 recado_types::named! {
     Role { Full = "full", Inbox = "inbox" }
-    Scope { Conversation = "conversation", PhoneNumber = "phone_number", Tenant = "tenant" }
+    Scope { Conversation = "conversation", PhoneNumber = "phone_number", Channel = "channel", Tenant = "tenant" }
     ToolFormat { Declaration = "declaration", Flat = "flat", Recipe = "recipe" }
 }

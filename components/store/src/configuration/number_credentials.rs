@@ -18,7 +18,7 @@ use crate::{params, record};
 pub const ACCESS_COLUMNS: &str =
     "p.sealed_credentials, p.api_base_url, p.external_id, p.account_id, p.messaging_account_id";
 /// Anyone can add a number under any id, so there is a limit to the secrets that are tried.
-const MOST_CLAIMS: usize = 50;
+pub const MOST_CLAIMS: usize = 50;
 const MOST_UNHASHED: usize = 200;
 
 #[derive(Serialize, Deserialize)]

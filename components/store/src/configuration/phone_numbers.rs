@@ -175,7 +175,7 @@ fn save(
 }
 
 /// Refuses while deleting it would lose a reply, or cut staff off from an emergency.
-fn require_at_rest(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+pub fn require_at_rest(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
     let threads = "SELECT 'thread', id, 'an open emergency' FROM threads WHERE tenant_id = ?1 AND attention = 'urgency' AND channel_id = ?2
         UNION SELECT 'thread', t.id, 'a message to answer' FROM timers w JOIN threads t ON t.id = w.subject
         WHERE w.tenant_id = ?1 AND w.kind IN (?3, ?4) AND t.channel_id = ?2 AND t.muted_reason IS NULL
@@ -183,41 +183,45 @@ fn require_at_rest(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
         WHERE w.tenant_id = ?1 AND w.kind = ?5 AND t.channel_id = ?2
         UNION SELECT 'message', id, 'it is scheduled' FROM
             (SELECT id FROM scheduled_messages WHERE number_id = ?2 AND status = 'scheduled' LIMIT 20) s";
-    let refusal = "To change its credentials, edit the number. To delete it, first see to";
+    let refusal = "To change its credentials, edit it. To delete it, first see to";
     require_unreferenced(tx, refusal, threads, params![tenant, id, TURN, SLOT, SEND])
 }
 
 /// What held the number may be mended, so its sends and turns need wait no longer.
 fn release(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
     if tx.any("DELETE FROM number_pauses WHERE number_id = ?1 RETURNING 1", params![id])? {
-        let held = |kind: &str| {
-            format!(
-                "SELECT w.subject FROM timers w JOIN threads t ON t.id = w.subject
+        wake_held(tx, tenant, id)?;
+    }
+    Ok(())
+}
+
+pub fn wake_held(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
+    let held = |kind: &str| {
+        format!(
+            "SELECT w.subject FROM timers w JOIN threads t ON t.id = w.subject
                  WHERE w.tenant_id = ?1 AND w.kind = '{kind}' AND t.channel_id = ?2"
-            )
-        };
-        let (sends, turns) = (held(SEND), held(TURN));
-        for update in [
-            format!(
-                "UPDATE entries SET wake_at = ?3 WHERE wake_at > ?3 AND stage = 'waiting' AND thread_id IN ({sends})"
-            ),
-            format!("UPDATE timers SET due_at = ?3 WHERE kind = '{SEND}' AND subject IN ({sends})"),
-            format!(
-                "UPDATE timers SET due_at = ?3 WHERE kind = '{TURN}' AND subject IN ({turns} AND t.muted_reason IS NULL)"
-            ),
-            format!("UPDATE timers SET due_at = ?3 WHERE kind = '{RELEASE}' AND subject = ?2 AND tenant_id = ?1"),
-        ] {
-            tx.run(&update, params![tenant, id, tx.now])?;
-        }
+        )
+    };
+    let (sends, turns) = (held(SEND), held(TURN));
+    for update in [
+        format!("UPDATE entries SET wake_at = ?3 WHERE wake_at > ?3 AND stage = 'waiting' AND thread_id IN ({sends})"),
+        format!("UPDATE timers SET due_at = ?3 WHERE kind = '{SEND}' AND subject IN ({sends})"),
+        format!(
+            "UPDATE timers SET due_at = ?3 WHERE kind = '{TURN}' AND subject IN ({turns} AND t.muted_reason IS NULL)"
+        ),
+        format!("UPDATE timers SET due_at = ?3 WHERE kind = '{RELEASE}' AND subject = ?2 AND tenant_id = ?1"),
+    ] {
+        tx.run(&update, params![tenant, id, tx.now])?;
     }
     Ok(())
 }
 
 pub fn note_webhook(tx: &Tx, tenant: &str, id: &str, fate: WebhookFate) -> Result<()> {
+    let (is_number, table) = if id.starts_with("phn") { (true, "phone_numbers") } else { (false, "channels") };
     let change = match fate {
-        WebhookFate::Accepted => "webhook_accepted_at = ?3",
-        WebhookFate::Echoed => "webhook_accepted_at = ?3, on_business_app = 1",
+        WebhookFate::Echoed if is_number => "webhook_accepted_at = ?3, on_business_app = 1",
+        WebhookFate::Accepted | WebhookFate::Echoed => "webhook_accepted_at = ?3",
         WebhookFate::Refused => "webhook_refused_at = ?3",
     };
-    tx.run(&format!("UPDATE phone_numbers SET {change} WHERE tenant_id = ?1 AND id = ?2"), params![tenant, id, tx.now])
+    tx.run(&format!("UPDATE {table} SET {change} WHERE tenant_id = ?1 AND id = ?2"), params![tenant, id, tx.now])
 }

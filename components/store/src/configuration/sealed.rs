@@ -29,6 +29,7 @@ macro_rules! sealed_columns {
 
 sealed_columns! {
     BINDING_SECRETS = agent_bindings.sealed_secrets,
+    CHANNEL_SECRETS = channels.sealed_secrets,
     CONNECTION_CREDENTIALS = connections.sealed_credentials,
     ENDPOINT_SECRET = webhook_endpoints.sealed_secret,
     NUMBER_CREDENTIALS = phone_numbers.sealed_credentials,

@@ -15,6 +15,9 @@ const UNFINISHED: &str = "status IN ('scheduled', 'retrying')";
 const FRESH: i64 = 30 * MINUTE;
 const SHOWN: usize = 20;
 const TEXT_CHARS: usize = 500;
+/// For strangers, a rule fires so often in an hour, and after that once in so long. Emergencies are counted apart.
+const STRANGERS_FREELY: u32 = 10;
+const STRANGERS_SPACING: i64 = 5 * MINUTE;
 
 /// Each rule fires once, for the gravest of `reasons` that it names.
 pub fn queue(
@@ -38,12 +41,15 @@ pub fn queue(
         if reasons == [Attention::Waiting] && has_just_paged(tx, thread_id, &alert.id)? {
             continue;
         }
-        let (id, due_at) = (ids::new(PREFIX), tx.now + i64::from(rule.after_minutes) * MINUTE);
+        let (id, wanted_at) = (ids::new(PREFIX), tx.now + i64::from(rule.after_minutes) * MINUTE);
+        let is_strangers = thread.rules().strangers.is_some();
+        let due_at = if is_strangers { paced(tx, tenant, &alert.id, reason, wanted_at)? } else { Some(wanted_at) };
+        let Some(due_at) = due_at else { continue };
         let text = text(tx, thread_id, thread, reason)?;
         tx.run(
             "INSERT INTO alert_deliveries (id, tenant_id, thread_id, alert_id, name, destination, reason, text, status,
-                 attempts, reached, due_at, created_at, open_reasons, revision)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 0, '[]', ?10, ?11, ?12, ?13)",
+                 attempts, reached, due_at, created_at, open_reasons, revision, is_strangers)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, 0, '[]', ?10, ?11, ?12, ?13, ?14)",
             params![
                 id,
                 tenant,
@@ -57,22 +63,42 @@ pub fn queue(
                 due_at,
                 tx.now,
                 Json(&reasons),
-                thread.revision
+                thread.revision,
+                is_strangers
             ],
         )?;
         // The oldest are served first, and an emergency must not queue behind a flood of lesser ones.
-        let head_start = if reason == Attention::Urgency && rule.after_minutes == 0 { HOUR } else { 0 };
+        let head_start = if reason == Attention::Urgency && due_at == tx.now { HOUR } else { 0 };
         timers::set(tx, tenant, ALERT, &id, Some(due_at - head_start))?;
     }
     Ok(())
 }
 
-/// A thread that no binding has served takes its number's or the tenant's, even an inactive one, but never another number's.
+/// When an alert about a stranger may go. `None` while another waits, which will bring staff to the inbox.
+fn paced(tx: &Tx, tenant: &str, alert_id: &str, reason: Attention, wanted_at: i64) -> Result<Option<i64>> {
+    let class = if reason == Attention::Urgency { "=" } else { "<>" };
+    let sql = format!(
+        "SELECT COUNT(*) AS fired, COALESCE(MAX(due_at), 0) AS last_at FROM alert_deliveries
+        WHERE tenant_id = ?1 AND created_at > ?2 AND alert_id = ?3 AND is_strangers = 1 AND reason {class} ?4 AND status <> 'cancelled'"
+    );
+    let params = params![tenant, tx.now - HOUR, alert_id, Name(Attention::Urgency)];
+    Ok(match tx.first(&sql, params, |row| Ok((row.get::<u32>("fired")?, row.get::<i64>("last_at")?)))? {
+        Some((STRANGERS_FREELY.., last_at)) if (wanted_at + 1..=wanted_at + STRANGERS_SPACING).contains(&last_at) => {
+            None
+        }
+        Some((STRANGERS_FREELY.., last_at)) => {
+            Some((last_at + STRANGERS_SPACING).clamp(wanted_at, wanted_at + STRANGERS_SPACING))
+        }
+        _ => Some(wanted_at),
+    })
+}
+
+/// A thread that no binding has served takes its channel's or the tenant's, even an inactive one, but never another channel's.
 pub fn binding_of(tx: &Tx, tenant: &str, channel_id: &str, thread: &Thread) -> Result<Option<String>> {
     if let Some(assigned) = &thread.assigned {
         return Ok(Some(assigned.binding_id.clone()));
     }
-    let sql = "SELECT id FROM agent_bindings WHERE tenant_id = ?1 AND (scope = 'tenant' OR scope = 'phone_number' AND phone_number_id = ?2)
+    let sql = "SELECT id FROM agent_bindings WHERE tenant_id = ?1 AND (scope = 'tenant' OR target = ?2)
         ORDER BY scope, id LIMIT 1";
     tx.value(sql, params![tenant, channel_id])
 }

@@ -77,16 +77,34 @@ fn read_chat_outcome(tx: &Tx, tenant: &str, mark: &ChatMark) -> Result<ChatOutco
 }
 
 impl inbox::Guest for Store {
-    async fn find_webhook_secrets(tenant: String, external_id: Option<String>) -> Result<Vec<WebhookSecrets>> {
-        db::read(|tx| configuration::webhook_secrets(tx, &tenant, external_id.as_deref())).await
+    async fn find_webhook_secrets(
+        tenant: String,
+        kind: String,
+        external_id: Option<String>,
+    ) -> Result<Vec<WebhookSecrets>> {
+        db::read(|tx| match Kind::named(&kind) {
+            Kind::WhatsApp => configuration::webhook_secrets(tx, &tenant, external_id.as_deref()),
+            kind => configuration::channel_webhook_secrets(tx, kind, Some(&tenant), external_id.as_deref()),
+        })
+        .await
     }
 
-    async fn find_shared_secrets(addressee: Addressee) -> Result<Vec<WebhookSecrets>> {
-        db::read(|tx| configuration::shared_secrets(tx, &addressee)).await
+    async fn find_shared_secrets(kind: String, addressee: Addressee) -> Result<Vec<WebhookSecrets>> {
+        db::read(|tx| match (Kind::named(&kind), &addressee) {
+            (Kind::WhatsApp, _) => configuration::shared_secrets(tx, &addressee),
+            (kind, Addressee::Number(id) | Addressee::Account(id)) => {
+                configuration::channel_webhook_secrets(tx, kind, None, Some(id))
+            }
+        })
+        .await
     }
 
-    async fn is_verify_token(token: String) -> Result<bool> {
-        db::read(|tx| configuration::is_verify_token(tx, &token)).await
+    async fn is_verify_token(kind: String, token: String) -> Result<bool> {
+        db::read(|tx| match Kind::named(&kind) {
+            Kind::WhatsApp => configuration::is_verify_token(tx, &token),
+            kind => configuration::channels_verify_token(tx, kind, &token),
+        })
+        .await
     }
 
     async fn note_webhook(tenant: String, channel_id: String, fate: WebhookFate) -> Result<()> {

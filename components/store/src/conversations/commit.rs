@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use recado_channels::Kind;
 use recado_conversation::timers::{SLOT, TURN};
 use recado_conversation::{Commit, Tally, Thread};
 use recado_types::run::Knowledge;
 
-use super::{alert_log, approvals, entries, files, gap_log, ledger, opt_outs, runs, scheduled, words};
+use super::{alert_log, approvals, entries, files, gap_log, ledger, opt_outs, runs, scheduled, strangers, words};
 use crate::db::{Batch, Json, Name, Result, Script, Tx, Value};
 use crate::events::{self, Origin};
 use crate::{ids, params, timers};
@@ -31,6 +32,7 @@ const SEE: &str = "INSERT INTO seen_messages (channel_id, fingerprint, seen_at)
 const PAUSE_NUMBER: &str =
     "INSERT INTO number_pauses (number_id, paused_until, hold_error) SELECT id, ?2, ?3 FROM phone_numbers WHERE id = ?1
     ON CONFLICT (number_id) DO UPDATE SET paused_until = ?2, hold_error = ?3";
+const PAUSE_CHANNEL: &str = "UPDATE channels SET paused_until = ?2, hold_error = ?3 WHERE id = ?1";
 const DEQUEUE: &str = "UPDATE timers SET kind = ?3 WHERE subject = ?1 AND kind = ?2";
 
 /// The writes of an ordinary turn. A thread comes before what refers to it, and an event before its deliveries.
@@ -101,6 +103,11 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         writes.into_iter().for_each(|(write, params)| batch.add(write, params));
     }
     commit.ledger.into_iter().for_each(|ledger| batch.add(ledger::SAVE, ledger::values(tenant, ledger)));
+    commit
+        .ledger
+        .and_then(|ledger| strangers::values(tenant, ledger))
+        .into_iter()
+        .for_each(|share| batch.add(strangers::SAVE, share));
     if commit.tally != Tally::default() {
         batch.add(&ledger::ADD_USAGE, ledger::usage(tenant, &assigned, &commit.tally, tx.now));
     }
@@ -108,10 +115,8 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         let (write, params) = timers::write(tx, tenant, kind, id, due_at);
         batch.add(write, params);
     }
-    commit
-        .pause_channel_until
-        .iter()
-        .for_each(|until| batch.add(PAUSE_NUMBER, params![channel_id, until, commit.hold_error]));
+    let pause = if thread.channel == Kind::WhatsApp { PAUSE_NUMBER } else { PAUSE_CHANNEL };
+    commit.pause_channel_until.iter().for_each(|until| batch.add(pause, params![channel_id, until, commit.hold_error]));
     commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN]));
     batch.run(tx)?;
     commit.consent.map_or(Ok(()), |change| opt_outs::heed(tx, tenant, id, thread, change))?;

@@ -21,7 +21,10 @@ pub const SAVE: &str = "INSERT INTO ledgers (tenant_id, as_of, day_spent, month_
 
 pub fn read(tx: &Tx, tenant: &str, row: &mut Row) -> Result<(Limits, Ledger)> {
     let limits = record!(row, Limits { thread, day, month, concurrent_turns });
-    let ledger = record!(row, Ledger { as_of, day: row.get("day_spent")?, month: row.get("month_spent")?, reserved });
+    let ledger = record!(
+        row,
+        Ledger { as_of, day: row.get("day_spent")?, month: row.get("month_spent")?, reserved, strangers: None }
+    );
     Ok((limits, if ledger.is_ahead_of(tx.now) { recount(tx, tenant, ledger)? } else { ledger.at(tx.now) }))
 }
 
@@ -31,7 +34,7 @@ fn recount(tx: &Tx, tenant: &str, ledger: Ledger) -> Result<Ledger> {
     let sql = "SELECT CAST(COALESCE(SUM(CASE WHEN day = ?2 THEN cost END), 0) AS BIGINT) AS day,
         CAST(COALESCE(SUM(cost), 0) AS BIGINT) AS month FROM daily_usage WHERE tenant_id = ?1 AND day >= ?3";
     let counted = tx.first(sql, params![tenant, today.to_string(), today.first_of_month().to_string()], |row| {
-        Ok(record!(row, Ledger { as_of: tx.now, day, month, reserved: ledger.reserved }))
+        Ok(record!(row, Ledger { as_of: tx.now, day, month, reserved: ledger.reserved, strangers: None }))
     })?;
     Ok(counted.unwrap_or(ledger))
 }

@@ -1,6 +1,6 @@
 //! Reading the state that a command wants. One statement has all but the binding, and what only some threads have.
 
-use recado_channels::Kind;
+use recado_channels::{Delivery, Kind};
 use recado_conversation::history::MOST_UNREAD;
 use recado_conversation::schedule::Schedule;
 use recado_conversation::timers::Timer;
@@ -8,7 +8,7 @@ use recado_conversation::{History, State, Thread, Wants};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Contact, EntryKind};
 
-use super::{approvals, entries, ledger, opt_outs, runs, scheduled};
+use super::{approvals, entries, ledger, opt_outs, runs, scheduled, strangers};
 use crate::db::{Json, Name, Result, Row, Tx, Value, bind, bind_all};
 use crate::{configuration, ids, params, record};
 
@@ -17,7 +17,7 @@ const TIMER_COLUMNS: &str = "kind, due_at, set_at";
 #[derive(Clone, Copy)]
 pub struct Channel<'a> {
     pub kind: Kind,
-    /// A phone number's id, or for a chat its binding's.
+    /// A phone number's or a channel's id, or for a chat its binding's.
     pub id: &'a str,
 }
 
@@ -135,6 +135,10 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
     };
     let state = &mut loaded.state;
     state.ledger = ledger;
+    let (kind, rules) = (state.thread.channel, state.thread.rules());
+    if rules.strangers.is_some() {
+        strangers::load_share(tx, tenant, &loaded.channel_id, state)?;
+    }
     state.timers = row.nested("timers", TIMER_COLUMNS, |row| Ok(record!(row, Timer { kind, due_at, set_at })))?;
     let (is_named, is_mentioned) = (wants.entry_id.is_some(), !wants.channel_message_ids.is_empty());
     for (column, is_wanted) in
@@ -149,7 +153,11 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
     }
     state.entries.sort_by_key(|stored| stored.entry.seq);
     state.entries.dedup_by_key(|stored| stored.entry.seq);
-    if wants.access {
+    if wants.access && kind != Kind::WhatsApp && rules.delivery == Delivery::Sent {
+        if let Some((access, paused_until, is_held)) = configuration::access_of(tx, tenant, kind, &loaded.channel_id)? {
+            (state.access, state.channel_paused_until, state.channel_is_held) = (Some(access), paused_until, is_held);
+        }
+    } else if wants.access {
         (state.access, state.channel_paused_until) =
             (configuration::read_access(tx, tenant, row)?, row.get("paused_until")?);
         state.channel_is_held = row.get::<Option<String>>("hold_error")?.is_some();
@@ -201,7 +209,7 @@ fn read_history(tx: &Tx, state: &mut State, row: &mut Row) -> Result<()> {
 fn assign(tx: &Tx, tenant: &str, Loaded { state, channel_id, .. }: &mut Loaded, wants: &Wants) -> Result<()> {
     let keys = state.thread.channel.keys(&state.thread.contact_with(wants.contact.unwrap_or(&Contact::UNKNOWN)));
     state.assignment = match wants.rehearsal.or(state.thread.rehearsal.as_ref()) {
-        None => configuration::assign(tx, tenant, channel_id, &keys)?,
+        None => configuration::assign(tx, tenant, state.thread.channel, channel_id, &keys)?,
         Some(rehearsal) => {
             match configuration::assign_to_binding(tx, tenant, channel_id, &keys, rehearsal.version_id.as_deref()) {
                 // Only a new chat message is refused for what has been deleted.

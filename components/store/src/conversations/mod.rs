@@ -1,5 +1,6 @@
 //! Threads. `recado-conversation` has their rules: each command here is one `load`, one `apply` and one `commit`.
 
+mod admission;
 mod alert_log;
 mod alert_queue;
 mod approvals;
@@ -18,10 +19,13 @@ mod release;
 mod runs;
 mod scheduled;
 mod search;
+mod strangers;
 mod threads;
 mod usage;
+mod visits;
 mod words;
 
+pub use admission::forget_allowances;
 pub use contacts::merge_twins;
 pub use erasure::{apply_retention, delete_some, past_retention};
 pub use execute::{catch_up, stays_queued};

@@ -1,6 +1,6 @@
 //! Who has asked not to be written to first. They are found by hashes, which outlast erasure.
 
-use recado_channels::Kind;
+use recado_channels::{Kind, Unasked};
 use recado_conversation::commands::{HeedOptIn, HeedOptOut};
 use recado_conversation::{ConsentChange, Thread, Wants};
 use recado_types::common::{Page, Timestamp};
@@ -29,11 +29,11 @@ const OPT_OUTS: Table<OptOut> = Table {
     id: |opt_out| &opt_out.id,
 };
 
-/// An opt-out follows a person to a new number. A chat has none.
+/// An opt-out follows a person to a new number. A channel that never writes first has none.
 pub fn keys_of(thread: &Thread, also: Option<&Contact>) -> Vec<String> {
     let contacts = [thread.contact()].into_iter().chain(also.cloned());
     let keys = contacts.flat_map(|contact| thread.channel.keys(&contact)).chain(thread.former_keys.iter().cloned());
-    keys.filter(|_| !thread.rules().caller_waits).collect()
+    keys.filter(|_| thread.rules().unasked == Unasked::Sent).collect()
 }
 
 /// The widest comes first.
@@ -68,7 +68,7 @@ impl Person {
         let sql = "SELECT DISTINCT thread_id FROM thread_aliases WHERE tenant_id = ?1 AND alias IN (?2, ?3)";
         for id in tx.all(sql, params![tenant, keys.first(), keys.last()], Row::only::<String>)? {
             let found = load(tx, tenant, Find::Id(&id), &Wants::default())?.pop();
-            threads.extend(found.filter(|found| !found.state.thread.rules().caller_waits));
+            threads.extend(found.filter(|found| found.state.thread.rules().unasked == Unasked::Sent));
         }
         // A thread may know the other of their phone and their user id.
         keys.extend(threads.iter().flat_map(|found| Kind::WhatsApp.keys(&found.state.thread.contact())));

@@ -32,7 +32,8 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
         awaits_answer: thread.awaits_answer(),
         channel: thread.channel.name().to_owned(),
         unsettled_writes: writes::unsettled(&knowledge, thread.is_writing()).cloned().collect(),
-        phone_number_id: (thread.channel == Kind::WhatsApp).then_some(channel_id),
+        phone_number_id: (thread.channel == Kind::WhatsApp).then(|| channel_id.clone()),
+        channel_id: (!thread.rules().settings.is_empty()).then_some(channel_id),
         contact: thread.contact(),
         window_expires_at: thread.window_expires_at(),
         busy: thread.has_work() || is_sending,
@@ -76,6 +77,7 @@ pub fn filter_of(tenant: &str, wanted: &ThreadFilter) -> Filter {
         None => Filter::new("t.tenant_id = ?", tenant),
     }
     .and("t.binding_id = ?", wanted.binding_id.as_ref())
+    .and("t.channel_id = ?", wanted.channel_id.as_ref())
     .either(wanted.muted, "t.muted_reason IS NOT NULL", "t.muted_reason IS NULL")
     .either(wanted.needs_attention, "t.attention IS NOT NULL", "t.attention IS NULL")
     .and(has_reason, wanted.attention.map(Name))

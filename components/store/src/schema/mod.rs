@@ -16,6 +16,7 @@ const MIGRATIONS: [&[&str]; FORMAT as usize] = [
         include_str!("2_desk.sql"),
         include_str!("2_knowledge.sql"),
         include_str!("2_whatsapp.sql"),
+        include_str!("2_channels.sql"),
     ],
 ];
 

@@ -4,11 +4,11 @@ use recado_types::conversation::{Refusal, Remedy};
 use recado_types::plan::ChannelAccess;
 use serde_json::{Value, json};
 
-use super::json::{items, text};
-use super::{graph, length, signature};
+use super::errors;
 use crate::Request;
-pub use graph::answer;
-
+use crate::meta::json::{self, items, text};
+use crate::meta::{graph, signature};
+use crate::text::length;
 /// What Meta answers for an id that does not exist or that the token may not see, and for a wrong proof.
 const INVALID_PARAMETER: i64 = 100;
 const CONNECTED: &str = "CONNECTED";
@@ -144,4 +144,11 @@ impl Health {
             _ => (self.can_send_message.as_deref() == Some(BLOCKED)).then(|| "Meta has blocked its messages".into()),
         }
     }
+}
+
+/// The JSON of a successful answer, or why it is not one.
+pub fn answer(status: u16, body: &[u8]) -> Result<Value, Refusal> {
+    let answer = json::parse(body).unwrap_or_default();
+    let is_success = (200..300).contains(&status) && answer.is_object() && answer["success"] != false;
+    if is_success { Ok(answer) } else { Err(errors::read(&answer["error"], Some(status))) }
 }

@@ -3,7 +3,8 @@
 use recado_types::conversation::{Refusal, Remedy};
 use serde_json::Value;
 
-use crate::whatsapp::{json, length};
+use crate::meta::json;
+use crate::text::length;
 
 const MAX_DETAIL: usize = 1000;
 const BAD_TOKEN: &str = "The access token is expired or invalid";

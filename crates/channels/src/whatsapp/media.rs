@@ -5,8 +5,8 @@ use recado_types::plan::ChannelAccess;
 use url::Url;
 
 use crate::Media;
+use crate::meta::{graph, json};
 use crate::whatsapp::errors;
-use crate::whatsapp::{graph, json};
 
 const MEDIA_ORIGIN: &str = "https://lookaside.fbsbx.com";
 

@@ -5,12 +5,8 @@ pub mod contact;
 pub mod errors;
 pub mod file_types;
 pub mod format;
-mod graph;
-mod json;
-mod length;
 pub mod media;
 pub mod send;
-pub mod signature;
 pub mod template;
 pub mod webhook;
 
@@ -19,7 +15,9 @@ use recado_types::conversation::{Contact, EntryKind, FileKind};
 use recado_types::plan::ChannelAccess;
 use recado_types::sending::{Outgoing, SendOutcome};
 
-use crate::{Addressed, Channel, Media, ReplyWindow, Request, Rules};
+use crate::meta::signature;
+use crate::meta::webhook::values_of;
+use crate::{Addressed, Channel, Delivery, Media, ReplyWindow, Request, Rules, Unasked};
 
 pub(crate) const LONGEST_CAPTION: usize = 1024;
 /// Replies that a number may send in a month before Meta charges for them.
@@ -59,7 +57,10 @@ pub static RULES: Rules = Rules {
     longest_caption: LONGEST_CAPTION,
     template: template::fill,
     receipts: true,
-    caller_waits: false,
+    delivery: Delivery::Sent,
+    unasked: Unasked::Sent,
+    is_found_by_phone: true,
+    ..Rules::PLAIN
 };
 
 pub struct WhatsApp;
@@ -82,12 +83,11 @@ impl Channel for WhatsApp {
     }
 
     fn signature<'a>(&self, headers: &'a HeaderMap) -> Result<&'a str, String> {
-        let header = headers.get("x-hub-signature-256").and_then(|value| value.to_str().ok());
-        header.ok_or_else(|| "The X-Hub-Signature-256 header is missing.".into())
+        signature::header(headers)
     }
 
     fn addressee<'a>(&self, body: &'a [u8]) -> Option<&'a str> {
-        webhook::values_of(body, webhook::NUMBER_KEY).next()
+        values_of(body, webhook::NUMBER_KEY).next()
     }
 
     fn addressees<'a>(&self, body: &'a [u8]) -> [Vec<&'a str>; 2] {
@@ -117,7 +117,7 @@ impl Channel for WhatsApp {
         send::outcome(status, body)
     }
 
-    fn show_typing(&self, access: &ChannelAccess, message_id: &str) -> Result<Request, String> {
+    fn show_typing(&self, access: &ChannelAccess, _to: &Contact, message_id: &str) -> Result<Request, String> {
         send::read_receipt(access, message_id, true)
     }
 

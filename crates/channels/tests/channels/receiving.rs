@@ -36,7 +36,7 @@ fn read(fields: Value) -> Arrival {
 }
 
 fn contact(phone: Option<&str>, user_id: Option<&str>) -> Contact {
-    Contact { phone: phone.map(Into::into), user_id: user_id.map(Into::into), name: None }
+    Contact { phone: phone.map(Into::into), user_id: user_id.map(Into::into), ..Contact::UNKNOWN }
 }
 
 #[test]

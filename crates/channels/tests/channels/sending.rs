@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{access, units};
 
 fn ana() -> Contact {
-    Contact { phone: Some("5491155550100".into()), user_id: Some("AR.77".into()), name: None }
+    Contact { phone: Some("5491155550100".into()), user_id: Some("AR.77".into()), ..Contact::UNKNOWN }
 }
 
 fn body(request: Result<http::Request<Vec<u8>>, String>) -> Value {

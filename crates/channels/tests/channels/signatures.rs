@@ -1,4 +1,4 @@
-use recado_channels::whatsapp::signature::{same_token, verify};
+use recado_channels::meta::signature::{same_token, verify};
 
 /// RFC 4231, test case 2.
 const BODY: &[u8] = b"what do ya want for nothing?";

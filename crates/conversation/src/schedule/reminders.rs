@@ -1,5 +1,6 @@
 //! Reminders follow receipts, in the commit that stores each: a booking plans them, and a move or a cancellation ends them.
 
+use recado_channels::Unasked;
 use recado_config::params::Params;
 use recado_guardrails::bookings;
 use recado_types::common::{Action, StoreError, Timestamp};
@@ -28,7 +29,7 @@ fn is_repeated(one: &Receipt, other: &Receipt, params: &Params) -> bool {
 
 impl State {
     pub(crate) fn follow_bookings(&mut self) {
-        let is_news = self.thread.tally.receipts > 0 && !self.thread.rules().caller_waits;
+        let is_news = self.thread.tally.receipts > 0 && self.thread.rules().unasked == Unasked::Sent;
         let Some(after) = self.commit.knowledge.as_ref().filter(|_| is_news).map(|after| after.receipts.clone()) else {
             return;
         };

@@ -1,5 +1,6 @@
 //! What a message from a customer, a person or the business does to a thread.
 
+use recado_channels::Delivery;
 use recado_config::params::Params;
 use recado_types::common::{Language, Timestamp};
 use recado_types::conversation::{Attention, EntryKind};
@@ -35,6 +36,8 @@ impl Thread {
         self.lapse(now);
         let seq = self.append(now, message.text);
         self.was_asked(seq);
+        // A turn under way may have had half a sentence, so it starts nothing more.
+        self.fence += u64::from(self.rules().is_spoken);
         self.unread_count = self.unread_count.saturating_add(1);
         if self.mute.is_some() {
             self.flag(Attention::Waiting);
@@ -58,7 +61,7 @@ impl Thread {
         if self.mute.is_some() {
             self.flag(Attention::Unanswered);
         }
-        self.schedule(now, 0);
+        self.schedule_unprompted(now);
         seq
     }
 
@@ -69,7 +72,7 @@ impl Thread {
 
     /// Holds back the turn of a contact who is over `turnsPerMinute`. Their later messages join that turn.
     fn keep_pace(&mut self, now: Timestamp, opens_burst: bool, params: &Params) {
-        let Some(per_minute) = params.turns_per_minute.filter(|_| !self.rules().caller_waits) else {
+        let Some(per_minute) = params.turns_per_minute.filter(|_| self.rules().delivery != Delivery::Awaited) else {
             self.pace = None;
             return;
         };

@@ -8,6 +8,7 @@ mod joining;
 mod leases;
 mod muting;
 mod resets;
+mod spoken;
 mod standby;
 
 pub use arrivals::Incoming;
@@ -36,6 +37,8 @@ pub struct Thread {
     #[serde(skip)]
     pub channel: Kind,
     pub phone: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claimed_phone: Option<String>,
     pub user_id: Option<String>,
     pub name: Option<String>,
     /// The keys of phones and user ids that the contact has left behind.
@@ -115,6 +118,13 @@ pub struct Thread {
     /// The follow-up that is scheduled, and the question that it follows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub follow_up: Option<(String, u64)>,
+    /// On a call: it can be put through, as of the caller's last words.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub can_transfer: bool,
+    /// The business is closed, or nobody picked up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub staff_are_away: bool,
+
     pub conversation: Conversation,
     pub cost: NanoUsd,
 
@@ -161,7 +171,12 @@ pub struct Conversation {
 
 impl Thread {
     pub fn contact(&self) -> Contact {
-        Contact { phone: self.phone.clone(), user_id: self.user_id.clone(), name: self.name.clone() }
+        Contact {
+            phone: self.phone.clone(),
+            claimed_phone: self.claimed_phone.clone(),
+            user_id: self.user_id.clone(),
+            name: self.name.clone(),
+        }
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
@@ -228,13 +243,15 @@ impl Thread {
 
     pub fn say(&mut self, now: Timestamp, utterance: Utterance) {
         // Whoever scans a list of threads needs the words that caused a notice, not the notice.
-        let shown = if utterance.kind == EntryKind::Notice { self.preview.clone() } else { utterance.text.clone() };
+        let is_fixed = matches!(utterance.kind, EntryKind::Notice | EntryKind::Filler);
+        let shown = if is_fixed { self.preview.clone() } else { utterance.text.clone() };
         let seq = self.append(now, &shown);
         self.effects.push(Effect::Say { seq, utterance });
     }
 
     fn notice(&self, notice: Notice, params: &Params) -> Utterance {
-        notices::utterance(notice, language::of_notices(self.language, self.phone.as_deref(), params), params)
+        let phone = self.phone.as_deref().or(self.claimed_phone.as_deref());
+        notices::utterance(notice, language::of_notices(self.language, phone, params), params)
     }
 
     pub fn emit(&mut self, kind: &'static str, properties: Value) {

@@ -70,9 +70,13 @@ impl Thread {
         self.silence(Mute { reason: stop.reason, cause: stop.cause, at: now, until }, json!({}));
         self.muted_under_limit = limit_behind(stop.reason, limits);
         self.flag_anew(attention);
-        let notice = self.notice(notice, params);
+        let is_spoken = self.rules().is_spoken;
+        self.staff_are_away |= is_spoken && closed.is_some();
+        let notice = if is_spoken { self.spoken_hand_off(params) } else { self.notice(notice, params) };
+        // The reply may have promised a transfer that cannot be made.
+        let with_notice = stop.with_notice || is_spoken && !self.transfers();
         let mut texts =
-            Vec::from_iter(stop.with_notice.then(|| notice.text.clone()).into_iter().chain(closed.map(str::to_owned)));
+            Vec::from_iter(with_notice.then(|| notice.text.clone()).into_iter().chain(closed.map(str::to_owned)));
         if texts.join(" ").len() <= self.rules().longest_text && !texts.is_empty() {
             texts = vec![texts.join(" ")];
         }
@@ -186,7 +190,7 @@ impl Thread {
             // The question went with the history, so it is read from the transcript again.
             self.heard_seq = self.answered_seq;
         }
-        self.schedule(now, 0);
+        self.schedule_unprompted(now);
     }
 
     /// Gives the thread back to the agent, in a new conversation.

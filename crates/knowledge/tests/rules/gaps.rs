@@ -26,7 +26,7 @@ fn questions_are_one_gap_when_their_subject_is_the_same() {
 }
 
 fn ana() -> Contact {
-    Contact { phone: Some("+5491155550100".into()), user_id: None, name: Some("Ana de Núñez".into()) }
+    Contact { phone: Some("+5491155550100".into()), name: Some("Ana de Núñez".into()), ..Contact::UNKNOWN }
 }
 
 #[test]

@@ -222,3 +222,17 @@ pub fn cancels(value: &str) -> bool {
     let words = Words::of(value);
     (words.has(CANCELS) || words.has("abgesagt")) && !words.has(ASKS) && !words.has("not no non pend* fail* reject*")
 }
+
+/// It asks for something to be done to what exists, as `request_cancellation` does.
+pub fn acts_on_a_record(slug: &str) -> bool {
+    let words = Words::of(slug);
+    [CANCELS, DELETES, MOVES, CHANGES, REFUNDS, "confirm* bestaetig* bestatig*"].iter().any(|list| words.has(list))
+}
+
+/// For a write that confirms nothing, such as a place on a waiting list.
+pub fn may_make(slug: &str) -> bool {
+    let words = Words::of(slug);
+    let names_something_new =
+        [BOOKS, CREATES, REGISTERS, "waitlist* espera warteliste* join lead callback* rueckruf* ruckruf*"];
+    !acts_on_a_record(slug) && names_something_new.iter().any(|list| words.has(list))
+}

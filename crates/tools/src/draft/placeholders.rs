@@ -10,7 +10,8 @@ use super::credentials::{Credential, OWN_PREFIX};
 use crate::template::{self, Reference};
 use crate::{Declaration, schema};
 
-const CONTEXT_VALUES: &[&str] = &["contact", "contact.phone", "contact.name", "contact.id", "thread_id", "now"];
+const CONTEXT_VALUES: &[&str] =
+    &["contact", "contact.phone", "contact.claimed_phone", "contact.name", "contact.id", "thread_id", "now"];
 /// Each one copies a value into the request, so this bounds the request's size.
 const MAX_PLACEHOLDERS: usize = 256;
 

@@ -19,7 +19,9 @@ pub fn thread(thread: threads::Thread) -> Thread {
     Thread {
         approvals: thread.approvals.into_iter().map(own).collect(),
         id: thread.id,
+        channel: thread.channel,
         phone_number_id: thread.phone_number_id,
+        channel_id: thread.channel_id,
         binding_id: thread.binding_id,
         agent_version_id: thread.version_id,
         contact: contact(thread.contact),
@@ -55,8 +57,8 @@ pub fn thread(thread: threads::Thread) -> Thread {
     }
 }
 
-pub(super) fn contact(conversation::Contact { phone, user_id, name }: conversation::Contact) -> Contact {
-    Contact { phone, id: user_id, name }
+pub(super) fn contact(conversation::Contact { phone, claimed_phone, user_id, name }: conversation::Contact) -> Contact {
+    Contact { phone, claimed_phone, id: user_id, name }
 }
 
 pub fn approval(ThreadApproval { thread_id, contact: whose, approval }: ThreadApproval) -> Approval {

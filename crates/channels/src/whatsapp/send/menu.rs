@@ -6,7 +6,7 @@ use recado_types::conversation::MenuOption;
 use serde_json::{Value, json};
 
 use crate::CHOICE_PREFIX;
-use crate::whatsapp::length::{clip, units};
+use crate::text::length::{clip, units};
 
 const MAX_BUTTONS: usize = 3;
 const MAX_ROWS: usize = 10;

@@ -9,11 +9,12 @@ use recado_types::plan::ChannelAccess;
 use recado_types::sending::{Accepted, SendOutcome};
 use serde_json::{Value, json};
 
+use crate::meta::graph;
+use crate::meta::json::{parse, text};
+use crate::text::length;
 use crate::whatsapp::errors;
 use crate::whatsapp::format::MAX_TEXT;
-use crate::whatsapp::json::{parse, text};
 use crate::whatsapp::template::OWN_PAYLOAD;
-use crate::whatsapp::{graph, length};
 
 const MAX_CALLBACK_DATA: usize = 512;
 

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::language_code;
 use crate::Request;
-use crate::whatsapp::json::{items, text};
-use crate::whatsapp::{graph, length};
+use crate::meta::graph;
+use crate::meta::json::{items, text};
+use crate::text::length;
 
 const EDGE: &str = "message_templates";
 const FIELDS: &str = "id,name,language,status,category,components,rejected_reason";

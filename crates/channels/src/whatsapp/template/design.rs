@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::rendering::variables;
 use super::{is, is_name, language_code};
-use crate::whatsapp::json::{items, text};
-use crate::whatsapp::length::units;
+use crate::meta::json::{items, text};
+use crate::text::length::units;
 
 const CATEGORIES: [&str; 3] = ["utility", "marketing", "authentication"];
 const LONGEST: [(&str, usize); 3] = [("header", 60), ("body", 1024), ("footer", 60)];
@@ -72,7 +72,7 @@ fn expand(written: &Value) -> Vec<Value> {
         text(&written["header"]).map(|text| json!({ "type": "HEADER", "format": "TEXT", "text": text.trim() }));
     let body = text(&written["body"]).map(|text| {
         let mut body = json!({ "type": "BODY", "text": text.trim().replace("\r\n", "\n") });
-        let (names, examples) = (variables(crate::whatsapp::length::prefix(text, 4096)), items(&written["examples"]));
+        let (names, examples) = (variables(crate::text::length::prefix(text, 4096)), items(&written["examples"]));
         if names.iter().any(|name| name.parse::<u32>().is_err()) && names.len() == examples.len() {
             let named = names.iter().zip(examples).map(|(name, value)| json!({ "param_name": name, "example": value }));
             body["example"] = json!({ "body_text_named_params": named.collect::<Value>() });

@@ -10,7 +10,7 @@ use recado_types::conversation::{EntryKind, RichContent, Utterance};
 use recado_types::sending::Template;
 use serde_json::{Value, json};
 
-use crate::whatsapp::json::{items, text};
+use crate::meta::json::{items, text};
 use crate::{Catalogue, Filled};
 pub use rendering::Outline;
 
@@ -50,7 +50,7 @@ fn mark_buttons(document: &mut Value, known: &Template) {
 }
 
 fn button(components: &[Value], index: usize) -> Option<&Value> {
-    components.iter().find(|part| part["type"] == "button" && super::json::integer(&part["index"]) == Some(index))
+    components.iter().find(|part| part["type"] == "button" && crate::meta::json::integer(&part["index"]) == Some(index))
 }
 
 fn is_name(name: &str) -> bool {

@@ -6,8 +6,8 @@ use recado_types::sending::Template;
 use serde_json::Value;
 
 use super::{button, is};
-use crate::whatsapp::json::{items, text};
-use crate::whatsapp::length;
+use crate::meta::json::{items, text};
+use crate::text::length;
 
 const LONGEST_BODY: usize = 1024;
 

@@ -4,7 +4,7 @@ use recado_types::common::FieldError;
 use serde_json::{Value, json};
 
 use super::{is_name, language_code};
-use crate::whatsapp::json::{items, text};
+use crate::meta::json::{items, text};
 
 const FIELDS: [&str; 5] = ["name", "language", "components", "parameters", "namespace"];
 const MAX_ERRORS: usize = 20;

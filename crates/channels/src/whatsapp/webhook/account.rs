@@ -7,8 +7,8 @@ use super::directory::Directory;
 use super::id;
 use super::updates::time;
 use crate::APPROVED;
-use crate::whatsapp::json::text;
-use crate::whatsapp::length::clip;
+use crate::meta::json::text;
+use crate::text::length::clip;
 use crate::whatsapp::template::language_code;
 
 const LONGEST_REASON: usize = 500;

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::id;
 use crate::CHOICE_PREFIX;
-use crate::whatsapp::json::{self, items, text};
-use crate::whatsapp::length::clip;
+use crate::meta::json::{self, items, text};
+use crate::text::length::clip;
 use crate::whatsapp::template::OWN_PAYLOAD;
 
 const UNREADABLE: &str = "[a message that could not be read]";

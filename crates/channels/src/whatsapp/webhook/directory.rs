@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use recado_types::conversation::Contact;
 use serde_json::Value;
 
+use crate::meta::json;
+use crate::text::length;
 use crate::whatsapp::contact;
-use crate::whatsapp::{json, length};
 
 const MAX_NAME: usize = 256;
 
@@ -33,6 +34,7 @@ impl Directory {
             .cloned()
             .unwrap_or(Contact::UNKNOWN);
         Some(Contact {
+            claimed_phone: None,
             phone: named.phone.or(listed.phone),
             user_id: named.user_id.or(listed.user_id),
             name: listed.name,
@@ -57,7 +59,7 @@ impl Directory {
 pub fn identify(phone: &Value, user_id: &Value) -> Option<Contact> {
     let user_id = [user_id, phone].into_iter().filter_map(json::text).find_map(contact::user_id);
     let phone = json::text(phone).and_then(contact::international_digits);
-    (phone.is_some() || user_id.is_some()).then_some(Contact { phone, user_id, name: None })
+    (phone.is_some() || user_id.is_some()).then_some(Contact { phone, user_id, ..Contact::UNKNOWN })
 }
 
 fn listed(entry: &Value) -> Contact {

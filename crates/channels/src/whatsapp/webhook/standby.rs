@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::directory::{Directory, identify};
 use super::updates::{incoming, message, status};
-use crate::whatsapp::json::{items, text};
+use crate::meta::json::{items, text};
 
 pub fn copies(value: &Value) -> Vec<Update> {
     let copies = value.get("standby").unwrap_or(value);

@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::directory::{Directory, identify};
 use super::{account, content, id, standby};
+use crate::meta::json::{items, text};
 use crate::whatsapp::contact;
 use crate::whatsapp::errors;
-use crate::whatsapp::json::{items, text};
 use crate::whatsapp::send::read_callback_data;
 
 /// The last second of the year 9999, past which a time cannot be written in RFC 3339.

@@ -2,8 +2,29 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::MAX_TEXT;
-use crate::whatsapp::length;
+use super::length;
+
+/// The longest message.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    /// Of UTF-16.
+    Units(usize),
+    /// Of UTF-8.
+    Bytes(usize),
+}
+
+impl Limit {
+    pub fn allows(self, text: &str) -> bool {
+        self.prefix(text, 0).len() == text.len()
+    }
+
+    fn prefix(self, text: &str, more: usize) -> &str {
+        match self {
+            Self::Units(most) => length::prefix(text, most + more),
+            Self::Bytes(most) => text.split_at(text.floor_char_boundary(most + more)).0,
+        }
+    }
+}
 
 /// From the worst place to cut to the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,11 +37,11 @@ enum Break {
 }
 
 /// Parts that each fit one message. A text that fits is unchanged; otherwise only the white space at a cut is dropped.
-pub fn split(text: &str) -> Vec<String> {
+pub fn split(text: &str, limit: Limit) -> Vec<String> {
     let mut parts = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
-        let (part, after) = rest.split_at_checked(first_part_length(rest)).unwrap_or((rest, ""));
+        let (part, after) = rest.split_at_checked(first_part_length(rest, limit)).unwrap_or((rest, ""));
         if !part.trim().is_empty() {
             parts.push(part.to_owned());
         }
@@ -29,13 +50,13 @@ pub fn split(text: &str) -> Vec<String> {
     parts
 }
 
-fn first_part_length(text: &str) -> usize {
-    let fitting = length::prefix(text, MAX_TEXT).len();
+fn first_part_length(text: &str, limit: Limit) -> usize {
+    let fitting = limit.prefix(text, 0).len();
     if fitting == text.len() {
         return fitting;
     }
     // Whether the limit itself falls on a break depends on what follows it.
-    let window = length::prefix(text, MAX_TEXT + 4);
+    let window = limit.prefix(text, 4);
     let usable = breaks(window).into_iter().filter(|(_, at)| (1..=fitting).contains(at));
     // Every message is billed, so a paragraph's end is not worth leaving half of one empty.
     let best = usable.map(|(kind, at)| (if at < fitting / 2 { kind.min(Break::Word) } else { kind }, at)).max();

@@ -1,7 +1,13 @@
 //! Proof that a webhook came from Meta.
 
 use hmac::{Hmac, KeyInit, Mac};
+use http::HeaderMap;
 use sha2::Sha256;
+
+pub(crate) fn header(headers: &HeaderMap) -> Result<&str, String> {
+    let header = headers.get("x-hub-signature-256").and_then(|value| value.to_str().ok());
+    header.ok_or_else(|| "The X-Hub-Signature-256 header is missing.".into())
+}
 
 /// Checks `X-Hub-Signature-256` against the body's bytes as they arrived. An empty secret verifies nothing.
 pub fn verify(app_secret: &str, body: &[u8], header: &str) -> bool {

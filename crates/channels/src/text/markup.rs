@@ -1,4 +1,4 @@
-//! Markdown to WhatsApp's markup. The source is copied and only its Markdown is rewritten, so that plain text keeps
+//! Markdown as a channel shows it. The source is copied and only its Markdown is rewritten, so that plain text keeps
 //! its spacing, numbering and line breaks, which rendering the parsed tree would not.
 
 use std::ops::Range;
@@ -8,11 +8,22 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 /// A column's heading is repeated on every row only if all are this short.
 const MAX_REPEATED_HEADING: usize = 80;
 
-pub fn convert(source: &str) -> String {
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Style {
+    /// `*bold*`, `_italic_` and `~struck~`, as in WhatsApp.
+    #[default]
+    Marked,
+    Plain,
+    /// Plain, and a link is only its label.
+    Spoken,
+}
+
+pub fn convert(source: &str, style: Style) -> String {
     let parser = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH);
     let events: Vec<_> = parser.into_offset_iter().collect();
-    let mut writer = Writer { source, urls: bare_urls(source), ..Writer::default() };
-    writer.is_markdown = events.iter().any(|(event, range)| writer.is_only_markdown(event, range));
+    let mut writer = Writer { source, style, urls: bare_urls(source), ..Writer::default() };
+    writer.is_markdown =
+        style != Style::Marked || events.iter().any(|(event, range)| writer.is_only_markdown(event, range));
     for (event, range) in events {
         writer.event(event, range);
     }
@@ -35,6 +46,7 @@ enum Closing {
 #[derive(Default)]
 struct Writer<'a> {
     source: &'a str,
+    style: Style,
     urls: Vec<Range<usize>>,
     /// Alone, `*x*` is WhatsApp's bold and a backslash is a backslash. Beside other Markdown they are Markdown too.
     is_markdown: bool,
@@ -67,6 +79,7 @@ impl<'a> Writer<'a> {
             Event::InlineHtml(html) if matches!(html.as_ref(), "<br>" | "<br/>" | "<br />") => {
                 self.replace(range.clone(), if self.in_table { " " } else { "\n" });
             }
+            Event::Code(code) if self.style != Style::Marked => self.replace(range.clone(), &code),
             Event::Text(_) if self.is_markdown && range.start > self.content_end => self.unescape(range.start),
             _ => {}
         }
@@ -78,13 +91,15 @@ impl<'a> Writer<'a> {
         match tag {
             Tag::Strong if self.is_markup(range) => {
                 // WhatsApp cannot nest bold.
-                let marker = if self.bold_depth == 0 { "*" } else { "" };
+                let marker = if self.bold_depth == 0 { self.marker("*") } else { "" };
                 self.bold_depth += 1;
                 self.replace(at..at + 2, marker);
                 Closing::Bold { marker }
             }
-            Tag::Emphasis if self.is_markdown && self.is_markup(range) => self.delimit(at, 1, "_"),
-            Tag::Strikethrough if text.starts_with("~~") && self.is_markup(range) => self.delimit(at, 2, "~"),
+            Tag::Emphasis if self.is_markdown && self.is_markup(range) => self.delimit(at, 1, self.marker("_")),
+            Tag::Strikethrough if text.starts_with("~~") && self.is_markup(range) => {
+                self.delimit(at, 2, self.marker("~"))
+            }
             Tag::Heading { .. } if is_hash_heading(text) => {
                 self.copy_to(at);
                 self.heading_opened = true;
@@ -142,11 +157,12 @@ impl<'a> Writer<'a> {
             Closing::Heading { from } => {
                 let title = self.take_content(from, block_end);
                 self.bold_depth -= 1;
-                self.out.extend(["*", &title, "*"].into_iter().filter(|_| !title.is_empty()));
+                let bold = self.marker("*");
+                self.out.extend([bold, &title, bold].into_iter().filter(|_| !title.is_empty()));
             }
             Closing::Link { from, url } => {
                 let label = self.take_content(from, range.end);
-                self.out.push_str(&link(&label, &url));
+                self.out.push_str(&link(&label, if self.style == Style::Spoken { "" } else { &url }));
             }
             Closing::Cell { from } => {
                 let cell = self.take_content(from, range.end);
@@ -159,6 +175,10 @@ impl<'a> Writer<'a> {
                 self.out.push_str(&table(&std::mem::take(&mut self.rows)));
             }
         }
+    }
+
+    fn marker(&self, marker: &'static str) -> &'static str {
+        if self.style == Style::Marked { marker } else { "" }
     }
 
     fn is_only_markdown(&self, event: &Event, range: &Range<usize>) -> bool {

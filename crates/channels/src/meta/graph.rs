@@ -1,13 +1,10 @@
-//! What every request to the Cloud API has in common.
+//! What every request to the Graph API has in common.
 
 use http::header::{AUTHORIZATION, CONTENT_TYPE, USER_AGENT};
 use http::{HeaderValue, Method, Request, request::Builder};
-use recado_types::conversation::Refusal;
 use recado_types::plan::ChannelAccess;
 use serde_json::Value;
 use url::Url;
-
-use super::{errors, json};
 
 /// Meta's media host has refused clients that send none.
 const AGENT: &str = concat!("recado/", env!("CARGO_PKG_VERSION"));
@@ -15,18 +12,11 @@ const AGENT: &str = concat!("recado/", env!("CARGO_PKG_VERSION"));
 /// The API's base with these segments added. Each stays one segment, whatever it holds.
 pub fn url(access: &ChannelAccess, segments: &[&str]) -> Result<Url, String> {
     if let Some(odd) = segments.iter().find(|id| id.trim_matches('.').is_empty() || id.contains(char::is_control)) {
-        return Err(format!("{odd:?} is not a WhatsApp id"));
+        return Err(format!("{odd:?} is not one of Meta's ids"));
     }
     let mut url = Url::parse(&access.api_base_url).map_err(|error| format!("api_base_url is not a URL: {error}"))?;
     url.path_segments_mut().map_err(|()| "api_base_url is not an HTTP URL")?.pop_if_empty().extend(segments);
     Ok(url)
-}
-
-/// The JSON of a successful answer, or why it is not one.
-pub fn answer(status: u16, body: &[u8]) -> Result<Value, Refusal> {
-    let answer = json::parse(body).unwrap_or_default();
-    let is_success = (200..300).contains(&status) && answer.is_object() && answer["success"] != false;
-    if is_success { Ok(answer) } else { Err(errors::read(&answer["error"], Some(status))) }
 }
 
 /// As `url`, below the number's account.
@@ -55,5 +45,5 @@ fn authorized(access: &ChannelAccess, method: Method, url: &Url) -> Result<Build
 }
 
 fn finish(request: Builder, body: Vec<u8>) -> Result<Request<Vec<u8>>, String> {
-    request.body(body).map_err(|error| format!("the request to WhatsApp cannot be built: {error}"))
+    request.body(body).map_err(|error| format!("the request to Meta cannot be built: {error}"))
 }

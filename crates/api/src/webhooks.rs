@@ -15,6 +15,22 @@ operations! {
     ///
     /// Each change goes to the tenant that has its number or account, with the `app_secret` that signed the body.
     ReceiveSharedWebhook: POST "/webhooks/whatsapp" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Answer Meta's handshake for Messenger
+    VerifyMessenger: GET "/webhooks/messenger/{tenant_id}" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a webhook from Messenger
+    ReceiveMessenger: POST "/webhooks/messenger/{tenant_id}" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Answer the Messenger handshake of a Meta app that tenants share
+    VerifySharedMessenger: GET "/webhooks/messenger" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a webhook from Messenger, of a Meta app that tenants share
+    ReceiveSharedMessenger: POST "/webhooks/messenger" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Answer Meta's handshake for Instagram
+    VerifyInstagram: GET "/webhooks/instagram/{tenant_id}" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a webhook from Instagram
+    ReceiveInstagram: POST "/webhooks/instagram/{tenant_id}" Public, body Object, limit 4 << 20 => 200 Nothing;
+    /// Answer the Instagram handshake of a Meta app that tenants share
+    VerifySharedInstagram: GET "/webhooks/instagram" Public, query Handshake, media "text/plain" => 200 String;
+    /// Receive a webhook from Instagram, of a Meta app that tenants share
+    ReceiveSharedInstagram: POST "/webhooks/instagram" Public, body Object, limit 4 << 20 => 200 Nothing;
     /// Take up overdue turns, sends, event deliveries and housekeeping
     Tick: POST "/v1/admin/tick" Admin => 200 Ticked;
     /// Do the same, for a timer that can only fetch a URL
