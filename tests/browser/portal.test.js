@@ -3,6 +3,7 @@ import { actions } from "./suite/actions.js";
 import { alerts } from "./suite/alerts.js";
 import { appearance } from "./suite/appearance.js";
 import { building } from "./suite/building.js";
+import { channels } from "./suite/channels.js";
 import { emergencies } from "./suite/emergencies.js";
 import { finding } from "./suite/finding.js";
 import { inbox } from "./suite/inbox.js";
@@ -16,6 +17,7 @@ import { safety } from "./suite/safety.js";
 import { sending } from "./suite/sending.js";
 import { signup } from "./suite/signup.js";
 import { tasks } from "./suite/tasks.js";
+import { webChat } from "./suite/web-chat/index.js";
 import { writingFirst } from "./suite/writing-first.js";
 import { stop } from "./world.js";
 
@@ -23,6 +25,6 @@ describe("the portal", () => {
   after(stop);
   const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
   const whatsapp = [writingFirst, rich, numbers, signup];
-  const suites = [building, knowledge, ...frontDesk, ...whatsapp, loading, safety, appearance];
+  const suites = [building, knowledge, ...frontDesk, ...whatsapp, channels, webChat, loading, safety, appearance];
   for (const suite of suites) describe(suite.name, suite);
 });
