@@ -139,7 +139,7 @@ pub async fn bindings(client: &Client) -> Result<Vec<Binding>> {
     Ok(all)
 }
 
-/// The binding with this name or id. With neither, the only one, or the only active one.
+/// The binding with this name or id. With neither, the only one, the only active one, or the only active one on no channel.
 pub async fn binding(client: &Client, wanted: Option<&str>) -> Result<Binding> {
     let mut all = bindings(client).await?;
     ensure!(!all.is_empty(), "the tenant has no binding. `recado apply` makes those that a project declares.");
@@ -148,6 +148,13 @@ pub async fn binding(client: &Client, wanted: Option<&str>) -> Result<Binding> {
         Some(wanted) => all.retain(|binding| binding.name == wanted || binding.id == wanted),
         None if all.len() > 1 => all.retain(|binding| binding.active),
         None => {}
+    }
+    // Adding a channel must not break a command that never had to name its binding.
+    let (on_channels, others): (Vec<_>, Vec<_>) = all.iter().partition(|binding| binding.channel_id.is_some());
+    if let ([_, ..], [only]) = (on_channels.as_slice(), others.as_slice()) {
+        let left_out = on_channels.iter().map(|binding| binding.name.as_str()).collect::<Vec<_>>().join(", ");
+        crate::output::warn(format!("this is only for {}. For a channel's, pass --binding: {left_out}", only.name));
+        return Ok((*only).clone());
     }
     match <[_; 1]>::try_from(all) {
         Ok([binding]) => Ok(binding),

@@ -144,7 +144,7 @@ async fn a_fault_in_a_channel_names_its_line_and_nothing_is_written() {
 
 #[tokio::test]
 async fn doctor_takes_a_channel_for_real_customers_and_asks_for_no_number() {
-    let server = Server::shared().await;
+    let server = Launch::default().variable("public_url", "https://recado.example").start().await;
     let desk = Desk::with_key(&server, &new_tenant(&server).await);
     desk.run("init").await.ok();
     desk.apply("").await;
@@ -160,6 +160,30 @@ async fn doctor_takes_a_channel_for_real_customers_and_asks_for_no_number() {
     desk.apply("").await;
     let ran = desk.run("doctor").await.exits(1).says("ok    channel site: front-desk answers it");
     ran.says("FAIL  emergencies of front-desk").hides("allowed_origins");
+}
+
+#[tokio::test]
+async fn doctor_reports_a_refused_webhook_and_a_held_page() {
+    let clinic = Clinic::open().await;
+    let declared = page(&clinic, "messenger", "page_id").replace(&clinic.cloud.url, &clinic.erp.url);
+    let desk = project(&clinic, &declared, &["messenger"]).await;
+    desk.apply("").await;
+    clinic.model.always(says("Buenas"));
+    clinic.erp.on("POST /me/messages", Answer::json(400, json!({"error": {"code": 190, "message": "Expired"}})));
+    let message = json!({"sender": {"id": "7"}, "timestamp": clinic.server.now() * 1000, "message": {"mid": "m1", "text": "Hola"}});
+    let body = json!({"object": "page", "entry": [{"id": "1065", "messaging": [message]}]});
+    let deliver = async |secret: &str| {
+        let signed = signature(secret, body.to_string().as_bytes());
+        let meta = clinic.server.anonymous().with_header("x-hub-signature-256", &signed);
+        meta.post(&format!("/webhooks/messenger/{}", clinic.tenant_id), body.clone()).await
+    };
+
+    deliver("another-apps-secret").await;
+    desk.run("doctor").await.says("warn  channel messenger: last webhook accepted: never").says("config.app_secret");
+    deliver("a-vendors-secret").await.ok();
+    until("the hold", async || !named(&clinic.api, "channels", "messenger").await["held"].is_null()).await;
+    desk.run("doctor").await.exits(1).says("FAIL  channel messenger: it is held").says("config.access_token");
+    desk.run("channels").await.ok().says("  190: ");
 }
 
 #[tokio::test]
@@ -179,5 +203,6 @@ async fn a_call_is_listed_with_its_channel_and_its_number_marked_and_can_be_repl
     let id = desk.json("threads --binding on-phone").await[0]["id"].take();
     desk.run(&format!("threads {}", id.text())).await.ok().says("on voice").says("Buenas");
     clinic.model.always(says("Buenos días"));
+    desk.run("chat Hola").await.ok().says("Buenos días").says("pass --binding: on-phone");
     desk.run("replay --binding on-phone --version latest").await.ok().says("Buenos días");
 }

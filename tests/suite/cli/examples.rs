@@ -17,7 +17,9 @@ async fn init_apply_and_test_are_green_on_the_demos_tenant_and_on_an_empty_one()
     for key in [from_demo_env(&server, "RECADO_API_KEY"), new_tenant(&server).await] {
         let desk = Desk::with_key(&server, &key);
         desk.run("init clinic").await.ok();
-        desk.run("apply clinic").await.ok().says("+ version reception v1").hides("warning");
+        let applied = desk.run("apply clinic").await.ok().says("+ version reception v1");
+        let mut warnings = applied.err.lines().filter(|line| line.contains("warning"));
+        assert!(warnings.all(|line| line.contains("Demo website is not in the project")), "{}", applied.err);
         desk.run("test clinic").await.ok().says("3 passed, 0 failed");
         desk.run("test clinic/scenarios/booking.yaml").await.ok().says("1 passed, 0 failed. The model cost $0.00");
         desk.run("apply clinic/recado.yaml").await.ok().says("Nothing to change");

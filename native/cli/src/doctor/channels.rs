@@ -3,6 +3,7 @@
 use recado_api::Time;
 use recado_api::bindings::Binding;
 use recado_api::channels::{Channel, ChannelKind};
+use reqwest::Url;
 
 use super::{Examination, Status};
 use crate::{channels, output};
@@ -41,4 +42,11 @@ impl Examination<'_> {
             );
         }
     }
+}
+
+/// A web chat that only the server's own machine can open, like the demo's, is still being tried out.
+pub(super) fn brings_customers(channel: &Channel, binding: &Binding) -> bool {
+    let page = channel.chat_url.as_deref().and_then(|url| Url::parse(url).ok());
+    let is_local = page.is_some_and(|page| matches!(page.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")));
+    binding.channel_id.as_ref() == Some(&channel.id) && !is_local
 }

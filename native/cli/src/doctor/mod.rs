@@ -167,7 +167,8 @@ impl Examination<'_> {
         self.numbers(&numbers, &bindings).await?;
         channels.iter().for_each(|channel| self.channel(channel, &bindings));
         for binding in bindings.iter().filter(|binding| binding.active) {
-            let has_customers = binding.channel_id.is_some() || numbers.iter().any(|number| answers(binding, number));
+            let has_customers = channels.iter().any(|channel| channels::brings_customers(channel, binding))
+                || numbers.iter().any(|number| answers(binding, number));
             self.emergencies(binding, &alerts, has_customers);
         }
         self.failing_alerts(&alerts);
