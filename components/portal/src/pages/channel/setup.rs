@@ -125,8 +125,13 @@ pub fn platforms(l: Lang, channel: &Channel) -> Vec<(&'static str, Vec<Step>)> {
         "Offer functions named end_call and transfer_call. The second takes a destination.",
         "Ofrece funciones llamadas end_call y transfer_call. La segunda recibe destination.",
     );
+    let greeting = l.t("Greeting", "Saludo");
     let vapi = vec![
         Step::new(model, custom),
+        Step::new(greeting, l.t(
+            "Set firstMessageMode to assistant-speaks-first-with-model-generated-message.",
+            "Pon firstMessageMode en assistant-speaks-first-with-model-generated-message.",
+        )),
         Step::new(
             call,
             l.t(
@@ -136,16 +141,17 @@ pub fn platforms(l: Lang, channel: &Channel) -> Vec<(&'static str, Vec<Step>)> {
         ),
         Step::new(
             tools,
-            l.t("Add the tools endCall and transferCall.", "Añade las herramientas endCall y transferCall."),
+            l.t("Add the tools endCall and transferCall, whose destination must be the one that this channel transfers to.", "Añade las herramientas endCall y transferCall, cuyo destino debe ser aquel al que transfiere este canal."),
         ),
     ];
     let eleven_labs = vec![
         Step::new(model, custom),
+        Step::new(greeting, l.t("Write it there, as first_message. It never asks Recado for one.", "Escríbelo allí, en first_message. Nunca se lo pide a Recado.")),
         Step::new(call, l.t(
             "Add the request headers X-Call-Id, from system__conversation_id, and X-Caller, from system__caller_id.",
             "Añade las cabeceras X-Call-Id, con system__conversation_id, y X-Caller, con system__caller_id.",
         )),
-        Step::new(tools, l.t("Turn on the tools end_call and transfer_to_number.", "Activa las herramientas end_call y transfer_to_number.")),
+        Step::new(tools, l.t("Turn on the tools end_call and transfer_to_number. Give the second the number that this channel transfers to, with enable_client_message off.", "Activa las herramientas end_call y transfer_to_number. Dale a la segunda el número al que transfiere este canal, con enable_client_message desactivado.")),
         Step::new(off, l.t(
             "The backup LLM, which would skip the agent's guardrails, and speculative_turn, which sends half a sentence.",
             "El LLM de respaldo, que se saltaría los controles del agente, y speculative_turn, que envía frases a medias.",

@@ -75,6 +75,14 @@ impl<'a> ThreadList<'a> {
         Ok(list)
     }
 
+    /// With only WhatsApp, the room is better left to the names.
+    fn names_channels(&self) -> bool {
+        self.groups
+            .iter()
+            .flat_map(|group| &group.threads)
+            .any(|thread| !matches!(Medium::of(thread), Medium::WhatsApp | Medium::TestChat))
+    }
+
     fn href(&self, thread: &Thread) -> String {
         self.filter.address(&thread.id, &[])
     }
