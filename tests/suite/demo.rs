@@ -35,6 +35,60 @@ fn quickstart_block(language: &str) -> String {
     section.split(&format!("```{language}\n")).skip(1).map(|block| block.split("```").next().unwrap()).collect()
 }
 
+/// Someone at the sample site, who asks what its widget would.
+struct Visitor(Api);
+
+impl Visitor {
+    async fn arrive(server: &Server) -> Self {
+        let line = printed(server, "Website").pop().unwrap();
+        let site = line.split(' ').next().unwrap();
+        let page = Api::new(site.into()).get("/").await.text;
+        let script = page.split("<script src=\"").nth(1).and_then(|rest| rest.split('"').next()).unwrap();
+        let chat = Api::new(script.strip_suffix("/widget.js").unwrap().into()).with_header("origin", site);
+        assert!(chat.get("/widget.js").await.text.contains("Demo Dental"));
+        let session = chat.post("/sessions", json!({})).await.expect(201);
+        Self(chat.with_header("authorization", &format!("Bearer {}", session["token"].text())))
+    }
+
+    /// Gives the reply.
+    async fn says(&self, message: Value) -> Value {
+        self.0.post("/messages", message).await.expect(202);
+        let reply = async || {
+            let listed = self.0.get("/messages").await.expect(200);
+            listed["data"]
+                .items()
+                .last()
+                .filter(|last| last["source"] != "CUSTOMER" && listed["typing"] == false)
+                .cloned()
+        };
+        eventually("a reply", reply).await
+    }
+}
+
+#[tokio::test]
+async fn a_visitor_to_the_sample_site_books_and_the_site_still_works_when_its_port_is_taken() {
+    let server = demo(&[]).await;
+    let visitor = Visitor::arrive(&server).await;
+    let offer = visitor.says(json!({"text": "I need an appointment on Monday"})).await;
+    let choice = &offer["rich"]["choices"][1];
+    let booked = visitor.says(json!({"text": choice["label"], "choice": choice["id"]})).await;
+    assert!(booked["text"].text().contains("at 10:00. Reference A-1001"), "{booked}");
+
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let earlier = format!("http://{}", taken.local_addr().unwrap());
+    let (api, state) = (tenant(&server), server.state_dir().join("demo.env"));
+    let channel = format!("/v1/channels/{}", api.list("/v1/channels").await[0]["id"].text());
+    api.patch(&channel, json!({"config": {"allowed_origins": ["https://shop.example", earlier]}})).await.expect(200);
+    let key = printed(&server, "API key").remove(0);
+    std::fs::write(state, format!("RECADO_API_KEY={key}\nRECADO_DEMO_URL={earlier}")).unwrap();
+    server.restart().await;
+
+    let price = Visitor::arrive(&server).await.says(json!({"text": "How much is a filling?"})).await;
+    assert!(price["text"].text().contains("70 EUR"), "{price}");
+    let allowed = tenant(&server).get(&channel).await.expect(200)["config"]["allowed_origins"].clone();
+    assert!(matches!(allowed.items(), [kept, site] if kept == "https://shop.example" && *site != earlier), "{allowed}");
+}
+
 #[tokio::test]
 async fn the_stand_in_offers_books_looks_up_moves_and_cancels_in_english_and_spanish() {
     let talk = [
@@ -86,7 +140,8 @@ async fn it_serves_after_its_input_ends_and_a_restart_keeps_the_booking_and_adds
     let server = demo(&["Monday at 10"]).await;
     let records = async || {
         let (api, tenants) = (tenant(&server), server.admin().list("/v1/admin/tenants").await);
-        let lists = ["agents", "agent-bindings", "keys", "knowledge-bases"].map(|list| format!("/v1/{list}"));
+        let lists =
+            ["agents", "agent-bindings", "channels", "keys", "knowledge-bases"].map(|list| format!("/v1/{list}"));
         (tenants, futures::future::join_all(lists.iter().map(|list| api.list(list))).await)
     };
     let before = records().await;
@@ -122,6 +177,8 @@ async fn a_vendor_key_moves_the_same_agent_to_a_real_model() {
     );
     let [agent] = &tenant(&server).list("/v1/agents").await[..] else { panic!("expected one agent") };
     assert_eq!((agent["provider"].text(), &agent["last_version"]), ("openai", &json!(2)));
+    model.will([says("Hello from the vendor.")]);
+    assert_eq!(Visitor::arrive(&server).await.says(json!({"text": "Hello"})).await["text"], "Hello from the vendor.");
 }
 
 #[tokio::test]

@@ -5,7 +5,9 @@ mod outside;
 mod price_list;
 mod provision;
 mod script;
+mod site;
 mod state;
+mod web_chat;
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, TcpListener};
@@ -17,7 +19,9 @@ use recado_client::Client;
 use recado_client::chat::{HELP, Terminal};
 
 use crate::model::Model;
+use crate::site::Site;
 use crate::state::State;
+use crate::web_chat::Origins;
 
 /// The server's variables, by lower-case name.
 type Variables = BTreeMap<String, String>;
@@ -26,7 +30,7 @@ pub struct Demo {
     file: PathBuf,
     earlier: State,
     model: Model,
-    /// For the stand-in model and the pretend shop.
+    /// For the stand-in model, the pretend shop and the sample site.
     listener: TcpListener,
 }
 
@@ -51,7 +55,8 @@ impl Demo {
     pub async fn run(self, url: &str, admin_key: &str) -> Result<()> {
         let demo_url = format!("http://{}", self.listener.local_addr()?);
         self.listener.set_nonblocking(true)?;
-        tokio::spawn(outside::serve(tokio::net::TcpListener::from_std(self.listener)?));
+        let site = Site::default();
+        tokio::spawn(outside::serve(tokio::net::TcpListener::from_std(self.listener)?, site.clone()));
 
         let api_key = provision::tenant_key(url, admin_key, self.earlier.api_key).await;
         let api_key = api_key.context("cannot set up the demo's tenant")?;
@@ -59,15 +64,18 @@ impl Demo {
         let binding_id = provision::agent(&client, &self.model, &demo_url).await;
         let binding_id = binding_id.context("cannot set up the demo's agent")?;
         price_list::add(&client, &binding_id).await.context("cannot set up the demo's price list")?;
+        let origins = Origins { now: &demo_url, earlier: &self.earlier.demo_url };
+        site.publish(&web_chat::add(&client, &binding_id, origins).await.context("cannot set up the demo's web chat")?);
         let state = State { url: url.into(), api_key, binding_id, demo_url };
         state.write(&self.file)?;
 
-        let State { api_key, binding_id, .. } = &state;
+        let State { api_key, binding_id, demo_url, .. } = &state;
         println!(
             r#"
 The demo is ready: a clinic's booking agent, with the sandbox's agenda and a price list.
 
   Model      {model}
+  Website    {demo_url} (a sample site with the chat widget)
   API        {url}
   Portal     {url}/portal (sign in with the API key)
   API key    {api_key}

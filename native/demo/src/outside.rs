@@ -1,4 +1,5 @@
-//! What stands in for the outside world, on loopback: a Chat Completions server, and a shop's API that wants a key.
+//! What stands in for the outside world, on loopback: a Chat Completions server, a shop's API that wants a key, and
+//! the sample site.
 
 use std::convert::Infallible;
 use std::time::Duration;
@@ -15,17 +16,20 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use crate::script::{self, Move};
+use crate::site::Site;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
 /// The README's quickstart keeps it as a binding's secret.
 const SHOP_KEY: &str = "Bearer demo-shop-key";
 const PRICES: [(&str, &str); 3] = [("helmet", "39.00 EUR"), ("lock", "24.50 EUR"), ("bell", "7.00 EUR")];
 
-pub async fn serve(listener: TcpListener) {
+pub async fn serve(listener: TcpListener, site: Site) {
     loop {
         match listener.accept().await {
             Ok((stream, _)) => {
-                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service_fn(respond)));
+                let site = site.clone();
+                let service = service_fn(move |request| respond(request, site.clone()));
+                tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
             }
             // Such as running out of file descriptors, which passes.
             Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
@@ -33,17 +37,25 @@ pub async fn serve(listener: TcpListener) {
     }
 }
 
-async fn respond(request: Request<Incoming>) -> Result<Response<Full<Bytes>>, Infallible> {
+async fn respond(request: Request<Incoming>, site: Site) -> Result<Response<Full<Bytes>>, Infallible> {
     let (status, body) = match (request.method().as_str(), request.uri().path()) {
         ("POST", "/v1/chat/completions") => complete(request.into_body()).await,
+        ("GET", "/") => match site.page() {
+            Some(page) => return Ok(response(StatusCode::OK, "text/html; charset=utf-8", page)),
+            None => (StatusCode::SERVICE_UNAVAILABLE, json!({"error": "The demo is still being set up."})),
+        },
         ("GET", "/v1/models") => (StatusCode::OK, json!({"object": "list", "data": []})),
         ("GET", path) if path.starts_with("/shop/prices/") => price(&request),
         _ => (StatusCode::NOT_FOUND, json!({"error": "No such route."})),
     };
-    let mut response = Response::new(Full::from(body.to_string()));
+    Ok(response(status, "application/json", body.to_string()))
+}
+
+fn response(status: StatusCode, media_type: &'static str, body: String) -> Response<Full<Bytes>> {
+    let mut response = Response::new(Full::from(body));
     *response.status_mut() = status;
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    Ok(response)
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response
 }
 
 async fn complete(body: Incoming) -> (StatusCode, Value) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use recado_api::agents::{Agent, CreateAgent, ListAgents, UpdateAgent};
-use recado_api::bindings::{BindingFilter, CreateBinding, ListBindings, UpdateBinding};
+use recado_api::bindings::{BindingFilter, CreateBinding, ListBindings, Scope, UpdateBinding};
 use recado_api::keys::IssueTenantKey;
 use recado_api::llm_providers::{CreateProvider, ListProviders, UpdateProvider};
 use recado_api::tenants::{CreateTenant, GetMe, ListTenants};
@@ -16,7 +16,7 @@ use crate::model::{Model, STAND_IN};
 const SLUG: &str = "demo";
 const NAME: &str = "Demo receptionist";
 const TOOLS: [&str; 6] = ["list_services", "find_slots", "book", "list_bookings", "reschedule", "cancel"];
-const PROMPT: &str = "You are the receptionist of a small dental clinic, answering on WhatsApp. Help customers to book, \
+const PROMPT: &str = "You are the receptionist of a small dental clinic, answering in a chat. Help customers to book, \
     look up, move and cancel appointments. Look up free times before offering any, and book once the customer has \
     chosen one. After booking, give the day, the time and the reference. \
     Take prices from the services and the price list. Answer briefly, in the customer's language.";
@@ -38,12 +38,13 @@ pub async fn tenant_key(url: &str, admin_key: &str, earlier: String) -> Result<S
     key.context("the answer has no key")
 }
 
-/// Gives the binding's id.
+/// Gives the id of the binding that the terminal talks to.
 pub async fn agent(client: &Client, model: &Model, demo_url: &str) -> Result<String> {
     stand_in_provider(client, demo_url).await?;
     let agent = agent_on(client, model).await?;
     let filter = BindingFilter { agent_id: Some(agent.id.clone()), ..BindingFilter::default() };
-    let Some(binding) = client.call::<ListBindings>().query(&filter).all().await?.into_iter().next() else {
+    let bindings = client.call::<ListBindings>().query(&filter).all().await?;
+    let Some(binding) = bindings.iter().find(|binding| binding.scope != Scope::Channel) else {
         let version = json!({"system_prompt": PROMPT, "tools": TOOLS.map(|verb| format!("sandbox.agenda.{verb}"))});
         let version = client.call::<CreateVersion>().at([&agent.id]).body(&of(version)?).send().await?;
         // Chat works on an inactive binding, and a real number that is added later is not answered by the demo.
@@ -59,9 +60,12 @@ pub async fn agent(client: &Client, model: &Model, demo_url: &str) -> Result<Str
         });
         let version = client.call::<CreateVersion>().at([&agent.id]).body(&of(same)?).send().await?;
         let change = of(json!({"agent_version_id": version.id}))?;
-        client.call::<UpdateBinding>().at([&binding.id]).body(&change).send().await?;
+        // The web chat's moves with it.
+        for alike in bindings.iter().filter(|other| other.agent_version_id == bound.id) {
+            client.call::<UpdateBinding>().at([&alike.id]).body(&change).send().await?;
+        }
     }
-    Ok(binding.id)
+    Ok(binding.id.clone())
 }
 
 /// There even beside a real model, so that the README's commands work either way.
