@@ -14,7 +14,7 @@ pub const NOT_VERIFIED: &str =
 impl Turn {
     /// A chat's mocks answer for any tool, whoever its contact is.
     pub(crate) fn is_withheld(&self, Tool { planned, declaration }: &Tool) -> bool {
-        let is_a_stranger = self.channel.rules().strangers.is_some();
+        let is_a_stranger = !self.channel.rules().is_found_by_phone;
         self.input.contact.phone.is_none()
             && self.input.rehearsal.is_none()
             && (declaration.needs_verified_phone()

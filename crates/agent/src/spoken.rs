@@ -38,7 +38,8 @@ impl Turn {
         }
         format!(
             "\n\nThis is a phone call, whatever is said above, and your reply is spoken aloud. Use one or two short sentences and \
-             ask one thing at a time. Use no lists, Markdown, emoji or web addresses, but write times and prices in digits. The \
+             ask one thing at a time, with at most three options. Use no lists, Markdown, emoji or web addresses. Write times \
+             and prices in digits, and a date as its weekday, day and month's name. The \
              caller's words come from speech recognition, and a message may repeat or complete the one before, so confirm \
              details before you act. Nothing can be sent to the caller, and staff can only answer a question by calling back. \
              When the caller is done, call {END_CALL}."

@@ -66,7 +66,7 @@ impl Document {
             "openapi": "3.1.0",
             "info": {
                 "title": "Recado",
-                "description": "AI agents on businesses' WhatsApp numbers.",
+                "description": "AI agents that answer businesses' customers.",
                 "version": env!("CARGO_PKG_VERSION"),
                 "license": { "name": "Apache-2.0", "identifier": "Apache-2.0" },
             },

@@ -1,7 +1,7 @@
 //! The rules that are awkward to reach over HTTP, and properties of the rest.
 
 use recado_config::params::Params;
-use recado_conversation::budget::{Ledger, Reservation};
+use recado_conversation::budget::{Ledger, Reservation, Share};
 use recado_conversation::calendar::{DAY, HOUR, MINUTE, date, next_month};
 use recado_conversation::history::{halve, keep_last_questions, open_calls, trim};
 use recado_conversation::sending::furthest;
@@ -78,6 +78,28 @@ fn nothing_automatic_ends_or_replaces_a_manual_mute() {
             _ => assert_eq!(thread.due(now), Due::Nothing),
         }
         assert_eq!(thread.muted_reason(), Some(MutedReason::Manual));
+    }
+}
+
+#[test]
+fn strangers_calls_in_any_order_leave_the_rest_of_the_limit_to_everyone_else() {
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let limits = Limits { thread: i64::MAX, day: random.i64(500..5000), month: i64::MAX, concurrent_turns: 1 };
+        let share = Share { percent: random.u32(1..=100), day: 0, month: 0, reserved: 0 };
+        let (mut ledger, mut in_flight) = (Ledger { strangers: Some(share), ..Ledger::default() }, Vec::new());
+        for _ in 0..300 {
+            let worst = random.i64(1..50);
+            if ledger.reserve(&limits, None, worst) == Reservation::Granted {
+                in_flight.push(worst);
+            }
+            if let Some(worst) = in_flight.pop_if(|_| random.bool()) {
+                ledger.settle(worst, random.i64(worst / 2..=worst));
+            }
+        }
+        let rest = limits.day - share.of(&limits).day;
+        assert_eq!(Ledger { strangers: None, ..ledger }.reserve(&limits, None, rest), Reservation::Granted);
+        assert_ne!(ledger.reserve(&limits, None, share.of(&limits).day + 1), Reservation::Granted);
     }
 }
 

@@ -85,7 +85,9 @@ async fn a_write_that_had_begun_is_told_to_the_model_and_the_next_is_not_started
     let line = clinic.add_channel("voice", json!({})).await;
     let caller = line.guest().await;
     clinic.erp.once("POST /bookings", Answer::json(201, json!({"id": "B-1"})).after(&gate));
-    clinic.model.will([books().and_calls("book_visit", json!({"start": WEDNESDAY})), says(BOOKED)]);
+    let tuesday = "Quedó reservado el martes 9 de marzo a las 10:00.";
+    // A bare "booked" would pass over the call that was not made, and is blocked.
+    clinic.model.will([books().and_calls("book_visit", json!({"start": WEDNESDAY})), says(BOOKED), says(tuesday)]);
 
     let overtake = async {
         gate.reached().await;
@@ -97,7 +99,7 @@ async fn a_write_that_had_begun_is_told_to_the_model_and_the_next_is_not_started
     };
     let (_, second) = join(caller.completes(caller.request("Martes y miércoles")), overtake).await;
 
-    assert_eq!(said(second), only(BOOKED, Then::Listen));
+    assert_eq!(said(second), only(tuesday, Then::Listen));
     assert_eq!(column(&bookings(&clinic), "start"), [TUESDAY]);
     let prompt = clinic.model.last_prompt();
     assert!(prompt.results()[0].contains("B-1") && prompt.results()[1].contains("not made"));

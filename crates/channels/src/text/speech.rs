@@ -14,8 +14,8 @@ const DOMAINS: &str = "com org net info io app co me ly gl link page site online
 const BULLETS: [char; 9] = ['-', '+', '*', '•', '◦', '▪', '–', '—', '>'];
 
 pub fn speakable(markdown: &str) -> String {
-    let plain =
-        html_escape::decode_html_entities(&without_tags(&markup::convert(markdown, Style::Spoken))).into_owned();
+    let plain = without_references(&without_tags(&markup::convert(markdown, Style::Spoken)));
+    let plain = html_escape::decode_html_entities(&plain);
     let lines = Vec::from_iter(plain.lines().map(spoken_line).filter(|line| line.contains(char::is_alphanumeric)));
     let mut speech = String::new();
     for line in lines {
@@ -34,10 +34,13 @@ fn without_tags(text: &str) -> String {
     for part in parts {
         let is_tag = |tag: &str| {
             let name = tag.trim_matches('/').split(' ').next().unwrap_or_default();
-            name.starts_with(char::is_alphabetic) && name.chars().all(|letter| letter.is_ascii_alphanumeric())
+            name.starts_with("!--")
+                || name.starts_with(char::is_alphabetic) && name.chars().all(|letter| letter.is_ascii_alphanumeric())
         };
         match part.split_once('>').filter(|(tag, _)| is_tag(tag)) {
-            Some(("/p" | "/li" | "/div" | "br" | "br/" | "br /", rest)) => kept.extend(["\n", rest]),
+            Some(("/p" | "/li" | "/div" | "br" | "br/" | "br /" | "hr" | "hr/" | "hr /", rest)) => {
+                kept.extend(["\n", rest])
+            }
             Some((_, rest)) => kept += rest,
             None => kept.extend(["<", part]),
         }
@@ -45,11 +48,28 @@ fn without_tags(text: &str) -> String {
     kept
 }
 
+/// Brackets go, and with them the mark of a footnote or a source, and a line that only gives such a mark's address.
+fn without_references(text: &str) -> String {
+    let mut parts = text.split('[');
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (inside, rest) = part.split_once(']').unwrap_or(("", part));
+        let is_mark = inside.starts_with('^') || inside.len() <= 2 && !inside.contains(char::is_uppercase);
+        match rest.strip_prefix(':').map(|note| note.trim_start_matches(' ')) {
+            Some(note) if note.starts_with("http") => kept += note.trim_start_matches(|sign: char| sign != '\n'),
+            Some(note) if is_mark => kept += note,
+            _ if is_mark => kept += rest,
+            _ => kept.extend([inside, rest]),
+        }
+    }
+    kept
+}
+
 fn spoken_line(line: &str) -> String {
     let line = one_line(&String::from_iter(line.graphemes(true).map(spoken_sign)));
-    let is_layout = |word: &&str| word.chars().all(|sign| BULLETS.contains(&sign) || sign == '#') || *word == "[x]";
+    let is_layout = |word: &&str| word.chars().all(|sign| BULLETS.contains(&sign) || sign == '#');
     let mut words: Vec<String> = Vec::new();
-    for word in line.trim_start_matches("- [ ]").split(' ').skip_while(is_layout).filter(|word| !word.is_empty()) {
+    for word in line.split(' ').skip_while(is_layout).filter(|word| !word.is_empty()) {
         let bare = word.trim_matches(|sign: char| !sign.is_alphanumeric());
         let ending = word.split_at(word.trim_end_matches(['.', ',', ';', ':', '!', '?']).len()).1;
         if is_address(bare) {
@@ -58,12 +78,23 @@ fn spoken_line(line: &str) -> String {
             words.push(format!("{ONLINE}{ending}"));
         } else if let Some(last) = words.last_mut().filter(|_| word == ending || matches!(word, "|" | "·")) {
             last.push_str(if word == ending { word } else { "," });
+        } else if is_spoken_sign(words.last(), word) {
+            words.push(word.to_owned());
         } else {
             words.push(word.trim_matches(['*', '_', '~']).replace("**", ""));
         }
     }
     words.retain(|word| !word.is_empty());
     words.join(" ")
+}
+
+/// As in `*123#`, `4 * 12` and `~20`, where the sign is no leftover of Markdown.
+fn is_spoken_sign(before: Option<&String>, word: &str) -> bool {
+    let is_digit = |sign: char| sign.is_ascii_digit();
+    match word.strip_prefix(['*', '~']) {
+        Some("") => before.is_some_and(|before| before.ends_with(is_digit)),
+        rest => rest.is_some_and(|rest| rest.starts_with(is_digit)),
+    }
 }
 
 fn spoken_sign(grapheme: &str) -> &str {

@@ -3,10 +3,13 @@
 mod contacts;
 mod formatting;
 mod media;
+mod messenger;
 mod receiving;
 mod samples;
 mod sending;
+mod settings;
 mod signatures;
+mod speech;
 mod templates;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -22,7 +22,7 @@ const FALLS_SHORT: &str = "draft* borrador* rascunho* entwurf* hold waitlist* wa
     prereserv* prebook* vormerk*";
 /// Said of a booking, these leave open whether it is made.
 const HEDGES: &str = "tentative* provisional* provisori* temp tempora* lock block bloque* or oder ou";
-const CANCELS: &str = "cancel* anul* desmarc* unbook* storn* absag* abbestell* abmeld*";
+const CANCELS: &str = "cancel* anul* desmarc* unbook* storn* stonier* absag* abbestell* abmeld*";
 const DELETES: &str =
     "delete remove erase purge forget elimin* borrar suprimir quitar exclu* apagar remover *loesch* *losch* entfern*";
 const MOVES: &str = "resched* rebook* reprogram* reagend* remarc* umbuch* verschieb* postpone* posponer aplaz* adiar";
@@ -55,6 +55,7 @@ const OPENS: &str = "ask apply claim submit initiate start open report pedir ini
 const CANCELLATION: &str = "cancellation cancelation cancelacion cancelamento anulacion stornierung* *antrag*";
 /// Deleting one of these cancels it.
 const COMMITMENTS: &str = "order* pedido* bestellung* subscription* suscripcion* assinatura* abo abonnement*";
+const WAITING: &str = "waitlist* waiting espera warteliste*";
 const SLOTS: &str = "slot slots timeslot* zeitfenster";
 /// A business's working hours, as often as a customer's booking.
 const HOURS: &str = "schedule schedules horario horarios";
@@ -226,13 +227,21 @@ pub fn cancels(value: &str) -> bool {
 /// It asks for something to be done to what exists, as `request_cancellation` does.
 pub fn acts_on_a_record(slug: &str) -> bool {
     let words = Words::of(slug);
-    [CANCELS, DELETES, MOVES, CHANGES, REFUNDS, "confirm* bestaetig* bestatig*"].iter().any(|list| words.has(list))
+    let adds_to_one = words.has(ADDS) && words.has(PARTS) && (words.has(BOOKING) || words.has(COMMITMENTS));
+    let leaves_a_list =
+        words.has(WAITING) && words.has("leave exit quit withdraw drop salir baja sair verlass* austrag*");
+    let others = "confirm* bestaetig* bestatig* exist* bestehend*";
+    adds_to_one
+        || leaves_a_list
+        || [CANCELS, DELETES, MOVES, CHANGES, REFUNDS, others].iter().any(|list| words.has(list))
 }
 
 /// For a write that confirms nothing, such as a place on a waiting list.
 pub fn may_make(slug: &str) -> bool {
     let words = Words::of(slug);
-    let names_something_new =
-        [BOOKS, CREATES, REGISTERS, "waitlist* espera warteliste* join lead callback* rueckruf* ruckruf*"];
-    !acts_on_a_record(slug) && names_something_new.iter().any(|list| words.has(list))
+    let adds = [BOOKS, CREATES, REGISTERS, "join leave dejar deixar hinterlass* lead callback* rueckruf* ruckruf*"];
+    // In a waiting list's name, "list" is no verb.
+    let looks = words.has(TOPICS)
+        || words.iter().any(|word| is_in(word, LOOKS) && !(words.has(WAITING) && is_in(word, "list lista *liste")));
+    !looks && !acts_on_a_record(slug) && adds.iter().any(|list| words.has(list))
 }

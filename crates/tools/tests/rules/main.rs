@@ -7,6 +7,7 @@ mod arguments;
 mod confirms;
 mod drafts;
 mod equality;
+mod identity;
 mod mending;
 mod outcomes;
 mod redaction;
