@@ -90,6 +90,6 @@ pub async fn call(request: RequestBuilder) -> Result<Value> {
     Ok(serde_json::from_str(&body)?)
 }
 
-fn text(object: &Value, field: &str) -> Result<String> {
+pub fn text(object: &Value, field: &str) -> Result<String> {
     Ok(object[field].as_str().with_context(|| format!("the answer has no {field}"))?.to_owned())
 }

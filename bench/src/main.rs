@@ -15,6 +15,7 @@ mod search;
 mod seed;
 mod server;
 mod turns;
+mod voice;
 
 use std::path::PathBuf;
 
@@ -73,6 +74,8 @@ enum Job {
     Reminders(reminders::Plan),
     /// What an idle tick costs with nothing waiting, and with 1,000,000 timers and as many scheduled messages
     IdleTick(idle::Plan),
+    /// The time that Recado adds before a caller hears the first words
+    Voice(voice::Plan),
 }
 
 // One thread, so that the load and the mocks leave the server as much of the machine as they can.
@@ -108,6 +111,7 @@ async fn main() -> Result<()> {
                     idle::measure(&options, host, plan, *database).await?
                 }
             }
+            Job::Voice(ref plan) => voice::measure(&options, host, plan).await?,
             Job::Turns(_) => {}
         }
     }

@@ -20,7 +20,7 @@ use tokio::sync::oneshot;
 
 use crate::cloud::{self, Number};
 
-const REPLY: &str = "El martes tengo libres las 10:00, las 11:30 y las 16:30. ¿Cuál te queda mejor?";
+pub const REPLY: &str = "El martes tengo libres las 10:00, las 11:30 y las 16:30. ¿Cuál te queda mejor?";
 const PHOTO_BYTES: usize = 3 << 20;
 
 static PHOTO: LazyLock<Bytes> =
@@ -58,12 +58,20 @@ pub struct Reply {
     pub callback_data: Value,
 }
 
+/// Something a caller is about to say.
+struct Question {
+    text: String,
+    needs_tool: bool,
+    model_time: oneshot::Sender<Duration>,
+}
+
 pub struct Mocks {
     pub address: SocketAddr,
     pub counts: Counts,
     script: Script,
     last_fault: Mutex<String>,
     waiting: Mutex<HashMap<String, oneshot::Sender<Reply>>>,
+    questions: Mutex<Vec<Question>>,
     number: Mutex<Option<Number>>,
 }
 
@@ -94,6 +102,7 @@ impl Mocks {
             script,
             last_fault: Mutex::default(),
             waiting: Mutex::default(),
+            questions: Mutex::default(),
             number: Mutex::default(),
         });
         let serving = mocks.clone();
@@ -122,6 +131,20 @@ impl Mocks {
         let (sender, receiver) = oneshot::channel();
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner).insert(phone.to_owned(), sender);
         receiver
+    }
+
+    /// Gives the time that the model takes over its first request with this text, which must be unique.
+    pub fn expect_question(&self, text: &str, needs_tool: bool) -> oneshot::Receiver<Duration> {
+        let (model_time, receiver) = oneshot::channel();
+        let question = Question { text: text.to_owned(), needs_tool, model_time };
+        self.questions.lock().unwrap_or_else(PoisonError::into_inner).push(question);
+        receiver
+    }
+
+    fn take_question(&self, request: &[u8]) -> Option<Question> {
+        let is_asked =
+            |question: &mut Question| str::from_utf8(request).is_ok_and(|text| text.contains(&question.text));
+        self.questions.lock().unwrap_or_else(PoisonError::into_inner).extract_if(.., is_asked).next()
     }
 
     /// Fails unless each turn was exactly two model calls, one tool call and one reply.
@@ -185,32 +208,38 @@ impl Mocks {
             .body(answer.to_string().into())?)
     }
 
-    /// The call that the model makes now, if any.
-    async fn read(&self, mut body: Incoming) -> Result<Option<Value>> {
+    /// The call that the model makes now, and the expected question that it answers, if any.
+    async fn read(&self, mut body: Incoming) -> Result<(Option<Value>, Option<Question>)> {
         let Some((tool, arguments)) = &self.script.call else {
             let mut length = 0;
             while let Some(frame) = body.frame().await {
                 length += frame?.data_ref().map_or(0, Bytes::len);
             }
             self.counts.pictures.fetch_add((length / (PHOTO_BYTES / 3 * 4)) as u64, Relaxed);
-            return Ok(None);
+            return Ok((None, None));
         };
-        let Completion { messages } = serde_json::from_slice(&body.collect().await?.to_bytes())?;
-        if messages.last().context("no messages")?.role == "tool" {
-            return Ok(None);
+        let body = body.collect().await?.to_bytes();
+        let (Completion { messages }, question) = (serde_json::from_slice(&body)?, self.take_question(&body));
+        let needs_tool = question.as_ref().is_none_or(|question| question.needs_tool);
+        if messages.last().context("no messages")?.role == "tool" || !needs_tool {
+            return Ok((None, question));
         }
         let earlier = messages.iter().filter(|message| message.role == "tool").count();
         self.counts.earlier_turns.fetch_add(earlier as u64, Relaxed);
-        Ok(Some(json!({"name": tool, "arguments": arguments.to_string()})))
+        Ok((Some(json!({"name": tool, "arguments": arguments.to_string()})), question))
     }
 
     async fn complete(&self, body: Incoming) -> Result<Value> {
-        let (counts, function) = (&self.counts, self.read(body).await?);
+        let (counts, (function, question)) = (&self.counts, self.read(body).await?);
+        let began = Instant::now();
         let number = counts.model_calls.fetch_add(1, Relaxed);
         if !self.script.delay.is_zero() {
             counts.most_model_calls_at_once.fetch_max(counts.model_calls_now.fetch_add(1, Relaxed) + 1, Relaxed);
             tokio::time::sleep(self.script.delay).await;
             counts.model_calls_now.fetch_sub(1, Relaxed);
+        }
+        if let Some(question) = question {
+            _ = question.model_time.send(began.elapsed());
         }
         let (message, finish) = match function {
             None => (json!({"role": "assistant", "content": self.script.reply}), "stop"),
