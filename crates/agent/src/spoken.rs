@@ -20,7 +20,7 @@ const CHECK: &str = "brevity";
 
 const TOO_LONG: &str =
     "That reply was not spoken, since it is too long for a call. Say what matters most in three short sentences.";
-pub const OVERTAKEN: &str = "This call was not made, since the caller has said more. Read that first, and make it again only if it still applies.";
+pub const OVERTAKEN: &str = "This call was not made, since the caller has said more. Read that first. Make it again if it still applies, and otherwise say that it was not done.";
 
 pub fn parameters() -> Value {
     json!({ "type": "object", "properties": { "text": { "type": "string", "description": "Your last words" } } })

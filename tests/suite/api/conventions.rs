@@ -121,6 +121,7 @@ async fn what_get_returns_can_be_sent_back() {
     clinic.api.create("/v1/webhook-endpoints", json!({"url": clinic.erp.url})).await;
     clinic.api.create("/v1/alerts", json!({"name": "Desk", "to": {"push": true}})).await;
     clinic.api.create("/v1/knowledge-bases", json!({"name": "Prices"})).await;
+    clinic.add_channel("messenger", json!({})).await;
 
     for list in LISTS.iter().filter(|list| !matches!(**list, "/v1/keys" | "/v1/agent-tools" | "/v1/push-subscriptions"))
     {

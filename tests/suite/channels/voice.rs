@@ -85,7 +85,7 @@ async fn a_write_that_had_begun_is_told_to_the_model_and_the_next_is_not_started
     let line = clinic.add_channel("voice", json!({})).await;
     let caller = line.guest().await;
     clinic.erp.once("POST /bookings", Answer::json(201, json!({"id": "B-1"})).after(&gate));
-    let tuesday = "Quedó reservado el martes 9 de marzo a las 10:00.";
+    let tuesday = "Reservé el martes a las 10:00. El miércoles no lo reservé.";
     // A bare "booked" would pass over the call that was not made, and is blocked.
     clinic.model.will([books().and_calls("book_visit", json!({"start": WEDNESDAY})), says(BOOKED), says(tuesday)]);
 
