@@ -129,7 +129,7 @@ impl Guest<'_> {
     pub async fn thread(&self) -> Value {
         let is_own = |thread: &Value| {
             let id = thread["contact"]["id"].text();
-            id.trim_start_matches("call_") == self.id
+            id.trim_start_matches("call_").split('_').next() == Some(&self.id)
         };
         let visitor = self.visitor_id();
         eventually("the guest's thread", async || {

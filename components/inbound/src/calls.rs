@@ -7,7 +7,7 @@ use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
 use futures::future::{Either, select};
 use recado_channels::call::{Answer, GREETING};
-use recado_channels::speakable;
+use recado_channels::{Kind, speakable};
 use recado_config::params::{Notice, Params};
 use recado_conversation::{language, notices};
 use recado_store_client::visits::{Admission, Visit};
@@ -24,7 +24,6 @@ use crate::visits::Door;
 pub const LONGEST_SILENCE: Timestamp = 3000;
 /// After that, they are asked this often. LiveKit gives up after 10 s of nothing.
 pub const REASSURE_EVERY: Timestamp = 8000;
-pub const LONGEST_WAIT: Timestamp = 60_000;
 
 /// Recado's fixed texts, for a call that no turn is speaking on.
 pub struct Phrases {
@@ -51,14 +50,20 @@ impl Phrases {
 impl Door {
     /// Stores what the caller said, and has it answered. `None` if it was not let in, which the caller must be told,
     /// since a platform meets an error with silence.
-    pub async fn hear(&self, worker: Worker, arrival: Arrival, transfer: Transfer) -> Option<UnboundedReceiver<Heard>> {
+    pub async fn hear(
+        &self,
+        worker: Worker,
+        arrival: Arrival,
+        transfer: Transfer,
+        trail: Vec<u32>,
+    ) -> Option<UnboundedReceiver<Heard>> {
         let line = self.line(arrival.contact.clone());
-        let cause = match self.accept(Visit { arrival, debounce: false, transfer, upload: None }).await {
+        let cause = match self.accept(Visit { arrival, debounce: false, transfer, trail, upload: None }).await {
             Ok(Admission::Accepted(mark)) => {
                 let answer = Answer { seq: mark.seq, asked_seq: mark.asked_seq, ..Answer::default() };
                 return Some(worker.attend(line, mark.wake_up.thread_id, answer).await);
             }
-            Ok(Admission::TooMany(_)) => "rate_limited".into(),
+            Ok(Admission::TooMany(_) | Admission::Repeated) => "rate_limited".into(),
             Err(problem) => problem.code,
         };
         log::warn("call.refused", json!({ "tenant_id": line.tenant, "channel_id": line.channel_id, "cause": cause }));
@@ -66,7 +71,13 @@ impl Door {
     }
 
     pub fn line(&self, contact: Contact) -> Line {
-        Line { tenant: self.channel.tenant.clone(), kind: self.kind, channel_id: self.channel.id.clone(), contact }
+        Line {
+            tenant: self.channel.tenant.clone(),
+            kind: self.kind,
+            channel_id: self.channel.id.clone(),
+            contact,
+            holds_on: self.kind == Kind::TwilioVoice,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use futures::channel::mpsc::UnboundedReceiver;
 use recado_api::calls::ReceiveTwilioCall;
 use recado_channels::Kind;
-use recado_channels::call::{Answer, Next};
+use recado_channels::call::{Answer, LONGEST_WAIT, Next};
 use recado_channels::twilio_voice::{Asked, LANGUAGE, LONGEST_WAIT_MS, Twiml, Webhook, is_signed};
 use recado_config::params::Notice;
 use recado_store_client::inbox::WebhookFate;
@@ -12,7 +12,7 @@ use recado_types::common::Language;
 use recado_web::{Problem, RawCall, Response, Result, Router, now, respond, share, variables};
 use recado_worker::{Heard, Worker};
 
-use crate::calls::{LONGEST_SILENCE, LONGEST_WAIT, Phrases, REASSURE_EVERY, next_heard};
+use crate::calls::{LONGEST_SILENCE, Phrases, REASSURE_EVERY, next_heard};
 use crate::visits::{Door, share_of};
 use crate::webhook_notes;
 
@@ -39,7 +39,7 @@ async fn receive(call: RawCall<ReceiveTwilioCall>) -> Result<Response> {
         Asked::Silence => twiml.then(&[phrases.say(Notice::Goodbye)], Next::HangUp),
         Asked::Nothing => twiml.then(&[], Next::HangUp),
         Asked::Answer(arrival, transfer) => {
-            answer(&twiml, &phrases, worker, door.hear(worker, *arrival, transfer).await).await
+            answer(&twiml, &phrases, worker, door.hear(worker, *arrival, transfer, Vec::new()).await).await
         }
         Asked::Rest(_) if step.waits.is_some_and(|(_, waits)| waits as i64 * REASSURE_EVERY > LONGEST_WAIT) => {
             answer(&twiml, &phrases, worker, None).await

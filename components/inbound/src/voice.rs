@@ -1,7 +1,7 @@
 //! The custom model of a voice platform.
 
 use recado_api::calls::{CompleteChat, ListVoiceModels};
-use recado_channels::call::{self, Next};
+use recado_channels::call::{self, LONGEST_WAIT, Next};
 use recado_channels::voice::{Asked, Completion, MODEL, Request};
 use recado_channels::{Kind, same_token};
 use recado_config::params::Notice;
@@ -13,7 +13,7 @@ use recado_worker::{Heard, Worker};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::calls::{LONGEST_SILENCE, LONGEST_WAIT, Phrases, REASSURE_EVERY, next_heard};
+use crate::calls::{LONGEST_SILENCE, Phrases, REASSURE_EVERY, next_heard};
 use crate::visits::{Door, share_of};
 
 pub fn routes(router: Router) -> Router {
@@ -47,35 +47,35 @@ async fn complete(call: RawCall<CompleteChat>) -> Result<Response> {
     let (asked, streams) = (std::mem::replace(&mut request.asked, Asked::Nothing), request.streams);
     let mut completion = Completion::new(request, call.request_id.to_string(), now());
     if !streams {
-        let next = answer(&door, worker, asked, &mut phrases, false, |words| _ = completion.say(words)).await;
+        let next = answer(&door, worker, asked, &mut phrases, None, |words| _ = completion.say(words)).await;
         return respond_json(200, &completion.whole(next, &phrases.say(Notice::Filler)));
     }
     let (response, events) = respond_in_parts("text/event-stream");
     spawn(async move {
         let send = |event| _ = events.unbounded_send(event);
-        // It goes with the first words. Apart, it could hold them back until the platform has acknowledged it.
-        let mut begin = Some(completion.begin());
-        let say = |words: &str| {
-            completion.say(words).into_iter().for_each(|event| send(begin.take().unwrap_or_default() + &event))
-        };
-        let next = answer(&door, worker, asked, &mut phrases, true, say).await;
-        send(begin.unwrap_or_default() + &completion.end(next, &phrases.say(Notice::Filler)));
+        send(completion.begin());
+        let idle = completion.idle();
+        // Only a write shows that the platform has closed the stream.
+        let is_open = || events.unbounded_send(idle.clone()).is_ok();
+        let say = |words: &str| completion.say(words).into_iter().for_each(send);
+        let next = answer(&door, worker, asked, &mut phrases, Some(&is_open), say).await;
+        send(completion.end(next, &phrases.say(Notice::Filler)));
     })
     .await;
     Ok(response)
 }
 
-/// `fills_silence` if each of the words is spoken as it is said.
+/// With a `stream`, which tells whether it is still open, each of the words is spoken as it is said.
 async fn answer(
     door: &Door,
     worker: Worker,
     asked: Asked,
     phrases: &mut Phrases,
-    fills_silence: bool,
+    stream: Option<&dyn Fn() -> bool>,
     mut say: impl FnMut(&str),
 ) -> Next {
-    let (arrival, transfer) = match asked {
-        Asked::Answer(arrival, transfer) => (arrival, transfer),
+    let (arrival, transfer, trail) = match asked {
+        Asked::Answer(arrival, transfer, trail) => (arrival, transfer, trail),
         Asked::Greeting => {
             say(&phrases.greeting(door));
             return Next::Listen;
@@ -83,7 +83,7 @@ async fn answer(
         Asked::Nothing => return Next::Listen,
     };
     let (give_up_at, mut fill_at) = (now() + LONGEST_WAIT, now() + LONGEST_SILENCE);
-    let mut heard = door.hear(worker, *arrival, transfer).await;
+    let mut heard = door.hear(worker, *arrival, transfer, trail).await;
     while let Some(heard) = heard.as_mut().filter(|_| now() < give_up_at) {
         match next_heard(heard, fill_at - now()).await {
             Some(Heard::End(Some(next))) => return next,
@@ -92,10 +92,13 @@ async fn answer(
                 phrases.language = language.unwrap_or(phrases.language);
                 fill_at = if words.is_empty() { fill_at } else { now() + REASSURE_EVERY };
                 words.iter().for_each(|words| say(words));
+                if words.is_empty() && stream.is_some_and(|is_open| !is_open()) {
+                    return Next::Listen;
+                }
             }
             None => {
                 fill_at = now() + REASSURE_EVERY;
-                fills_silence.then(|| say(&phrases.say(Notice::Filler)));
+                stream.is_some().then(|| say(&phrases.say(Notice::Filler)));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use recado_conversation::calendar::{DAY, MINUTE, SECOND};
-use recado_conversation::timers::{CLOCK_SKEW, MERGE, RESTORED, SEND, SLOT, TURN};
+use recado_conversation::timers::{CLOCK_SKEW, MERGE, RESTORED, SEND, SLOT, STRANGERS_SLOT, TURN};
 use recado_types::common::{StoreError, Timestamp};
 
 use crate::db::{self, OPERATOR, Result, Tx};
@@ -21,10 +21,11 @@ struct Job {
     most: u32,
 }
 
-const JOBS: [Job; 12] = [
+const JOBS: [Job; 13] = [
     Job { kind: TURN, work: Some(Work::Turn), grace: SECOND, most: 50 },
     // Each turn that ends wakes the next that waits, so these need only a push.
     Job { kind: SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
+    Job { kind: STRANGERS_SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
     Job { kind: SEND, work: Some(Work::Send), grace: SECOND, most: 50 },
     Job { kind: RELEASE, work: Some(Work::Release), grace: 0, most: 50 },
     Job { kind: DELIVER, work: Some(Work::Deliver), grace: 0, most: 8 },
@@ -53,7 +54,9 @@ fn find_due(tx: &Tx) -> Result<Vec<Timer>> {
         let (tenant, subject): (String, String) = (row.get("tenant_id")?, row.get("subject")?);
         let job = JOBS.into_iter().find(|job| job.kind == kind && place <= job.most && due_at <= tx.now - job.grace);
         // A claim takes the tenant's lock, so futile ones would hold up the very turns that they wait for.
-        let is_futile = job.is_some() && kind == SLOT && conversations::stays_queued(tx, &tenant, &subject)?;
+        let is_futile = job.is_some()
+            && [SLOT, STRANGERS_SLOT].contains(&kind.as_str())
+            && conversations::stays_queued(tx, &tenant, &subject)?;
         Ok(job.filter(|_| !is_futile).map(|job| Timer {
             tenant,
             subject,

@@ -1,7 +1,10 @@
 //! Which tools a customer gets, by what is known of who they are.
 
+use std::collections::BTreeSet;
+
 use recado_channels::given_phone;
 use recado_config::slug::REQUEST_PHONE;
+use recado_tools::trusting_a_given_phone;
 use serde_json::{Map, Value, json};
 
 use crate::{Tool, Turn};
@@ -12,20 +15,22 @@ pub const NOT_VERIFIED: &str =
     "context.contact.phone has no value, and this tool is only for a customer whose number is verified.";
 
 impl Turn {
-    /// A chat's mocks answer for any tool, whoever its contact is.
-    pub(crate) fn is_withheld(&self, Tool { planned, declaration }: &Tool) -> bool {
-        let is_a_stranger = !self.channel.rules().is_found_by_phone;
-        self.input.contact.phone.is_none()
-            && self.input.rehearsal.is_none()
-            && (declaration.needs_verified_phone()
-                || (is_a_stranger || declaration.takes_claimed_phone())
-                    && declaration.trusts_a_given_phone(&planned.slug))
+    /// Their slugs. A chat's mocks answer for any tool, whoever its contact is.
+    pub(crate) fn withheld(&self) -> BTreeSet<&str> {
+        if self.input.contact.phone.is_some() || self.input.rehearsal.is_some() {
+            return BTreeSet::new();
+        }
+        let tools = Vec::from_iter(self.tools.iter().map(|tool| (tool.planned.slug.as_str(), &tool.declaration)));
+        let is_in_doubt =
+            !self.channel.rules().is_found_by_phone || tools.iter().any(|(_, tool)| tool.takes_claimed_phone());
+        let mut withheld = if is_in_doubt { trusting_a_given_phone(&tools) } else { BTreeSet::new() };
+        withheld.extend(tools.iter().filter(|(_, tool)| tool.needs_verified_phone()).map(|(slug, _)| *slug));
+        withheld
     }
 
     /// For the context note. Otherwise the model would not know why it cannot help.
     pub(crate) fn identity_note(&self) -> String {
-        let withheld = self.tools.iter().filter(|tool| self.is_withheld(tool)).map(|tool| tool.planned.slug.as_str());
-        let mut note = match Vec::from_iter(withheld).join(", ") {
+        let mut note = match Vec::from_iter(self.withheld()).join(", ") {
             slugs if slugs.is_empty() => slugs,
             slugs if self.built_in(REQUEST_PHONE).is_some() => {
                 format!(

@@ -1,5 +1,6 @@
 //! What every kind of call has in common.
 
+use recado_types::common::Timestamp;
 use recado_types::conversation::{Contact, Entry, EntryKind, Source};
 use recado_types::incoming::Arrival;
 use recado_types::one_line;
@@ -14,6 +15,8 @@ pub const GREETING: Setting = optional("greeting", Form::Text);
 pub(crate) const TRUST_CALLER_ID: Setting = optional("trust_caller_id", Form::Flag);
 
 pub const LONGEST_ID: usize = 200;
+/// A caller who has had no answer by then is told to call again.
+pub const LONGEST_WAIT: Timestamp = 60_000;
 /// What carriers give for a withheld number: ANONYMOUS, RESTRICTED, BLOCKED, UNKNOWN and UNAVAILABLE on a keypad.
 const WITHHELD: [&str; 5] = ["266696687", "7378742833", "2562533", "8656696", "86282452253"];
 const CALL_IS_OVER: &str = "the call is over";
@@ -31,17 +34,22 @@ pub(crate) const RULES: Rules = Rules {
 pub fn contact(config: &Config, call_id: &str, caller_id: Option<&str>) -> Contact {
     let number = caller_id.and_then(|id| id.trim().trim_start_matches("sip:").split(['@', ';']).next());
     let number = number.and_then(international_digits).filter(|digits| !WITHHELD.contains(&digits.as_str()));
+    // Should a platform use one id for two calls, their callers still get a thread each.
+    let user_id = number.iter().fold(format!("call_{call_id}"), |id, number| format!("{id}_{number}"));
     let (phone, claimed_phone) =
         if TRUST_CALLER_ID.flag(config) == Some(true) { (number, None) } else { (None, number) };
-    Contact { phone, claimed_phone, user_id: Some(format!("call_{call_id}")), name: None }
+    Contact { phone, claimed_phone, user_id: Some(user_id), name: None }
 }
 
 /// The same words at the same `place` in a call are the same message, however often they come.
 pub(crate) fn arrival(contact: Contact, place: &str, words: &str) -> Arrival {
-    let letters =
-        String::from_iter(words.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase));
-    let id = Sha256::digest([contact.user_id.as_deref().unwrap_or_default(), place, &letters].join("\n"));
+    let id = Sha256::digest([contact.user_id.as_deref().unwrap_or_default(), place, &letters(words)].join("\n"));
     Arrival::new(contact, Some(hex::encode(id)), one_line(words))
+}
+
+/// Speech recognition may punctuate the same words anew.
+pub(crate) fn letters(words: &str) -> String {
+    words.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// As `arrival`, for a caller who is still there after a transfer. `how` is what the platform said of it.

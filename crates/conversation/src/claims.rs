@@ -66,7 +66,7 @@ impl State {
                     self.turn(assignment)
                 }
                 _ => {
-                    self.thread.give_up(Attention::NoBinding);
+                    self.thread.go_without_agent(self.now);
                     Claimed::Nothing
                 }
             },

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 pub use crate::schedule::commands::{AddScheduled, DropScheduled, HeedOptIn, HeedOptOut, ReleaseScheduled, Unschedule};
 pub use crate::staff_actions::{OnceSeen, StaffAction};
-pub use crate::visits::{BreakSilence, Visit};
+pub use crate::visits::{BreakSilence, Leave, Visit};
 use crate::{Assigned, Claimed, Command, Joined, State, Wants, contacts, intake};
 
 /// Messages of one contact's thread, in order. The reply has the first one's place in the transcript.

@@ -68,7 +68,7 @@ impl State {
     }
 
     /// The built-in screen's category, or else a match of the tenant's own phrases.
-    pub(crate) fn urgency<'a>(&self, screening: &'a Screening) -> Option<&'a str> {
+    pub fn urgency<'a>(&self, screening: &'a Screening) -> Option<&'a str> {
         screening.urgency.as_deref().or_else(|| {
             let config = GuardrailsConfig::read(&self.assignment.as_ref()?.guardrails_config);
             phrases::contains(&screening.words, &config.urgency_phrases).then_some("custom")

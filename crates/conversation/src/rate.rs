@@ -14,10 +14,15 @@ pub struct Allowance(pub i64);
 impl Allowance {
     /// Takes the next place, and returns when it comes, which is `now` if there is room.
     pub fn spend(&mut self, now: Timestamp, per_minute: u32) -> Timestamp {
-        let (now, minute) = (now.saturating_mul(MICROS), MINUTE * MICROS);
-        // No debt is longer than a minute, unless the clock was set back.
-        self.0 = self.0.clamp(now, now + minute) + minute / i64::from(per_minute.max(1));
-        ((self.0 - minute).max(now) + MICROS - 1) / MICROS
+        self.spend_over(now, per_minute, MINUTE)
+    }
+
+    /// The same, with `most` for another period.
+    pub fn spend_over(&mut self, now: Timestamp, most: u32, period: Timestamp) -> Timestamp {
+        let (now, period) = (now.saturating_mul(MICROS), period * MICROS);
+        // No debt is longer than the period, unless the clock was set back.
+        self.0 = self.0.clamp(now, now + period) + period / i64::from(most.max(1));
+        ((self.0 - period).max(now) + MICROS - 1) / MICROS
     }
 }
 
@@ -40,6 +45,14 @@ mod tests {
             }
             assert!((now - NOON - MINUTE).abs() <= 10, "{per_minute} took {} ms", now - NOON);
         }
+    }
+
+    #[test]
+    fn a_days_worth_spent_evenly_at_a_minutes_rate_runs_out() {
+        let mut allowance = Allowance::default();
+        let has_room =
+            |minute: &i64| allowance.spend_over(NOON + minute * MINUTE, 100, 1440 * MINUTE) == NOON + minute * MINUTE;
+        assert_eq!((0..1440).take_while(has_room).count(), 107);
     }
 
     #[test]

@@ -74,6 +74,8 @@ impl State {
     fn require_room_for(&self, parts: &[Utterance]) -> Result<(), StoreError> {
         if self.thread.rules().is_spoken {
             return Err(StoreError::invalid("text", "cannot reach a caller: call them back"));
+        } else if self.channel_is_deleted {
+            return Err(StoreError::invalid("text", "cannot reach the visitor: the channel was deleted"));
         }
         let is_free_text = parts.iter().any(|part| part.kind != EntryKind::Template);
         let closed = self.thread.rules().reply_window.as_ref().filter(|_| !self.thread.window_is_open(self.now));

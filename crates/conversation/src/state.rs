@@ -11,7 +11,7 @@ use recado_types::run::{Approval, Knowledge, Progress, Rehearsal, RunStatus};
 use crate::budget::Ledger;
 use crate::history::{keep_open_question, messages_of};
 use crate::schedule::Schedule;
-use crate::timers::{SLOT, Timer};
+use crate::timers::Timer;
 use crate::{Commit, Effect, Event, History, RunChange, StoredEntry, Thread};
 
 pub trait Command {
@@ -66,6 +66,8 @@ pub struct State {
     pub access: Option<ChannelAccess>,
     pub slots_in_use: u32,
     /// Those of them that strangers have, if this thread is a stranger's.
+    /// Known only on a stranger's thread.
+    pub channel_is_deleted: bool,
     pub strangers_slots_in_use: u32,
     /// The tenant's other thread that has waited longest for a slot or for money.
     pub next_queued: Option<String>,
@@ -88,7 +90,7 @@ pub struct NeedsHistory;
 
 pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Result<(Commit, C::Reply), NeedsHistory> {
     let (before, ledger) = (state.thread.clone(), state.ledger.at(now));
-    (state.now, state.ledger, state.is_queued) = (now, ledger, state.timer(SLOT).is_some());
+    (state.now, state.ledger, state.is_queued) = (now, ledger, state.timer(state.slot_kind()).is_some());
     state.catch_up();
     let reply = command.run(&mut state);
     state.take_effects(None);
@@ -134,6 +136,7 @@ impl State {
             assignment: None,
             access: None,
             slots_in_use: 0,
+            channel_is_deleted: false,
             strangers_slots_in_use: 0,
             next_queued: None,
             aliases: Vec::new(),

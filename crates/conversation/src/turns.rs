@@ -28,7 +28,10 @@ impl State {
     }
 
     pub(crate) fn checkpoint(&mut self, token: u64, checkpoint: &Checkpoint, intent: Intent) -> Clearance {
-        let Some(hold) = self.hold(token) else { return Clearance::Released };
+        let Some(mut hold) = self.hold(token) else { return Clearance::Released };
+        if hold == Hold::Firm && intent == Intent::Write && self.thread.is_unheard(self.now) {
+            (hold, self.thread.due_at) = (Hold::Fenced, self.thread.window_expires_at());
+        }
         let (run, missed) = (self.open_run(), self.missed_settlements());
         let clearance = self.thread.checkpoint(self.now, hold, checkpoint, intent, &mut self.ledger, &self.limits);
         let unmade = (hold == Hold::Fenced && intent == Intent::Write).then(|| without_journalled_write(checkpoint));

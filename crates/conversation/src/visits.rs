@@ -9,11 +9,13 @@ pub struct Visit<'a> {
     pub arrival: &'a Arrival,
     pub debounce: bool,
     pub transfer: Transfer,
+    pub trail: &'a [u32],
 }
 
 pub struct Visited {
     /// The message, also if it had come before. Absent once it has been erased.
     pub entry: Option<Entry>,
+    pub is_new: bool,
     pub asked_seq: u64,
     pub wake_up: WakeUp,
 }
@@ -33,13 +35,40 @@ impl Command for Visit<'_> {
 
     fn run(&self, state: &mut State) -> Self::Reply {
         let last_seq = state.thread.last_seq;
-        state.receive(self.arrival, self.debounce);
-        if state.thread.last_seq > last_seq {
+        let is_superseded = self.trail.last().is_some_and(|own| state.thread.trail.contains(own));
+        if !is_superseded {
+            state.receive(self.arrival, self.debounce);
+        }
+        let is_new = state.thread.last_seq > last_seq;
+        if is_new {
             state.thread.note_transfer(self.transfer);
         }
+        if is_new && !self.trail.is_empty() {
+            state.thread.trail = self.trail.to_vec();
+        }
+        state.thread.add_listener(state.now, is_new);
         let place = self.arrival.channel_message_id.as_ref().and_then(|id| state.place_of(id));
         let entry = place.map(|place| state.entries[place].entry.clone());
-        Visited { entry, asked_seq: state.thread.asked_seq, wake_up: state.wake_up() }
+        Visited { entry, is_new, asked_seq: state.thread.asked_seq, wake_up: state.wake_up() }
+    }
+}
+
+/// A caller's request has ended before its answer came.
+pub struct Leave {
+    pub asked_seq: u64,
+}
+
+impl Command for Leave {
+    type Reply = ();
+
+    fn wants(&self) -> Wants<'_> {
+        Wants::default()
+    }
+
+    fn run(&self, state: &mut State) {
+        if state.thread.asked_seq == self.asked_seq {
+            state.thread.remove_listener();
+        }
     }
 }
 

@@ -24,6 +24,7 @@ mod words;
 
 pub use answer::{Answer, MAX_READ_BYTES, MAX_SHOWN_BYTES, Outcome, Status, decode_body};
 pub use declaration::Declaration;
+pub use identity::trusting_a_given_phone;
 pub use redact::Redactor;
 pub use request::url::encode as percent_encode;
 pub use request::{Inputs, Prepared, Protocol};

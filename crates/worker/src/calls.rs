@@ -34,6 +34,8 @@ pub struct Line {
     pub kind: Kind,
     pub channel_id: String,
     pub contact: Contact,
+    /// The caller is still there when a request ends. Otherwise they have broken in or hung up.
+    pub holds_on: bool,
 }
 
 pub enum Heard {
@@ -45,13 +47,13 @@ pub enum Heard {
 
 impl Line {
     async fn read(&self, after: u64) -> Result<View> {
-        let Self { tenant, kind, channel_id, contact } = self.clone();
+        let Self { tenant, kind, channel_id, contact, .. } = self.clone();
         visits::read(tenant, kind.name().into(), channel_id, contact, Some(after)).await
     }
 }
 
 impl Worker {
-    /// The turn goes on if the receiver is dropped.
+    /// The turn goes on if the receiver is dropped, but starts no write unless the line holds on.
     pub async fn attend(self, line: Line, thread_id: String, answer: Answer) -> UnboundedReceiver<Heard> {
         let ((heard, receiver), (nudge, nudges), (listening, mut stopped)) =
             (unbounded(), unbounded(), oneshot::channel::<()>());
@@ -112,6 +114,11 @@ async fn listen(
         let words = answer.take(&view.entries);
         let is_dropped = heard.unbounded_send(Heard::Words(words, answer, view.language)).is_err();
         match () {
+            () if is_dropped && view.busy && !line.holds_on => {
+                return visits::leave(line.tenant.clone(), thread_id.to_owned(), answer.asked_seq)
+                    .await
+                    .map(|()| Next::Listen);
+            }
             () if is_dropped || answer.is_overtaken => return Ok(Next::Listen),
             () if view.busy && !answer.has_reply && !has_broken_silence => {}
             () if !answer.has_reply && !std::mem::replace(&mut has_broken_silence, true) => {

@@ -12,7 +12,7 @@ use crate::media::{self, ANY_FILE};
 use crate::{Result, Worker};
 
 pub const LARGEST_FILE: usize = 16 << 20;
-/// A part is one transaction, and others have the database between two.
+/// Others have the database between two parts.
 const REST: std::time::Duration = std::time::Duration::from_millis(1);
 
 /// A file that can be read.

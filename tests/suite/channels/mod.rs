@@ -6,6 +6,7 @@ mod meta;
 mod resource;
 mod scenario;
 mod strangers;
+mod unheard;
 mod voice;
 mod web;
 

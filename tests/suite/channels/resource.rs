@@ -95,9 +95,12 @@ async fn a_tenants_binding_serves_no_channel_and_a_bound_channel_cannot_be_delet
 
     assert_eq!(clinic.api.patch(&binding, json!({"scope": "tenant"})).await.expect(200)["channel_id"], Value::Null);
 
-    assert_eq!(ana.asks("Hola").await.words, NOTHING);
+    assert_eq!(ana.asks("Hola").await.words.len(), 1);
+    assert_eq!((ana.asks("¿Hola?").await.words.len(), clinic.model.call_count()), (0, 0));
     assert_eq!(ana.thread().await["attention_reason"], "no_binding");
+    let reply = format!("/v1/agent-threads/{}/messages", ana.thread().await["id"].text());
     clinic.api.delete(&site.path()).await.expect(204);
+    assert_eq!(fields_at_fault(clinic.api.post(&reply, json!({"text": "Hola"})).await), ["text"]);
     ana.page.get("/messages").await.expect(404);
     assert_eq!(site.threads().await[0]["channel"], "web");
 }

@@ -1,5 +1,7 @@
 //! What strangers cannot use up.
 
+use futures::future::join;
+
 use super::*;
 use crate::desk::{EMERGENCY, add_pager};
 use crate::money::{limited, spending};
@@ -42,8 +44,66 @@ async fn strangers_leave_slots_for_the_other_customers() {
 }
 
 #[tokio::test]
-async fn a_visitor_and_a_channel_are_limited_by_default_and_an_emergency_still_gets_in() {
+async fn a_customer_who_waits_for_a_slot_does_not_wait_behind_strangers() {
+    let (clinic, gates) = (greeting(limited(json!({"concurrent_turns": 2}))).await, [Gate::new(), Gate::new()]);
+    let site = clinic.add_channel("web", json!({})).await;
+    clinic.model.will(gates.each_ref().map(|gate| says(GREETING).after(gate)));
+    for _ in 0..12 {
+        site.guest().await.writes("Hola").await;
+    }
+    gates[0].reached().await;
+    let (ana, bruno) = (clinic.ana(), clinic.customer("34600000002"));
+    let waits = async {
+        gates[1].reached().await;
+        let queued = format!("timers WHERE tenant_id = '{}' AND kind LIKE '%slot'", clinic.tenant_id);
+        let has_queued =
+            async |count| until("a queue", async || clinic.server.database().count(&queued) == count).await;
+        has_queued(11).await;
+        join(bruno.asks("Hola"), async { (has_queued(12).await, gates[1].open()) }).await.0
+    };
+
+    assert_eq!(join(ana.asks("Hola"), waits).await.1, [GREETING]);
+    gates[0].open();
+}
+
+#[tokio::test]
+async fn visitors_who_met_the_limit_yesterday_do_not_use_up_todays_share() {
+    let Some(server) = Server::at("2027-03-08T23:00:00Z").await else { return };
+    let clinic = spending(limited(json!({"day_usd": 1})).server(server), 0.08).await;
+    let site = clinic.add_channel("web", json!({})).await;
+    let visitors = [site.guest().await, site.guest().await, site.guest().await];
+    for visitor in &visitors {
+        visitor.asks("Hola").await;
+    }
+
+    let calls = clinic.model.call_count();
+    clinic.server.advance(3700).await;
+
+    let [.., late] = &visitors;
+    until("the mute to end", async || late.thread().await["muted_reason"].is_null()).await;
+    late.idle().await;
+    assert_eq!((clinic.model.call_count(), &late.thread().await["needs_attention"]), (calls, &json!(true)));
+    assert_eq!(late.asks("¿Y hoy?").await.words, [GREETING]);
+}
+
+#[tokio::test]
+async fn a_file_that_is_sent_again_is_not_stored_again() {
     let clinic = greeting(Clinic::with()).await;
+    let site = clinic.add_channel("web", json!({})).await;
+    let (ana, own) = (site.guest().await, format!("files WHERE tenant_id = '{}'", clinic.tenant_id));
+    let upload = async || ana.page.send("POST", "/files?filename=a.pdf&id=1", "%PDF-1.4").await.expect(202);
+    upload().await;
+    ana.idle().await;
+    assert_eq!(clinic.server.database().rows(&format!("DELETE FROM {own} RETURNING id")).len(), 1);
+
+    upload().await;
+    assert_eq!(clinic.server.database().count(&own), 0);
+}
+
+#[tokio::test]
+async fn a_visitor_and_a_channel_are_limited_by_default_and_an_emergency_still_gets_in() {
+    let own_phrase = json!({"guardrails_config": {"urgencyPhrases": ["se soltó el implante"]}});
+    let clinic = greeting(Clinic::with().version(own_phrase)).await;
     let site = clinic.add_channel("web", json!({})).await;
     let flood = async |visitor: &Guest<'_>| {
         for sent in 0..200 {
@@ -60,11 +120,13 @@ async fn a_visitor_and_a_channel_are_limited_by_default_and_an_emergency_still_g
     assert!(sent >= 20);
     assert_eq!(ana.list("transcript").await.iter().filter(|entry| entry["source"] == "CUSTOMER").count(), sent);
 
-    let narrow = clinic.add_channel("web", json!({"messages_per_minute": 1})).await;
-    narrow.guest().await.writes("Hola").await;
-    let bruno = narrow.guest().await;
-    bruno.page.post("/messages", json!({"text": "Hola"})).await.expect(429);
-    assert_eq!(bruno.asks(EMERGENCY).await.words, [notice("urgency")]);
+    for emergency in [EMERGENCY, "Se soltó el implante"] {
+        let narrow = clinic.add_channel("web", json!({"messages_per_minute": 1})).await;
+        narrow.guest().await.writes("Hola").await;
+        let bruno = narrow.guest().await;
+        bruno.page.post("/messages", json!({"text": "Hola"})).await.expect(429);
+        assert_eq!(bruno.asks(emergency).await.words, [notice("urgency")]);
+    }
 }
 
 #[tokio::test]

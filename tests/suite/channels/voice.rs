@@ -80,6 +80,33 @@ async fn a_superseded_request_starts_no_write_and_says_nothing() {
 }
 
 #[tokio::test]
+async fn a_superseded_request_that_comes_after_its_successor_starts_nothing() {
+    let clinic = clinic_that_books_again().await;
+    let line = clinic.add_channel("voice", json!({})).await;
+    let caller = line.guest().await;
+    let late = ["El martes", "El martes a las 10."].map(|words| caller.request(words));
+    clinic.model.will([says(GREETING), says(GREETING), books(), says(BOOKED)]);
+    caller.asks("El martes a las 10 no puedo").await;
+    caller.asks("Mejor llamo otro día").await;
+
+    for request in late {
+        assert_eq!(said(caller.completes(request).await), only(GREETING, Then::Listen));
+    }
+    assert_eq!((bookings(&clinic).len(), clinic.model.call_count()), (0, 2));
+}
+
+#[tokio::test]
+async fn two_callers_under_one_call_id_get_a_thread_each() {
+    let clinic = greeting(Clinic::with()).await;
+    let line = clinic.add_channel("voice", json!({})).await;
+    let (ana, mut bruno) = (line.guest().await, line.guest().await);
+    (bruno.id, bruno.caller_id) = (ana.id.clone(), "+34600000002".into());
+    ana.asks("Llamo por mi diabetes").await;
+    bruno.asks("Hola").await;
+    assert!(!clinic.model.last_prompt().mentions("diabetes") && line.threads().await.len() == 2);
+}
+
+#[tokio::test]
 async fn a_write_that_had_begun_is_told_to_the_model_and_the_next_is_not_started() {
     let (clinic, gate) = (clinic_that_books_again().await, Gate::new());
     let line = clinic.add_channel("voice", json!({})).await;
@@ -173,7 +200,7 @@ async fn a_platform_is_greeted_with_no_model_and_needs_the_current_key_and_a_cal
     let (caller, other) = (line.guest().await, clinic.add_channel("voice", json!({})).await);
     assert_eq!(caller.completes(json!({"stream": true, "messages": []})).await.words, ["Clínica Sol, dígame."]);
     assert_eq!(caller.platform().get("/models").await.expect(200)["data"][0]["id"], "recado");
-    for id in [json!(null), json!("{{system__conversation_id}}"), json!("x".repeat(201))] {
+    for id in [json!(null), json!("{{system__conversation_id}}"), json!("undefined"), json!("x".repeat(201))] {
         let refused = caller
             .platform()
             .post("/chat/completions", merged(caller.request("Hola"), json!({"call": {"id": id}})))

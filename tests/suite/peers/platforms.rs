@@ -82,7 +82,7 @@ async fn books_and_hangs_up(platform: &str) {
     assert_eq!(clinic.erp.requests_to("POST /bookings").len(), 1);
     let contacts: Vec<_> = clinic.threads().await.iter().map(|thread| thread["contact"].clone()).collect();
     let [contact] = &contacts[..] else { panic!("one call made these threads: {contacts:?}") };
-    assert_eq!([&contact["id"], &contact["claimed_phone"]], ["call_room-7", &CALLER[1..]]);
+    assert_eq!([&contact["id"], &contact["claimed_phone"]], [&format!("call_room-7_{}", &CALLER[1..]), &CALLER[1..]]);
 }
 
 async fn transfers(platform: &str, ending: &str, afterwards: &[String]) {

@@ -52,11 +52,18 @@ async fn accept(
     request_id: RequestId,
 ) -> Result<Response> {
     let worker = Worker::new(request_id).await?;
-    let visit = Visit { arrival, debounce: debounce && !worker.is_inline(), transfer: Transfer::Impossible, upload };
+    let visit = Visit {
+        arrival,
+        debounce: debounce && !worker.is_inline(),
+        transfer: Transfer::Impossible,
+        trail: Vec::new(),
+        upload,
+    };
     match door.accept(visit).await? {
         Admission::Accepted(mark) => {
             worker.launch(async move { wake(worker, &door.channel.tenant, &mark.wake_up).await }).await
         }
+        Admission::Repeated => {}
         Admission::TooMany(wait_ms) => {
             let seconds = wait_ms.div_ceil(1000).to_string();
             let detail =

@@ -25,13 +25,15 @@ const MODULES: [&str; 11] = [
 const STYLES: &str = include_str!("../../assets/widget/widget.css");
 const PAGE: &str = include_str!("../../assets/chat.html");
 /// The page shares the portal's origin, so nothing but the widget may run in it.
-const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data: blob:; style-src 'unsafe-inline'";
+const POLICY: &str =
+    "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data: blob:; style-src 'unsafe-inline'";
 
 pub async fn widget(call: RawCall<GetWidget>) -> Result<Response> {
     let door = Door::open(Kind::Web, &call.id).await?;
     let chat_url = format!("{}/chat/{}", variables::public_url().await?, door.channel.id);
     let settings = web::widget_settings(&door.config, &door.channel.name, &chat_url);
-    let mut response = respond(200, "text/javascript; charset=utf-8", script().replacen("RECADO_SETTINGS", &settings.to_string(), 1));
+    let mut response =
+        respond(200, "text/javascript; charset=utf-8", script().replacen("RECADO_SETTINGS", &settings.to_string(), 1));
     let headers = [(CACHE_CONTROL, "public, max-age=300"), (ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
     response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
     Ok(response)
@@ -57,7 +59,8 @@ fn script() -> String {
 
 /// Drops comments, imports, exports and layout. It goes by lines, as Prettier writes them.
 fn compact(source: &str) -> String {
-    let is_code = |line: &&str| !line.is_empty() && !["import ", "//", "/*", "*"].iter().any(|start| line.starts_with(start));
+    let is_code =
+        |line: &&str| !line.is_empty() && !["import ", "//", "/*", "*"].iter().any(|start| line.starts_with(start));
     let lines = source.lines().map(str::trim).filter(is_code).map(|line| line.trim_start_matches("export "));
     lines.flat_map(|line| [line, if line.ends_with([';', ',', '{', '}', '(']) { "" } else { " " }]).collect()
 }

@@ -1,6 +1,6 @@
 use recado_config::origin;
 use recado_conversation::sending::TRIAL_MS;
-use recado_conversation::timers::{SEND, SLOT, TURN};
+use recado_conversation::timers::{SEND, SLOT, STRANGERS_SLOT, TURN};
 use recado_types::common::{Page, StoreError, Timestamp};
 
 use super::number_credentials::{Credentials, is_given};
@@ -178,13 +178,13 @@ fn save(
 pub fn require_at_rest(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
     let threads = "SELECT 'thread', id, 'an open emergency' FROM threads WHERE tenant_id = ?1 AND attention = 'urgency' AND channel_id = ?2
         UNION SELECT 'thread', t.id, 'a message to answer' FROM timers w JOIN threads t ON t.id = w.subject
-        WHERE w.tenant_id = ?1 AND w.kind IN (?3, ?4) AND t.channel_id = ?2 AND t.muted_reason IS NULL
+        WHERE w.tenant_id = ?1 AND w.kind IN (?3, ?4, ?6) AND t.channel_id = ?2 AND t.muted_reason IS NULL
         UNION SELECT 'thread', t.id, 'a message to send' FROM timers w JOIN threads t ON t.id = w.subject
         WHERE w.tenant_id = ?1 AND w.kind = ?5 AND t.channel_id = ?2
         UNION SELECT 'message', id, 'it is scheduled' FROM
             (SELECT id FROM scheduled_messages WHERE number_id = ?2 AND status = 'scheduled' LIMIT 20) s";
     let refusal = "To change its credentials, edit it. To delete it, first see to";
-    require_unreferenced(tx, refusal, threads, params![tenant, id, TURN, SLOT, SEND])
+    require_unreferenced(tx, refusal, threads, params![tenant, id, TURN, SLOT, SEND, STRANGERS_SLOT])
 }
 
 /// What held the number may be mended, so its sends and turns need wait no longer.

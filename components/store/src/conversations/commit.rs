@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use recado_channels::Kind;
-use recado_conversation::timers::{SLOT, TURN};
+use recado_conversation::timers::{SLOT, STRANGERS_SLOT, TURN};
 use recado_conversation::{Commit, Tally, Thread};
 use recado_types::run::Knowledge;
 
@@ -33,7 +33,7 @@ const PAUSE_NUMBER: &str =
     "INSERT INTO number_pauses (number_id, paused_until, hold_error) SELECT id, ?2, ?3 FROM phone_numbers WHERE id = ?1
     ON CONFLICT (number_id) DO UPDATE SET paused_until = ?2, hold_error = ?3";
 const PAUSE_CHANNEL: &str = "UPDATE channels SET paused_until = ?2, hold_error = ?3 WHERE id = ?1";
-const DEQUEUE: &str = "UPDATE timers SET kind = ?3 WHERE subject = ?1 AND kind = ?2";
+const DEQUEUE: &str = "UPDATE timers SET kind = ?3 WHERE subject = ?1 AND kind IN (?2, ?4)";
 
 /// The writes of an ordinary turn. A thread comes before what refers to it, and an event before its deliveries.
 static WRITES: LazyLock<[&str; 16]> = LazyLock::new(|| {
@@ -117,7 +117,7 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     }
     let pause = if thread.channel == Kind::WhatsApp { PAUSE_NUMBER } else { PAUSE_CHANNEL };
     commit.pause_channel_until.iter().for_each(|until| batch.add(pause, params![channel_id, until, commit.hold_error]));
-    commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN]));
+    commit.dequeued.iter().for_each(|other| batch.add(DEQUEUE, params![other, SLOT, TURN, STRANGERS_SLOT]));
     batch.run(tx)?;
     commit.consent.map_or(Ok(()), |change| opt_outs::heed(tx, tenant, id, thread, change))?;
     if thread.was_flagged && commit.acted.is_some() || has_lost_a_reason {

@@ -64,9 +64,6 @@ fn make_room(tx: &Tx, tenant: &str, is_strangers: bool, size: i64) -> Result<boo
 
 /// In the commit of its message, since there is nowhere to fetch it from later.
 pub fn keep_upload(tx: &Tx, tenant: &str, id: &str, Upload { mime, bytes }: &Upload) -> Result<()> {
-    if tx.any("SELECT 1 FROM files WHERE id = ?1", params![id])? {
-        return Ok(());
-    }
     let size = bytes.len() as i64;
     let most =
         "SELECT id FROM files WHERE tenant_id = ?1 AND is_strangers = 1 ORDER BY created_at DESC LIMIT 1 OFFSET ?2";

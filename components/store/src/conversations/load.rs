@@ -163,7 +163,9 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
         state.channel_is_held = row.get::<Option<String>>("hold_error")?.is_some();
     }
     if wants.slots {
-        (state.slots_in_use, state.next_queued) = (row.get("slots_in_use")?, row.get("next_queued")?);
+        state.slots_in_use = row.get("slots_in_use")?;
+        // A stranger gets a stranger's slot only if nobody else waits.
+        state.next_queued = row.get::<Option<_>>("next_queued")?.or(state.next_queued.take());
     }
     if wants.contact.is_some() {
         state.aliases = row.nested("aliases", "alias", Row::only)?;

@@ -1,11 +1,11 @@
 //! Strangers' messages, and the replies that they come for.
 
 use recado_channels::Kind;
-use recado_conversation::commands::{self, BreakSilence};
+use recado_conversation::commands::{self, BreakSilence, Leave};
 use recado_conversation::{Visited, Wants, is_shown_to_customer};
 use recado_types::conversation::Contact;
 
-use super::admission::admit;
+use super::admission::{Verdict, admit};
 use super::contacts::on_contact;
 use super::execute::on_thread;
 use super::load::{Channel, Find, load};
@@ -20,15 +20,16 @@ fn accept(
     tx: &Tx,
     tenant: &str,
     channel: Channel,
-    Visit { arrival, debounce, transfer, upload }: &Visit,
+    Visit { arrival, debounce, transfer, trail, upload }: &Visit,
 ) -> Result<Admission> {
     match admit(tx, tenant, channel, arrival)? {
-        Ok(admitted) => admitted.save(tx, channel.id)?,
-        Err(wait) => return Ok(Admission::TooMany(wait)),
+        Verdict::Admitted(admitted) => admitted.save(tx, channel.id)?,
+        Verdict::Repeated => {}
+        Verdict::Wait(wait) => return Ok(Admission::TooMany(wait)),
     }
-    let visit = commands::Visit { arrival, debounce: *debounce, transfer: *transfer };
-    let Visited { entry, asked_seq, wake_up } = on_contact(tx, tenant, channel, &arrival.contact, &visit)?;
-    if let Some((entry, upload)) = entry.as_ref().filter(|entry| entry.attachment.is_some()).zip(upload.as_ref()) {
+    let visit = commands::Visit { arrival, debounce: *debounce, transfer: *transfer, trail };
+    let Visited { entry, is_new, asked_seq, wake_up } = on_contact(tx, tenant, channel, &arrival.contact, &visit)?;
+    if let Some((entry, upload)) = entry.as_ref().filter(|_| is_new).zip(upload.as_ref()) {
         files::keep_upload(tx, tenant, &entry.id, upload)?;
     }
     Ok(Admission::Accepted(Mark { seq: entry.map_or(asked_seq, |entry| entry.seq), asked_seq, wake_up }))
@@ -65,17 +66,25 @@ impl Guest for Store {
 
     async fn accept(tenant: String, kind: String, id: String, visit: Visit) -> Result<Admission> {
         let kind = Kind::named(&kind);
-        // Anyone can flood a web chat. That is refused without the write lock, which the tenant's customers need.
-        if !kind.rules().is_spoken
-            && let Err(wait) = db::read(|tx| admit(tx, &tenant, Channel { kind, id: &id }, &visit.arrival)).await?
-        {
-            return Ok(Admission::TooMany(wait));
+        // Anyone can flood a web chat. That is answered without the write lock, which the tenant's customers need.
+        if !kind.rules().is_spoken {
+            match db::read(|tx| admit(tx, &tenant, Channel { kind, id: &id }, &visit.arrival)).await? {
+                Verdict::Admitted(_) => {}
+                Verdict::Repeated => return Ok(Admission::Repeated),
+                Verdict::Wait(wait) => return Ok(Admission::TooMany(wait)),
+            }
         }
         db::write_in_group(tenant, move |tx, tenant| accept(tx, tenant, Channel { kind, id: &id }, &visit)).await
     }
 
     async fn read(tenant: String, kind: String, id: String, contact: Contact, after: Option<u64>) -> Result<View> {
         db::snapshot(|tx| read(tx, &tenant, Channel { kind: Kind::named(&kind), id: &id }, &contact, after)).await
+    }
+
+    async fn leave(tenant: String, thread_id: String, asked_seq: u64) -> Result<()> {
+        db::report_in_group(tenant, move |tx, tenant| on_thread(tx, tenant, &thread_id, &Leave { asked_seq }))
+            .await
+            .map(drop)
     }
 
     async fn break_silence(tenant: String, thread_id: String, last_seq: u64) -> Result<()> {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use recado_conversation::Stage;
 use recado_conversation::calendar::{self, DAY};
-use recado_conversation::timers::{SLOT, TURN};
+use recado_conversation::timers::{SLOT, STRANGERS_SLOT, TURN};
 use recado_types::common::{NanoUsd, Timestamp};
 
 use crate::conversations::{TURN_TIME_BOUNDS_MS, counted_columns};
@@ -98,7 +98,7 @@ fn reading(tx: &Tx, counters: Counters) -> Result<Reading> {
         |rows: &str, values| tx.value(&format!("SELECT COUNT(*) FROM {rows}"), values).map(Option::unwrap_or_default);
     Ok(Reading {
         counters,
-        turns: queue(tx, "due_at", &format!("timers WHERE kind IN ('{TURN}', '{SLOT}')"))?,
+        turns: queue(tx, "due_at", &format!("timers WHERE kind IN ('{TURN}', '{SLOT}', '{STRANGERS_SLOT}')"))?,
         sends: queue(tx, "wake_at", "entries WHERE wake_at IS NOT NULL")?,
         deliveries: queue(tx, "wake_at", "event_deliveries WHERE TRUE")?,
         turns_in_flight: count("threads WHERE leased_until > ?1", params![tx.now])?,

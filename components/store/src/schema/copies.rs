@@ -2,7 +2,7 @@
 //!
 //! On SQLite the commands that copy a file mark it. Postgres gives a restored table a new object id.
 
-use recado_conversation::timers::{RESTORED, SEND, SLOT, TURN};
+use recado_conversation::timers::{RESTORED, SEND, SLOT, STRANGERS_SLOT, TURN};
 use recado_types::common::StoreError;
 use recado_types::database::{COPIED, MOVED, MOVED_REFUSAL};
 
@@ -32,8 +32,8 @@ pub fn adopt(tx: &Tx) -> Result<()> {
     if is_copy(tx)? == Some(true) {
         tx.run(
             "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at) SELECT DISTINCT subject, ?1, tenant_id, 0, 0
-             FROM timers WHERE kind IN (?2, ?3, ?4) ON CONFLICT DO NOTHING",
-            params![RESTORED, TURN, SLOT, SEND],
+             FROM timers WHERE kind IN (?2, ?3, ?4, ?5) ON CONFLICT DO NOTHING",
+            params![RESTORED, TURN, SLOT, STRANGERS_SLOT, SEND],
         )?;
         tx.run(
             "UPDATE scheduled_messages SET status = 'dropped', reason = 'restored' WHERE status = 'scheduled' AND send_at <= ?1",

@@ -81,7 +81,8 @@ fn contents(event: &Value, blank: &Arrival) -> Option<(String, Vec<Arrival>)> {
     }
     // A button's title may have been cut short.
     let choice = id(&message["quick_reply"]["payload"]);
-    let label = choice.as_deref().and_then(|choice| choice.strip_prefix(CHOICE_PREFIX));
+    let label =
+        choice.as_deref().and_then(|choice| choice.strip_prefix(CHOICE_PREFIX)).filter(|label| !label.is_empty());
     let typed = label.or(text(&message["text"])).map(words).map(|arrival| Arrival {
         choice,
         quotes: id(&message["reply_to"]["mid"]),

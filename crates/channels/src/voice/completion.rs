@@ -32,6 +32,11 @@ impl Completion {
         self.event(json!({ "role": "assistant", "content": "" }), None)
     }
 
+    /// An event that says nothing.
+    pub fn idle(&self) -> String {
+        self.event(json!({}), None)
+    }
+
     /// The event that speaks these words, unless they have been.
     pub fn say(&mut self, words: &str) -> Option<String> {
         if self.spoken.contains(&letters(words)) {

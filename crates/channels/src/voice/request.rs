@@ -5,13 +5,16 @@ use http::HeaderMap;
 use recado_types::common::FieldError;
 use recado_types::incoming::{Arrival, Transfer};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::functions::{self, Functions};
 use crate::call::{self, LONGEST_ID, TRANSFER_TO};
 use crate::meta::json::{items, text};
 use crate::settings::Config;
 
+/// In bytes. Of more, the end is kept.
 const LONGEST_UTTERANCE: usize = 8000;
+const TRAIL_WORDS: usize = 100;
 
 pub struct Request {
     pub asked: Asked,
@@ -27,7 +30,8 @@ pub enum Asked {
     Greeting,
     /// The call has been hung up.
     Nothing,
-    Answer(Box<Arrival>, Transfer),
+    /// With its trail: a request whose last hash is in another's holds only the start of what that one does.
+    Answer(Box<Arrival>, Transfer, Vec<u32>),
 }
 
 impl Request {
@@ -48,23 +52,34 @@ impl Request {
             let contact = call::contact(config, call_id(text(&body["call"]["id"]).or(header("x-call-id")))?, caller_id);
             // A platform rewrites the agent's messages when they are interrupted, so only the caller's mark the place.
             let (place, words) = (words_of(earlier, "user"), words_of(utterance, "user"));
-            if words.chars().count() > LONGEST_UTTERANCE {
-                return Err(FieldError::new(
-                    "messages",
-                    format!("must end in at most {LONGEST_UTTERANCE} characters of the caller's"),
-                ));
-            }
-            let (arrival, transfer) = if functions::transfers(called) {
-                (call::after_transfer(contact, &(place + &words), &words_of(since, "tool")), Transfer::Failed)
+            // A refusal would be silence.
+            let words = words
+                .get(words.floor_char_boundary(words.len().saturating_sub(LONGEST_UTTERANCE))..)
+                .unwrap_or_default();
+            if functions::transfers(called) {
+                let arrival = call::after_transfer(contact, &(place + words), &words_of(since, "tool"));
+                Asked::Answer(Box::new(arrival), Transfer::Failed, Vec::new())
             } else {
                 let transfer = if functions.can_transfer() { Transfer::Possible } else { Transfer::Impossible };
-                (call::arrival(contact, &place, &words), transfer)
-            };
-            Asked::Answer(Box::new(arrival), transfer)
+                Asked::Answer(Box::new(call::arrival(contact, &place, words)), transfer, trail(&place, words))
+            }
         };
         let (streams, spoken) = (body["stream"] == true, words_of(since, "assistant"));
         Ok(Self { asked, streams, caller_id: caller_id.map(str::to_owned), functions, spoken })
     }
+}
+
+/// A hash of the caller's letters so far, after each of their last words.
+fn trail(earlier: &str, words: &str) -> Vec<u32> {
+    let said = Vec::from_iter(earlier.split_whitespace().chain(words.split_whitespace()));
+    let (mut hasher, mut trail) = (Sha256::new(), Vec::new());
+    for (word, left) in said.iter().zip((0..said.len()).rev()) {
+        hasher.update(call::letters(word));
+        if left < TRAIL_WORDS {
+            trail.extend(hasher.clone().finalize().first_chunk().copied().map(u32::from_be_bytes));
+        }
+    }
+    trail
 }
 
 fn call_id(given: Option<&str>) -> Result<&str, FieldError> {
@@ -75,7 +90,7 @@ fn call_id(given: Option<&str>) -> Result<&str, FieldError> {
             refuse("must be one line of at most 200 bytes")
         }
         // Every call would share one thread.
-        Some(id) if id.contains("{{") || id.starts_with("system__") => {
+        Some(id) if id.contains("{{") || id.starts_with("system__") || matches!(id, "undefined" | "null" | "None") => {
             refuse("is a variable's name, and must be its value")
         }
         Some(id) => Ok(id),

@@ -1,6 +1,7 @@
 //! One worker at a time: leases, fencing, checkpoints and the end of a turn.
 
-use recado_config::params::Params;
+use recado_channels::Delivery;
+use recado_config::params::{Notice, Params};
 use recado_types::common::{NanoUsd, Timestamp, Tokens};
 use recado_types::conversation::{Attention, EntryKind, MutedCause};
 use recado_types::leasing::Clearance;
@@ -90,6 +91,8 @@ impl Thread {
         self.settle(ledger, lease.reserved, Tokens::NONE);
         self.lease = None;
         self.crashes += 1;
+        // The request that it worked for ended with it.
+        self.remove_listener();
         if let Some(run) = &mut self.run {
             run.lost_calls += u32::from(lease.reserved > 0);
         }
@@ -118,6 +121,14 @@ impl Thread {
     pub fn give_up(&mut self, reason: Attention) {
         self.abandon_turn();
         self.flag(reason);
+    }
+
+    /// A visitor who watches the page is told, once, that a person will answer.
+    pub(crate) fn go_without_agent(&mut self, now: Timestamp) {
+        if self.rules().delivery == Delivery::Fetched && !self.attention_reasons.contains(&Attention::NoBinding) {
+            self.say(now, self.notice(Notice::Handoff, &Params::default()));
+        }
+        self.give_up(Attention::NoBinding);
     }
 
     pub(crate) fn abandon_turn(&mut self) {
@@ -324,6 +335,9 @@ impl Thread {
         if ending.answers {
             self.answered_seq = self.answered_seq.max(progress.through_seq);
             self.was_answered();
+            if self.caller_has_given_up(now) {
+                self.flag(Attention::WindowClosed);
+            }
         }
         if let Some(tool) = progress.milestone.clone().filter(|_| ending.status == RunStatus::Replied) {
             self.reset_at_milestone(now, tool);

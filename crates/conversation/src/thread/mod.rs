@@ -124,6 +124,12 @@ pub struct Thread {
     /// The business is closed, or nobody picked up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub staff_are_away: bool,
+    /// The requests that wait for the answer to the caller's last words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listeners: Option<u32>,
+    /// That of the newest request, by which an older one is known however late it comes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trail: Vec<u32>,
 
     pub conversation: Conversation,
     pub cost: NanoUsd,

@@ -15,6 +15,8 @@ use crate::calendar::{DAY, HOUR, MINUTE, SECOND, next_day, next_month};
 const WARN_AGAIN_AFTER: Timestamp = 30 * MINUTE;
 const HANDBACK_HOURS: u32 = 24;
 
+const STRANGERS_PATIENCE: Timestamp = 10 * crate::calendar::MINUTE;
+
 impl Thread {
     pub fn muted_reason(&self) -> Option<MutedReason> {
         self.mute.map(|mute| mute.reason)
@@ -170,7 +172,11 @@ impl Thread {
             self.resumed_seq = Some(self.answered_seq.max(self.heard_seq));
         }
         self.scan_for_human(now);
-        if self.mute.is_none() && self.awaits_answer() {
+        // Otherwise a flood's backlog would use up each new day's share. It stays flagged.
+        let is_left_over = self.rules().strangers.is_some()
+            && matches!(previous, Some(MutedReason::CostTenantDay | MutedReason::CostTenantMonth))
+            && self.customer_at < Some(now - STRANGERS_PATIENCE);
+        if self.mute.is_none() && self.awaits_answer() && !is_left_over {
             // The turn that met the limit has taken the question into the history.
             if self.heard_seq > self.answered_seq {
                 self.resumed_seq = Some(self.heard_seq);

@@ -1,5 +1,6 @@
 //! A call. Its caller is waiting, so it is never met with silence, and nothing can be said once it is over.
 
+use recado_channels::call::LONGEST_WAIT;
 use recado_config::params::{Notice, Params};
 use recado_types::common::Timestamp;
 use recado_types::conversation::{Attention, MutedCause, Utterance};
@@ -11,6 +12,27 @@ impl Thread {
     pub(crate) fn note_transfer(&mut self, transfer: Transfer) {
         self.can_transfer = transfer == Transfer::Possible;
         self.staff_are_away |= transfer == Transfer::Failed;
+    }
+
+    pub(crate) fn add_listener(&mut self, now: Timestamp, has_news: bool) {
+        if self.is_unheard(now) && self.lease.is_none() {
+            self.due_at = self.due_at.map(|_| now);
+        }
+        let others = self.listeners.filter(|_| !has_news).unwrap_or(0);
+        self.listeners = self.rules().is_spoken.then_some(others.saturating_add(1));
+    }
+
+    pub(crate) fn remove_listener(&mut self) {
+        self.listeners = self.listeners.map(|count| count.saturating_sub(1));
+    }
+
+    /// The caller has broken in or is gone. A write waits for their next request, and failing that for staff.
+    pub(crate) fn is_unheard(&self, now: Timestamp) -> bool {
+        self.listeners == Some(0) || self.caller_has_given_up(now)
+    }
+
+    pub(super) fn caller_has_given_up(&self, now: Timestamp) -> bool {
+        self.rules().is_spoken && self.customer_at.is_some_and(|at| now >= at + LONGEST_WAIT)
     }
 
     /// Whether the call should be put through now.
