@@ -17,10 +17,14 @@ const GIVEN: [&str; 3] = [CLAIMED, "contact", "contact.name"];
 /// Later words of a description are often examples.
 const SUBJECT_WORDS: usize = 5;
 const PHONES: &str = "*phone phones phonenumber phoneno telef* tel telf tlf fone fono cel celular cell mobile movil handy handynummer \
-    *rufnummer mobilnummer msisdn wa waid whatsapp whats wpp zap caller callerid telemovel ddd";
+    *rufnummer mobilnummer msisdn wa waid whatsapp whats wpp zap caller callerid telemovel ddd ani rufnr telnr";
+/// Anywhere in a description, these say how to write a phone number.
+const DIALLING: [&str; 8] =
+    ["lada", "ddd", "ddi", "vorwahl", "indicativo", "area code", "country code", "dialing code"];
 const GADGETS: &str = "iphone* smartphone* headphone* earphone* microphone*";
 /// With one of these, an argument is about a device or a line and not about a person.
 const DEVICES: &str = "model* marca marke brand type tipo typ plan tarif* color* farbe case";
+const PLACES: &str = "country pais land area region";
 const MAKES: [Action; 2] = [Action::Booked, Action::Registered];
 
 /// The tools through which giving someone else's number could show, change or cancel what is theirs. A system that is
@@ -93,7 +97,11 @@ fn has_phone_argument(input: &serde_json::Value) -> bool {
             let words = Words::of(text);
             words.iter().take(SUBJECT_WORDS).any(is_phone) && !words.has(DEVICES)
         };
-        let is_described = property["description"].as_str().is_some_and(names_a_phone) && !Words::of(name).has(DEVICES);
+        let description = property["description"].as_str().unwrap_or_default();
+        let spaced = format!(" {} ", Vec::from_iter(Words::of(description).iter()).join(" "));
+        let is_dialled =
+            DIALLING.iter().any(|words| spaced.contains(&format!(" {words} "))) && !Words::of(name).has(PLACES);
+        let is_described = is_dialled || names_a_phone(description) && !Words::of(name).has(DEVICES);
         (names_a_phone(name) || is_described) && property["type"] != "boolean" || has_phone_argument(property)
     })
 }

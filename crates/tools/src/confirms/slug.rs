@@ -230,8 +230,11 @@ pub fn acts_on_a_record(slug: &str) -> bool {
     let adds_to_one = words.has(ADDS) && words.has(PARTS) && (words.has(BOOKING) || words.has(COMMITMENTS));
     let leaves_a_list =
         words.has(WAITING) && words.has("leave exit quit withdraw drop salir baja sair verlass* austrag*");
-    let others = "confirm* bestaetig* bestatig* exist* bestehend*";
+    let others = "confirm* bestaetig* bestatig* exist* bestehend* refill* renew* renov* verlaenger*";
+    let is_a_new_time =
+        words.has("new nuevo nueva novo nova neu*") && words.has("date time fecha hora data datum *zeit");
     adds_to_one
+        || is_a_new_time
         || leaves_a_list
         || [CANCELS, DELETES, MOVES, CHANGES, REFUNDS, others].iter().any(|list| words.has(list))
 }

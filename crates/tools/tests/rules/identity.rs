@@ -63,6 +63,9 @@ fn a_number_that_anyone_can_give_serves_only_to_make_something_new() {
         "GET visits_by_name {contact.name}",
         "GET orders wa_id",
         "POST charge_saved_card {contact.claimed_phone}",
+        "POST nueva_fecha_turno celular",
+        "POST request_refill phone",
+        "POST history ani",
         "POST do_it {contact.claimed_phone}",
     ];
     allowed.iter().for_each(|tool| assert!(withheld(&[tool]).is_empty(), "{tool}"));
@@ -89,10 +92,9 @@ fn a_description_can_show_a_phone_and_a_declaration_what_a_tool_makes() {
         let input = json!({"properties": {"numero": {"type": "string", "description": description}}});
         is_withheld("buscar", json!({"input": input, "request": {"url": "https://erp.example/x"}}))
     };
-    assert_eq!(
-        ["Teléfono del paciente", "What to look for in the shop, such as a phone"].map(described),
-        [true, false]
-    );
+    let descriptions =
+        ["Teléfono del paciente", "Ten digits, with the area code", "What to look for in the shop, such as a phone"];
+    assert_eq!(descriptions.map(described), [true, true, false]);
 
     let request = json!({"method": "POST", "url": "https://erp.example/x?p={{context.contact.claimed_phone}}"});
     let confirming =
