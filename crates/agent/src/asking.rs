@@ -55,11 +55,10 @@ impl Turn {
     }
 
     fn with_request<T>(&self, use_it: impl FnOnce(&Request) -> T) -> T {
-        let withheld = self.withheld();
         let offered: Vec<_> = self
             .tools
             .iter()
-            .filter(|tool| self.offers(tool) && !withheld.contains(tool.planned.slug.as_str()))
+            .filter(|tool| self.offers(tool) && !self.withheld.contains(&tool.planned.slug))
             .map(|tool| (tool, self.parameters_of(tool)))
             .collect();
         let specs = offered.iter().map(|(tool, parameters)| ToolSpec {

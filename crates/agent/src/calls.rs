@@ -144,7 +144,7 @@ impl Turn {
     pub(crate) fn ready(&self, call: &ToolCall) -> Result<Ready<'_>, String> {
         let found = self.tools.iter().enumerate().find(|(_, tool)| tool.planned.slug == call.tool && self.offers(tool));
         let (index, tool) = found.ok_or("There is no such tool. Use one of those offered.")?;
-        if self.withheld().contains(tool.planned.slug.as_str()) {
+        if self.withheld.contains(&tool.planned.slug) {
             return Err(identity::NOT_VERIFIED.into());
         }
         let (arguments, wants_another) = writes::split_request_for_another(&call.arguments);

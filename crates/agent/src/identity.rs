@@ -16,7 +16,7 @@ pub const NOT_VERIFIED: &str =
 
 impl Turn {
     /// Their slugs. A chat's mocks answer for any tool, whoever its contact is.
-    pub(crate) fn withheld(&self) -> BTreeSet<&str> {
+    pub(crate) fn tools_to_withhold(&self) -> BTreeSet<String> {
         if self.input.contact.phone.is_some() || self.input.rehearsal.is_some() {
             return BTreeSet::new();
         }
@@ -25,12 +25,12 @@ impl Turn {
             !self.channel.rules().is_found_by_phone || tools.iter().any(|(_, tool)| tool.takes_claimed_phone());
         let mut withheld = if is_in_doubt { trusting_a_given_phone(&tools) } else { BTreeSet::new() };
         withheld.extend(tools.iter().filter(|(_, tool)| tool.needs_verified_phone()).map(|(slug, _)| *slug));
-        withheld
+        withheld.into_iter().map(str::to_owned).collect()
     }
 
     /// For the context note. Otherwise the model would not know why it cannot help.
     pub(crate) fn identity_note(&self) -> String {
-        let mut note = match Vec::from_iter(self.withheld()).join(", ") {
+        let mut note = match Vec::from_iter(self.withheld.iter().map(String::as_str)).join(", ") {
             slugs if slugs.is_empty() => slugs,
             slugs if self.built_in(REQUEST_PHONE).is_some() => {
                 format!(

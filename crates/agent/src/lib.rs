@@ -25,6 +25,7 @@ mod staff;
 mod unusable;
 mod writes;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use recado_channels::{Delivery, Kind};
@@ -117,6 +118,8 @@ pub struct Turn {
     guardrails: GuardrailsConfig,
     routing: Routing,
     tools: Vec<Tool>,
+    /// The slugs of those that this customer does not get.
+    withheld: BTreeSet<String>,
     images: Vec<Image>,
     /// When the worker must have saved and stopped, on a host that ends work with the response.
     deadline: Option<Timestamp>,

@@ -60,6 +60,7 @@ impl Turn {
             memory: serde_json::from_str(&input.knowledge.memory).unwrap_or_default(),
             progress: input.progress.take().unwrap_or_else(|| blank_progress(input.route.clone())),
             tools: Vec::new(),
+            withheld: Default::default(),
             images,
             deadline,
             unsaved: Unsaved::default(),
@@ -82,6 +83,7 @@ impl Turn {
                 Err(cause) => self.warn(format!("Tool {} was left out: {cause}", planned.slug)),
             }
         }
+        self.withheld = self.tools_to_withhold();
         self.take_over_writes();
         self.open_knowledge();
         if !self.progress.messages.is_empty() {

@@ -1,5 +1,7 @@
 //! The widget, and the page that hosts it.
 
+use std::sync::LazyLock;
+
 use recado_api::web_chat::{GetChatPage, GetWidget};
 use recado_channels::{Kind, web};
 use recado_web::http::HeaderValue;
@@ -28,12 +30,14 @@ const PAGE: &str = include_str!("../../assets/chat.html");
 const POLICY: &str =
     "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data: blob:; style-src 'unsafe-inline'";
 
+static SCRIPT: LazyLock<String> = LazyLock::new(script);
+
 pub async fn widget(call: RawCall<GetWidget>) -> Result<Response> {
     let door = Door::open(Kind::Web, &call.id).await?;
     let chat_url = format!("{}/chat/{}", variables::public_url().await?, door.channel.id);
     let settings = web::widget_settings(&door.config, &door.channel.name, &chat_url);
     let mut response =
-        respond(200, "text/javascript; charset=utf-8", script().replacen("RECADO_SETTINGS", &settings.to_string(), 1));
+        respond(200, "text/javascript; charset=utf-8", SCRIPT.replacen("RECADO_SETTINGS", &settings.to_string(), 1));
     let headers = [(CACHE_CONTROL, "public, max-age=300"), (ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
     response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
     Ok(response)

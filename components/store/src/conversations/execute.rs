@@ -1,26 +1,22 @@
 //! Load, apply, commit.
 
 use recado_conversation::commands::{CatchUp, StaysQueued};
-use recado_conversation::{Command, NeedsHistory, Wants, apply};
+use recado_conversation::{Command, NeedsHistory, State, Wants, apply};
 use recado_types::common::StoreError;
 
 use super::commit::commit;
 use super::load::{Find, Loaded, load};
+use super::strangers::with_share;
 use crate::db::{Result, Tx};
 
 pub fn on_loaded<C: Command>(tx: &Tx, tenant: &str, loaded: Loaded, command: &C) -> Result<C::Reply> {
-    let Loaded { state, channel_id, .. } = loaded;
-    let id = state.id.clone();
-    let applied = match apply(state, command, tx.now) {
+    let (id, channel_id) = (loaded.state.id.clone(), loaded.channel_id.clone());
+    let applied = match apply(with_share(tx, tenant, loaded)?, command, tx.now) {
         Ok(applied) => Some(applied),
-        Err(NeedsHistory) => load(
-            tx,
-            tenant,
-            Find::Id(&id),
-            &Wants { history: true, assignment: true, schedule: true, ..command.wants() },
-        )?
-        .pop()
-        .and_then(|loaded| apply(loaded.state, command, tx.now).ok()),
+        Err(NeedsHistory) => {
+            let wants = Wants { history: true, assignment: true, schedule: true, ..command.wants() };
+            state_by_id(tx, tenant, &id, &wants)?.and_then(|state| apply(state, command, tx.now).ok())
+        }
     };
     let (changes, reply) = applied.ok_or_else(|| StoreError::Unavailable("a command lacked its history".into()))?;
     commit(tx, tenant, &channel_id, changes).map(|()| reply)
@@ -45,6 +41,10 @@ pub fn catch_up(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
 
 /// It only reads.
 pub fn stays_queued(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
-    let loaded = load(tx, tenant, Find::Id(id), &StaysQueued.wants())?.pop();
-    Ok(loaded.is_some_and(|loaded| matches!(apply(loaded.state, &StaysQueued, tx.now), Ok((_, true)))))
+    let state = state_by_id(tx, tenant, id, &StaysQueued.wants())?;
+    Ok(state.is_some_and(|state| matches!(apply(state, &StaysQueued, tx.now), Ok((_, true)))))
+}
+
+fn state_by_id(tx: &Tx, tenant: &str, id: &str, wants: &Wants) -> Result<Option<State>> {
+    load(tx, tenant, Find::Id(id), wants)?.pop().map(|loaded| with_share(tx, tenant, loaded)).transpose()
 }

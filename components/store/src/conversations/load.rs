@@ -8,7 +8,7 @@ use recado_conversation::{History, State, Thread, Wants};
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{Contact, EntryKind};
 
-use super::{approvals, entries, ledger, opt_outs, runs, scheduled, strangers};
+use super::{approvals, entries, ledger, opt_outs, runs, scheduled};
 use crate::db::{Json, Name, Result, Row, Tx, Value, bind, bind_all};
 use crate::{configuration, ids, params, record};
 
@@ -136,9 +136,6 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
     let state = &mut loaded.state;
     state.ledger = ledger;
     let (kind, rules) = (state.thread.channel, state.thread.rules());
-    if rules.strangers.is_some() {
-        strangers::load_share(tx, tenant, &loaded.channel_id, state)?;
-    }
     state.timers = row.nested("timers", TIMER_COLUMNS, |row| Ok(record!(row, Timer { kind, due_at, set_at })))?;
     let (is_named, is_mentioned) = (wants.entry_id.is_some(), !wants.channel_message_ids.is_empty());
     for (column, is_wanted) in
@@ -163,9 +160,7 @@ fn read(tx: &Tx, tenant: &str, find: Find, wants: &Wants, row: &mut Row) -> Resu
         state.channel_is_held = row.get::<Option<String>>("hold_error")?.is_some();
     }
     if wants.slots {
-        state.slots_in_use = row.get("slots_in_use")?;
-        // A stranger gets a stranger's slot only if nobody else waits.
-        state.next_queued = row.get::<Option<_>>("next_queued")?.or(state.next_queued.take());
+        (state.slots_in_use, state.next_queued) = (row.get("slots_in_use")?, row.get("next_queued")?);
     }
     if wants.contact.is_some() {
         state.aliases = row.nested("aliases", "alias", Row::only)?;

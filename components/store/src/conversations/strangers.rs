@@ -6,6 +6,7 @@ use recado_conversation::State;
 use recado_conversation::budget::{Ledger, Share};
 use recado_conversation::timers::STRANGERS_SLOT;
 
+use super::load::Loaded;
 use crate::db::{Json, Result, Tx, Value, bind_all};
 use crate::{params, record};
 
@@ -18,7 +19,11 @@ pub fn values(tenant: &str, ledger: Ledger) -> Option<Vec<Value>> {
     ledger.strangers.map(|share| params![tenant, ledger.as_of, share.day, share.month, share.reserved])
 }
 
-pub fn load_share(tx: &Tx, tenant: &str, channel_id: &str, state: &mut State) -> Result<()> {
+/// The state as a command needs it. One who only reads the thread, as each poll does, needs no share.
+pub fn with_share(tx: &Tx, tenant: &str, Loaded { mut state, channel_id, .. }: Loaded) -> Result<State> {
+    if state.thread.rules().strangers.is_none() {
+        return Ok(state);
+    }
     let mut params = params![tenant, channel_id, tx.now, STRANGERS_SLOT, state.id];
     let kinds =
         bind_all(&mut params, Kind::ALL.iter().filter(|kind| kind.rules().strangers.is_some()).map(|kind| kind.name()));
@@ -38,8 +43,9 @@ pub fn load_share(tx: &Tx, tenant: &str, channel_id: &str, state: &mut State) ->
         let (day, month) = (own.day.min(state.ledger.day), own.month.min(state.ledger.month));
         state.ledger.strangers = Some(Share { percent, day, month, reserved: own.reserved });
         state.strangers_slots_in_use = row.get("slots")?;
-        state.next_queued = row.get("next_queued")?;
+        // A stranger gets a stranger's slot only if nobody else waits.
+        state.next_queued = state.next_queued.take().or(row.get("next_queued")?);
         Ok(())
-    })
-    .map(drop)
+    })?;
+    Ok(state)
 }
