@@ -149,10 +149,15 @@ impl<'a> Customers<'a> {
 
 /// The median and the 99th percentile, in milliseconds.
 pub fn percentiles(timings: &[Timing], of: impl Fn(&Timing) -> Duration) -> String {
-    let mut sorted: Vec<_> = timings.iter().map(|timing| milliseconds(of(timing))).collect();
+    spread(timings.iter().map(of), &[50, 99])
+}
+
+/// The times at these percentiles, in milliseconds.
+pub fn spread(times: impl Iterator<Item = Duration>, percents: &[usize]) -> String {
+    let mut sorted: Vec<_> = times.map(milliseconds).collect();
     sorted.sort_by(f64::total_cmp);
-    let at = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN);
-    format!("{:.1} / {:.1}", at(50), at(99))
+    let at = |percent: &usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN);
+    Vec::from_iter(percents.iter().map(|percent| format!("{:.1}", at(percent)))).join(" / ")
 }
 
 pub fn milliseconds(duration: Duration) -> f64 {

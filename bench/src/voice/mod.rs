@@ -11,12 +11,11 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use self::call::{FILLER, Line, Opening};
-use crate::Options;
 use crate::clinic::{self, Clinic};
 use crate::database::Storage;
-use crate::load::{self, milliseconds};
 use crate::mocks::Mocks;
 use crate::server::Server;
+use crate::{Options, load};
 
 const MODEL_DELAY: Duration = Duration::from_millis(100);
 /// Longer than a host keeps an idle instance.
@@ -64,13 +63,14 @@ pub async fn measure(options: &Options, host: &str, plan: &Plan) -> Result<()> {
         database.sync_every_commit()?;
         let server = Server::recado_on(options, host, dir.path(), &[&mocks], &database).await?;
         let line = open_line(&server, &mocks).await?;
-        let mut fillers = of_kind(&line.call(plan.turns, |_| Duration::ZERO).await?, Opening::Filler).len();
+        let mut fillers = of_kind(&line.call(plan.turns, |_| Duration::ZERO).await?, Opening::Filler).count();
         for load in &loads {
             let calls = stream::iter(0..load.calls).map(|_| line.call(plan.turns, load.pause));
             let added = calls.buffer_unordered(load.at_once as usize).try_concat().await?;
-            let cells = [Opening::Greeting, Opening::Reply, Opening::Filler].map(|kind| spread(&of_kind(&added, kind)));
+            let cells = [Opening::Greeting, Opening::Reply, Opening::Filler]
+                .map(|kind| load::spread(of_kind(&added, kind), &[50, 95, 99]));
             println!("| {storage:?} | {} | {} | {} |", load.name, load.calls * plan.turns, cells.join(" | "));
-            fillers += of_kind(&added, Opening::Filler).len();
+            fillers += of_kind(&added, Opening::Filler).count();
         }
         let tool_calls = mocks.counts.tool_calls.load(Relaxed);
         ensure!(tool_calls == fillers as u64, "{fillers} fillers led to {tool_calls} tool calls");
@@ -106,14 +106,6 @@ fn one_to_three_seconds(number: u32) -> Duration {
     Duration::from_secs_f64(1.0 + 2.0 * (f64::from(number) * 0.618_034).fract())
 }
 
-/// In milliseconds, sorted.
-fn of_kind(added: &[(Opening, Duration)], kind: Opening) -> Vec<f64> {
-    let mut times: Vec<_> = added.iter().filter(|(of, _)| *of == kind).map(|(_, time)| milliseconds(*time)).collect();
-    times.sort_by(f64::total_cmp);
-    times
-}
-
-fn spread(sorted: &[f64]) -> String {
-    let at = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN);
-    format!("{:.1} / {:.1} / {:.1}", at(50), at(95), at(99))
+fn of_kind(added: &[(Opening, Duration)], kind: Opening) -> impl Iterator<Item = Duration> {
+    added.iter().filter(move |(of, _)| *of == kind).map(|(_, time)| *time)
 }

@@ -34,8 +34,7 @@ pub struct Phrases {
 impl Phrases {
     pub fn of(door: &Door, language: Option<Language>, caller: &Contact) -> Self {
         let params = Params::read(&door.channel.params);
-        let phone = caller.phone.as_deref().or(caller.claimed_phone.as_deref());
-        Self { language: language::of_notices(language, phone, &params), params }
+        Self { language: language::of_notices(language, caller.any_phone(), &params), params }
     }
 
     pub fn say(&self, notice: Notice) -> String {

@@ -4,7 +4,7 @@ use futures::channel::mpsc::UnboundedReceiver;
 use recado_api::calls::ReceiveTwilioCall;
 use recado_channels::Kind;
 use recado_channels::call::{Answer, LONGEST_WAIT, Next};
-use recado_channels::twilio_voice::{Asked, LANGUAGE, LONGEST_WAIT_MS, Twiml, Webhook, is_signed};
+use recado_channels::twilio_voice::{Asked, LANGUAGE, LONGEST_REQUEST, Twiml, Webhook, is_signed};
 use recado_config::params::Notice;
 use recado_store_client::inbox::WebhookFate;
 use recado_types::Named;
@@ -57,9 +57,7 @@ async fn enter(call: &RawCall<ReceiveTwilioCall>, url: &str) -> Result<Door> {
             "X-Twilio-Signature does not sign this request to the channel's webhook_url with its auth_token.",
         )
     };
-    let door = Door::open(Kind::TwilioVoice, &call.id)
-        .await
-        .map_err(|problem| if problem.status == 404 { refusal() } else { problem })?;
+    let door = Door::open_or(Kind::TwilioVoice, &call.id, refusal).await?;
     let url = if call.raw_query.is_empty() { url.to_owned() } else { format!("{url}?{}", call.raw_query) };
     let is_signed =
         share::compute(&share_of(&call.id), async || is_signed(&door.config, &call.headers, &url, &call.body)).await;
@@ -80,7 +78,7 @@ async fn answer(
     mut heard: Option<UnboundedReceiver<Heard>>,
 ) -> String {
     let patience = match twiml.step.waits {
-        _ if worker.is_inline() => LONGEST_WAIT_MS,
+        _ if worker.is_inline() => LONGEST_REQUEST,
         Some(_) => REASSURE_EVERY,
         None => LONGEST_SILENCE,
     };

@@ -3,7 +3,7 @@
 use recado_channels::Kind;
 use recado_channels::settings::Config;
 use recado_store_client::visits::{self, Admission, OpenChannel, Visit};
-use recado_web::{Result, share};
+use recado_web::{Problem, Result, share};
 use recado_worker::screen;
 
 pub struct Door {
@@ -17,6 +17,11 @@ impl Door {
         let channel =
             share::compute(&share_of(id), async || visits::open(kind.name().into(), id.to_owned()).await).await?;
         Ok(Self { kind, config: serde_json::from_str(&channel.config).unwrap_or_default(), channel })
+    }
+
+    /// An unknown channel is refused as wrong credentials are.
+    pub async fn open_or(kind: Kind, id: &str, refusal: impl FnOnce() -> Problem) -> Result<Self> {
+        Self::open(kind, id).await.map_err(|problem| if problem.status == 404 { refusal() } else { problem })
     }
 
     pub async fn accept(&self, mut visit: Visit) -> Result<Admission> {

@@ -22,12 +22,10 @@ pub fn routes(router: Router) -> Router {
     })
 }
 
-/// An unknown channel is refused as a wrong key is.
 async fn enter(id: &str, headers: &HeaderMap) -> Result<Door> {
     let refusal = || Problem::unauthorized("Send the channel's api_key as Authorization: Bearer.");
     let hash = hex::encode(Sha256::digest(bearer(headers).ok_or_else(refusal)?));
-    let door =
-        Door::open(Kind::Voice, id).await.map_err(|problem| if problem.status == 404 { refusal() } else { problem })?;
+    let door = Door::open_or(Kind::Voice, id, refusal).await?;
     if same_token(&door.channel.key_hash, &hash) { Ok(door) } else { Err(refusal()) }
 }
 

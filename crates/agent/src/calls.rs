@@ -29,7 +29,7 @@ pub fn tool_context(contact: &Contact, thread_id: &str, now: &str, params: &str,
     json!({
         "contact": {
             "phone": contact.phone,
-            "claimed_phone": contact.phone.as_ref().or(contact.claimed_phone.as_ref()),
+            "claimed_phone": contact.any_phone(),
             "name": contact.name,
             "id": contact.user_id.as_ref().or(contact.phone.as_ref()),
         },

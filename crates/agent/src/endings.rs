@@ -22,12 +22,7 @@ impl Turn {
     }
 
     pub(crate) fn language(&self) -> Language {
-        let contact = &self.input.contact;
-        language::of_notices(
-            self.input.language,
-            contact.phone.as_deref().or(contact.claimed_phone.as_deref()),
-            &self.params,
-        )
+        language::of_notices(self.input.language, self.input.contact.any_phone(), &self.params)
     }
 
     pub(crate) fn reply_with(&mut self, reply: Vec<Utterance>) -> Step {

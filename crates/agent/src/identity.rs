@@ -49,8 +49,7 @@ impl Turn {
     }
 
     fn must_ask_for_phone(&self, tool: &Tool) -> bool {
-        let contact = &self.input.contact;
-        contact.phone.is_none() && contact.claimed_phone.is_none() && tool.declaration.takes_claimed_phone()
+        self.input.contact.any_phone().is_none() && tool.declaration.takes_claimed_phone()
     }
 
     pub(crate) fn with_phone_argument(&self, tool: &Tool, parameters: &Value) -> Option<Value> {

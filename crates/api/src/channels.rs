@@ -3,6 +3,10 @@
 use crate::phone_numbers::Hold;
 use crate::{List, Object, Time};
 
+/// The webhook fields to subscribe to at Meta.
+pub const MESSENGER_FIELDS: &str = "messages, messaging_postbacks, message_echoes, message_deliveries";
+pub const INSTAGRAM_FIELDS: &str = "messages, messaging_postbacks, messaging_seen";
+
 operations! {
     /// Add a web chat, a phone line, a Facebook page or an Instagram account
     CreateChannel: POST "/v1/channels" Full, query crate::DryRun, body NewChannel => 201 Channel;

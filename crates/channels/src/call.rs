@@ -49,7 +49,11 @@ pub(crate) fn arrival(contact: Contact, place: &str, words: &str) -> Arrival {
 
 /// Speech recognition may punctuate the same words anew.
 pub(crate) fn letters(words: &str) -> String {
-    words.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    unpunctuated(words).chars().flat_map(char::to_lowercase).collect()
+}
+
+pub(crate) fn unpunctuated(text: &str) -> String {
+    text.replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
 /// As `arrival`, for a caller who is still there after a transfer. `how` is what the platform said of it.

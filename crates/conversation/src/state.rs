@@ -66,9 +66,9 @@ pub struct State {
     pub access: Option<ChannelAccess>,
     pub slots_in_use: u32,
     /// Those of them that strangers have, if this thread is a stranger's.
+    pub strangers_slots_in_use: u32,
     /// Known only on a stranger's thread.
     pub channel_is_deleted: bool,
-    pub strangers_slots_in_use: u32,
     /// The tenant's other thread that has waited longest for a slot or for money.
     pub next_queued: Option<String>,
     pub aliases: Vec<String>,

@@ -61,10 +61,6 @@ pub struct Leave {
 impl Command for Leave {
     type Reply = ();
 
-    fn wants(&self) -> Wants<'_> {
-        Wants::default()
-    }
-
     fn run(&self, state: &mut State) {
         if state.thread.asked_seq == self.asked_seq {
             state.thread.remove_listener();

@@ -26,7 +26,7 @@ impl Declaration {
         values
     }
 
-    pub(crate) fn context_paths(&self) -> BTreeSet<&str> {
+    fn context_paths(&self) -> BTreeSet<&str> {
         let mut paths = BTreeSet::new();
         for request in self.sources.iter().map(|source| &source.request) {
             collect_text(&request.url, &mut paths);
@@ -36,9 +36,9 @@ impl Declaration {
         paths
     }
 
-    /// Those that an answer is held against.
-    pub(crate) fn screening_paths(&self) -> impl Iterator<Item = &str> {
-        let mut paths = BTreeSet::new();
+    /// With those that an answer is held against.
+    pub(crate) fn all_context_paths(&self) -> impl Iterator<Item = &str> {
+        let mut paths = self.context_paths();
         for request in self.sources.iter().map(|source| &source.request) {
             let owner = request.owner.iter().flat_map(|owner| &owner.is);
             owner

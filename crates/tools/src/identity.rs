@@ -45,22 +45,22 @@ impl Declaration {
     pub fn needs_verified_phone(&self) -> bool {
         let checks_phone = |owner: &crate::screen::Owner| owner.is.is_none();
         self.sources.iter().any(|source| source.request.owner.as_ref().is_some_and(checks_phone))
-            || self.screening_paths().chain(self.context_paths()).any(|path| path == VERIFIED)
+            || self.all_context_paths().any(|path| path == VERIFIED)
     }
 
     pub fn takes_claimed_phone(&self) -> bool {
-        self.screening_paths().chain(self.context_paths()).any(|path| path == CLAIMED)
+        self.all_context_paths().any(|path| path == CLAIMED)
     }
 
     fn takes_given_identity(&self, slug: &str) -> bool {
-        self.screening_paths().chain(self.context_paths()).any(|path| GIVEN.contains(&path))
+        self.all_context_paths().any(|path| GIVEN.contains(&path))
             || has_phone_argument(&self.input)
             || goes_by_phone(slug)
     }
 
     /// Whether it reads any of these names from the thread's memory.
     fn recalls(&self, names: &BTreeSet<&str>) -> bool {
-        let paths = self.screening_paths().chain(self.context_paths()).filter_map(|path| path.strip_prefix("memory"));
+        let paths = self.all_context_paths().filter_map(|path| path.strip_prefix("memory"));
         let recalled =
             paths.map(|path| path.trim_start_matches('.')).chain(self.behavior.restrict.values().map(String::as_str));
         let mut roots = recalled.filter_map(|path| path.split(['.', '[']).next());

@@ -79,6 +79,11 @@ impl conversation::EntryKind {
 #[cfg(feature = "bindings")]
 impl conversation::Contact {
     pub const UNKNOWN: Self = Self { phone: None, claimed_phone: None, user_id: None, name: None };
+
+    /// The verified number, or else the one that they gave.
+    pub fn any_phone(&self) -> Option<&str> {
+        self.phone.as_deref().or(self.claimed_phone.as_deref())
+    }
 }
 
 #[cfg(feature = "bindings")]

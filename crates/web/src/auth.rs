@@ -1,7 +1,6 @@
 //! Who is calling, and whether they may.
 
 use http::HeaderMap;
-use http::header::RETRY_AFTER;
 use recado_api::Access;
 use recado_store_client::access::{self, Role};
 use recado_store_client::rates;
@@ -23,9 +22,9 @@ impl Caller {
     pub async fn admit(&self) -> Result<()> {
         let Some(limit) = self.requests_per_minute else { return Ok(()) };
         let Some(wait_ms) = rates::admit(self.tenant.clone(), self.key_id.clone(), limit).await? else { return Ok(()) };
-        let seconds = wait_ms.div_ceil(1000).to_string();
-        let detail = format!("This key's limit of requests per minute is {limit}. Try again in {seconds} s.");
-        Err(Problem::new(429, "rate_limited", detail).with_header(RETRY_AFTER, &seconds))
+        let detail =
+            |seconds: &str| format!("This key's limit of requests per minute is {limit}. Try again in {seconds} s.");
+        Err(Problem::rate_limited(wait_ms, detail))
     }
 }
 

@@ -65,6 +65,12 @@ impl Problem {
             .caused_by(cause)
     }
 
+    /// `detail` is given the wait in whole seconds.
+    pub fn rate_limited(wait_ms: u32, detail: impl FnOnce(&str) -> String) -> Self {
+        let seconds = wait_ms.div_ceil(1000).to_string();
+        Self::new(429, "rate_limited", detail(&seconds)).with_header(RETRY_AFTER, &seconds)
+    }
+
     pub fn with_header(mut self, name: HeaderName, value: &str) -> Self {
         self.headers.get_or_insert_default().extend(HeaderValue::from_str(value).map(|value| (name, value)));
         self

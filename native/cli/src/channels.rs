@@ -1,6 +1,6 @@
 //! What the commands say of a channel.
 
-use recado_api::channels::{Channel, ChannelKind};
+use recado_api::channels::{Channel, ChannelKind, INSTAGRAM_FIELDS, MESSENGER_FIELDS};
 use serde_json::{Value, json};
 
 pub fn kind_name(kind: ChannelKind) -> String {
@@ -37,8 +37,8 @@ pub fn setup(name: &str, channel: &Channel) -> Vec<String> {
         ChannelKind::TwilioVoice => {
             vec![line("Give Twilio this POST webhook, under \"A call comes in\", for", &channel.webhook_url)]
         }
-        ChannelKind::Messenger => meta("messages, messaging_postbacks, message_echoes, message_deliveries"),
-        ChannelKind::Instagram => meta("messages, messaging_postbacks, messaging_seen"),
+        ChannelKind::Messenger => meta(MESSENGER_FIELDS),
+        ChannelKind::Instagram => meta(INSTAGRAM_FIELDS),
     };
     lines.into_iter().flatten().collect()
 }

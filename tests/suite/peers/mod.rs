@@ -19,15 +19,7 @@ async fn clinic_with_line(kind: &str, config: Value) -> (Clinic, Value) {
     let clinic = Clinic::open().await;
     clinic.set_behavior("book_visit", json!({"announce": FILLER})).await;
     let config = merged(json!({"greeting": GREETING, "transfer_to": FRONT_DESK}), config);
-    let channel = clinic.api.create("/v1/channels", json!({"kind": kind, "name": "phone", "config": config})).await;
-    let notices = ["transfer", "call_back", "filler", "goodbye", "still_there"].map(|key| (key, notice(key)));
-    let binding = json!({
-        "name": "Phone", "agent_version_id": clinic.version_id, "scope": "channel", "channel_id": channel["id"],
-        "params": {"notices": Value::from_iter(notices)},
-    });
-    let binding = clinic.api.create("/v1/agent-bindings", binding).await;
-    let secrets = format!("/v1/agent-bindings/{}/secrets", binding["id"].text());
-    clinic.api.post(&secrets, json!({"secrets": {"erp_key": ERP_KEY}})).await.ok();
+    let channel = clinic.add_channel(kind, config).await.record.clone();
     (clinic, channel)
 }
 

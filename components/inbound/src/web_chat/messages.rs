@@ -7,7 +7,6 @@ use recado_channels::web;
 use recado_store_client::visits::{self, Admission, Upload, Visit};
 use recado_types::conversation::{Contact, Entry, LinkedFile, MenuOption, RichContent};
 use recado_types::incoming::{Arrival, Transfer};
-use recado_web::http::header::RETRY_AFTER;
 use recado_web::{Checks, Problem, RawCall, RequestId, Response, Result, input, respond_json, share};
 use recado_worker::Worker;
 
@@ -65,10 +64,10 @@ async fn accept(
         }
         Admission::Repeated => {}
         Admission::TooMany(wait_ms) => {
-            let seconds = wait_ms.div_ceil(1000).to_string();
-            let detail =
-                format!("There have been too many messages, and this one was not kept. Send it again in {seconds} s.");
-            return Err(Problem::new(429, "rate_limited", detail).with_header(RETRY_AFTER, &seconds));
+            let detail = |seconds: &str| {
+                format!("There have been too many messages, and this one was not kept. Send it again in {seconds} s.")
+            };
+            return Err(Problem::rate_limited(wait_ms, detail));
         }
     }
     respond_json(202, &Nothing {})

@@ -6,9 +6,10 @@ use recado_api::signup::{CreateSignupLink, DeleteSignupLink, ListSignupLinks, Si
 use serde_json::{Value, json};
 
 use super::{Column, Resource, Shape};
-use crate::form::Kind::{Decimal, Json, Number, Secret, Text};
+use crate::form::Kind::{Decimal, Json, Number, Text};
 use crate::form::{Field, text};
 use crate::lang::Lang;
+use crate::pages::channel::meta_secrets;
 use crate::pages::number::hold;
 use crate::session::Visit;
 use crate::view::{Cell, Html, Views};
@@ -79,6 +80,7 @@ fn clear_blanks(number: &mut Value) {
 
 fn fields(l: Lang) -> Vec<Field> {
     let rate = |path, category| Decimal.field(path, words::category(&l, category));
+    let [access_token, app_secret, verify_token] = meta_secrets(l);
     vec![
         Text.field("number", l.t("Number", "Número")).required().example("+54 9 11 5555-0100"),
         Text.field("config.phone_number_id", l.t("Phone number ID", "ID del número"))
@@ -88,12 +90,9 @@ fn fields(l: Lang) -> Vec<Field> {
             "The WhatsApp Business account's. Templates and connecting need it.",
             "El de la cuenta de WhatsApp Business. Las plantillas y la conexión lo necesitan.",
         )),
-        Secret.field("config.access_token", l.t("Access token", "Token de acceso")).required(),
-        Secret.field("config.app_secret", l.t("App secret", "Clave secreta de la app")).required(),
-        Secret
-            .field("config.verify_token", l.t("Verify token", "Token de verificación"))
-            .required()
-            .hint(l.t("Any text. Give Meta the same one.", "Cualquier texto. Dale el mismo a Meta.")),
+        access_token,
+        app_secret,
+        verify_token,
         rate("config.rates.utility", "utility")
             .section(l.t("Meta's rates", "Tarifas de Meta"))
             .example("0.0068")

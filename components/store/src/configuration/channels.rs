@@ -3,11 +3,10 @@
 use recado_channels::Kind;
 use recado_channels::messenger::VERIFY_TOKEN;
 use recado_channels::settings::{self, Config};
-use recado_conversation::sending::TRIAL_MS;
 use recado_types::common::{Page, StoreError};
 
 use super::channel_secrets::{Secrets, external_id};
-use super::phone_numbers::{require_at_rest, wake_held};
+use super::phone_numbers::{drop_if_over, require_at_rest, wake_held};
 use super::sealed::CHANNEL_SECRETS;
 use super::table::{Table, duplicate, edit, require_unreferenced};
 use super::tokens;
@@ -44,7 +43,7 @@ pub const CHANNELS: Table<Channel> = Table {
 };
 
 fn as_of_now(tx: &Tx, mut channel: Channel) -> Channel {
-    channel.hold.take_if(|hold| hold.retry_at + TRIAL_MS <= tx.now);
+    drop_if_over(tx, &mut channel.hold);
     channel
 }
 

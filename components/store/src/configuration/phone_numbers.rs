@@ -44,8 +44,13 @@ fn read(row: &mut Row) -> Result<PhoneNumber> {
     ))
 }
 
+/// A hold that its trial did not renew is over.
+pub fn drop_if_over(tx: &Tx, hold: &mut Option<Hold>) {
+    hold.take_if(|hold| hold.retry_at + TRIAL_MS <= tx.now);
+}
+
 fn complete(tx: &Tx, mut number: PhoneNumber) -> Result<PhoneNumber> {
-    number.hold.take_if(|hold| hold.retry_at + TRIAL_MS <= tx.now);
+    drop_if_over(tx, &mut number.hold);
     number.extras.rates = charges::rates(tx, &number.id)?;
     Ok(number)
 }

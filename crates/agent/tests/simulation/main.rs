@@ -16,8 +16,8 @@ use recado_conversation::commands::{Erase, Receive, StaffAction, StaysQueued};
 use recado_conversation::timers::{CLOCK_SKEW, SLOT, TURN};
 use recado_conversation::{Command, Wants, apply};
 use recado_types::Named;
-use recado_types::conversation::{Attention, Contact, DeliveryStatus, EntryKind, Source};
-use recado_types::incoming::{Arrival, ArrivalKind, Screening};
+use recado_types::conversation::{Attention, Contact, DeliveryStatus};
+use recado_types::incoming::Arrival;
 use store::Store;
 use worker::Worker;
 
@@ -151,26 +151,9 @@ impl World {
     }
 
     fn deliver(&mut self, thread: usize, text: &str) {
-        let arrival = Arrival {
-            channel_message_id: Some(text.into()),
-            contact: Contact { phone: Some(format!("3460000000{thread}")), ..Contact::UNKNOWN },
-            source: Source::Customer,
-            kind: ArrivalKind::New(EntryKind::Text),
-            text: text.into(),
-            screening: Screening {
-                words: text.into(),
-                urgency: text.contains("help").then(|| "explicit".into()),
-                language: None,
-                consent: None,
-            },
-            quotes: None,
-            choice: None,
-            tap: None,
-            standby: false,
-            media_id: None,
-            attachment: None,
-            written_at: None,
-        };
+        let contact = Contact { phone: Some(format!("3460000000{thread}")), ..Contact::UNKNOWN };
+        let mut arrival = Arrival::new(contact, Some(text.into()), text.into());
+        arrival.screening.urgency = text.contains("help").then(|| "explicit".into());
         self.store.run(thread, &Receive { arrivals: &[arrival], debounce: true, rehearsal: None });
         self.workers.push(Worker::new(thread));
     }

@@ -18,7 +18,7 @@ const VOICE: Setting = optional("voice", Form::Line);
 const HINTS: Setting = optional("hints", Form::Text);
 
 /// Twilio gives up on an answer after 15 s.
-pub const LONGEST_WAIT_MS: i64 = 12_000;
+pub const LONGEST_REQUEST: i64 = 12_000;
 
 pub static RULES: Rules = Rules {
     // The most that one `Say` takes.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::functions::Functions;
 use super::{MODEL, Request};
-use crate::call::Next;
+use crate::call::{Next, unpunctuated};
 
 pub struct Completion {
     id: String,
@@ -22,7 +22,7 @@ impl Completion {
             id,
             created: now / 1000,
             functions: request.functions,
-            spoken: letters(&request.spoken),
+            spoken: unpunctuated(&request.spoken),
             content: String::new(),
         }
     }
@@ -39,7 +39,7 @@ impl Completion {
 
     /// The event that speaks these words, unless they have been.
     pub fn say(&mut self, words: &str) -> Option<String> {
-        if self.spoken.contains(&letters(words)) {
+        if self.spoken.contains(&unpunctuated(words)) {
             return None;
         }
         self.content.extend([words, " "]);
@@ -78,8 +78,4 @@ impl Completion {
     fn envelope(&self, object: &str, choice: Value) -> Value {
         json!({ "id": self.id, "object": object, "created": self.created, "model": MODEL, "choices": [choice] })
     }
-}
-
-fn letters(text: &str) -> String {
-    text.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }

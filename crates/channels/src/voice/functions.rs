@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::call::Next;
+use crate::call::{Next, unpunctuated};
 use crate::meta::json::{items, text};
 
 const HANG_UPS: [&str; 3] = ["endCall", "end_call", "hang_up"];
@@ -64,6 +64,5 @@ impl Functions {
 
 /// A platform that lists its destinations takes only its own spelling of one.
 fn as_listed<'a>(to: &'a str, schema: &'a Value) -> &'a str {
-    let bare = |text: &str| text.replace(|letter: char| !letter.is_alphanumeric(), "");
-    items(&schema["enum"]).iter().filter_map(text).find(|listed| bare(listed) == bare(to)).unwrap_or(to)
+    items(&schema["enum"]).iter().filter_map(text).find(|listed| unpunctuated(listed) == unpunctuated(to)).unwrap_or(to)
 }

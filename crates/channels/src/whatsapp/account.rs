@@ -9,6 +9,7 @@ use crate::Request;
 use crate::meta::json::{self, items, text};
 use crate::meta::{graph, signature};
 use crate::text::length;
+
 /// What Meta answers for an id that does not exist or that the token may not see, and for a wrong proof.
 const INVALID_PARAMETER: i64 = 100;
 const CONNECTED: &str = "CONNECTED";

@@ -256,8 +256,7 @@ impl Thread {
     }
 
     fn notice(&self, notice: Notice, params: &Params) -> Utterance {
-        let phone = self.phone.as_deref().or(self.claimed_phone.as_deref());
-        notices::utterance(notice, language::of_notices(self.language, phone, params), params)
+        notices::utterance(notice, language::of_notices(self.language, self.contact().any_phone(), params), params)
     }
 
     pub fn emit(&mut self, kind: &'static str, properties: Value) {

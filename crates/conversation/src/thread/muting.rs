@@ -14,8 +14,7 @@ use crate::calendar::{DAY, HOUR, MINUTE, SECOND, next_day, next_month};
 
 const WARN_AGAIN_AFTER: Timestamp = 30 * MINUTE;
 const HANDBACK_HOURS: u32 = 24;
-
-const STRANGERS_PATIENCE: Timestamp = 10 * crate::calendar::MINUTE;
+const STRANGERS_PATIENCE: Timestamp = 10 * MINUTE;
 
 impl Thread {
     pub fn muted_reason(&self) -> Option<MutedReason> {

@@ -1,12 +1,12 @@
 //! Whether an agent answers on each channel, and whether its vendor and Recado accept each other.
 
-use recado_api::Time;
 use recado_api::bindings::Binding;
 use recado_api::channels::{Channel, ChannelKind};
 use reqwest::Url;
 
+use super::numbers::{held, last_webhooks};
 use super::{Examination, Status};
-use crate::{channels, output};
+use crate::channels;
 
 const BIND: &str =
     "Add one under `bindings`, with `channel` and this name. One with no `channel` serves only WhatsApp.";
@@ -22,24 +22,16 @@ impl Examination<'_> {
             None => self.add(check, Status::Warning, "no active binding answers it", BIND),
         }
         if let Some(hold) = &channel.held {
-            let detail =
-                format!("it is held, and no turn runs, until a try at {}: {}", output::time(hold.retry_at), hold.error);
-            self.add(check, Status::Failed, detail, TOKEN);
+            self.add(check, Status::Failed, held(hold), TOKEN);
         }
         if channels::is_on_no_site(channel) {
             self.add(check, Status::Note, "it has no config.allowed_origins, so only its hosted page works", "");
         }
         if channel.webhook_url.is_some() {
             let (accepted, refused) = (channel.last_webhook_accepted_at, channel.last_webhook_refused_at);
-            let when = |time: Option<Time>| time.map_or("never".to_owned(), output::time);
             let status = if refused > accepted { Status::Warning } else { Status::Note };
             let remedy = if channel.kind == ChannelKind::TwilioVoice { AUTH_TOKEN } else { APP_SECRET };
-            self.add(
-                check,
-                status,
-                format!("last webhook accepted: {}; refused: {}", when(accepted), when(refused)),
-                remedy,
-            );
+            self.add(check, status, last_webhooks(accepted, refused), remedy);
         }
     }
 }

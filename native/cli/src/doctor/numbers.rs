@@ -4,7 +4,7 @@ use anyhow::Result;
 use recado_api::Time;
 use recado_api::bindings::Binding;
 use recado_api::checks::{CheckOutcome, CheckPhoneNumber, NumberCheck};
-use recado_api::phone_numbers::PhoneNumber;
+use recado_api::phone_numbers::{Hold, PhoneNumber};
 
 use super::{Examination, REACH, Status, answers};
 use crate::output;
@@ -49,19 +49,24 @@ impl Examination<'_> {
         self.add(check, status, format!("{}{standing}", found.detail), remedy);
 
         if let Some(hold) = &number.held {
-            let detail =
-                format!("it is held, and no turn runs, until a try at {}: {}", output::time(hold.retry_at), hold.error);
-            self.add(check, Status::Failed, detail, AT_META);
+            self.add(check, Status::Failed, held(hold), AT_META);
         }
         let is_the_hold = |problem: &&String| number.held.as_ref().is_some_and(|hold| problem.ends_with(&hold.error));
         for problem in found.problems.iter().filter(|problem| !is_the_hold(problem)) {
             self.add(check, Status::Warning, problem, if problem.contains("signature") { SECRET } else { AT_META });
         }
-        let when = |time: Option<Time>| time.map_or("never".to_owned(), output::time);
-        let (accepted, refused) = (when(found.last_webhook_accepted_at), when(found.last_webhook_refused_at));
-        self.add(check, Status::Note, format!("last webhook accepted: {accepted}; refused: {refused}"), "");
+        self.add(check, Status::Note, last_webhooks(found.last_webhook_accepted_at, found.last_webhook_refused_at), "");
         if !found.not_tested.is_empty() {
             self.add(check, Status::Note, format!("not tested: {}", found.not_tested.join("; ")), "");
         }
     }
+}
+
+pub(super) fn held(hold: &Hold) -> String {
+    format!("it is held, and no turn runs, until a try at {}: {}", output::time(hold.retry_at), hold.error)
+}
+
+pub(super) fn last_webhooks(accepted: Option<Time>, refused: Option<Time>) -> String {
+    let [accepted, refused] = [accepted, refused].map(|time| time.map_or("never".to_owned(), output::time));
+    format!("last webhook accepted: {accepted}; refused: {refused}")
 }

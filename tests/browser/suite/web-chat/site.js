@@ -1,6 +1,7 @@
 // A business's website with the widget, on an origin of its own.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { addChannel } from "../../channels.js";
 import { openClinic, until } from "../../recado.js";
 import { field, outside, press, recado, visit } from "../../world.js";
 
@@ -23,18 +24,7 @@ export async function serveSite(test) {
 export async function newChat(test, config = {}, agent = {}) {
   const [site, clinic] = await Promise.all([serveSite(test), openClinic(recado, outside, agent)]);
   const { api } = clinic;
-  const channel = await api("POST", "/v1/channels", {
-    kind: "web",
-    name: "Example Dental",
-    config: { allowed_origins: [site.url], ...config },
-  });
-  await api("POST", "/v1/agent-bindings", {
-    name: "Website",
-    agent_version_id: clinic.version.id,
-    scope: "channel",
-    channel_id: channel.id,
-    params: { debounceMs: 0 },
-  });
+  const channel = await addChannel(clinic, "web", "Example Dental", { allowed_origins: [site.url], ...config });
   site.html = `<a href="/">Home</a>${channel.embed}`;
   const threads = async () => (await api("GET", `/v1/agent-threads?channel_id=${channel.id}`)).data;
   return {

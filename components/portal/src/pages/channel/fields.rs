@@ -120,16 +120,26 @@ fn limits(l: Lang, [each, all]: [&'static str; 2]) -> Vec<Field> {
 }
 
 fn meta(l: Lang, id: Field, api: &'static str) -> Vec<Field> {
+    let [access_token, app_secret, verify_token] = meta_secrets(l);
     vec![
         id.required().section(l.t("From your Meta app", "De tu app de Meta")),
+        access_token,
+        app_secret,
+        verify_token,
+        Text.field("config.api_base_url", l.t("API address", "Dirección de la API"))
+            .section(l.t("Advanced", "Avanzado"))
+            .example(api),
+    ]
+}
+
+/// A WhatsApp number has the same three.
+pub fn meta_secrets(l: Lang) -> [Field; 3] {
+    [
         Secret.field("config.access_token", l.t("Access token", "Token de acceso")).required(),
         Secret.field("config.app_secret", l.t("App secret", "Clave secreta de la app")).required(),
         Secret
             .field("config.verify_token", l.t("Verify token", "Token de verificación"))
             .required()
             .hint(l.t("Any text. Give Meta the same one.", "Cualquier texto. Dale el mismo a Meta.")),
-        Text.field("config.api_base_url", l.t("API address", "Dirección de la API"))
-            .section(l.t("Advanced", "Avanzado"))
-            .example(api),
     ]
 }

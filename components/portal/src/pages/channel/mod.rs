@@ -12,6 +12,7 @@ use recado_api::channels::{Channel, ChannelKind, DeleteChannel, GetChannel, Rota
 use recado_api::phone_numbers::Hold;
 use serde_json::json;
 
+pub use self::fields::meta_secrets;
 use crate::Result;
 use crate::lang::Lang;
 use crate::routes::no_such_page;

@@ -1,6 +1,6 @@
 //! What each kind of channel needs to have pasted, and where.
 
-use recado_api::channels::{Channel, ChannelKind};
+use recado_api::channels::{Channel, ChannelKind, INSTAGRAM_FIELDS, MESSENGER_FIELDS};
 use serde_json::Value;
 
 use crate::lang::Lang;
@@ -32,14 +32,14 @@ pub fn steps(l: Lang, channel: &Channel) -> Vec<Step> {
                 "In your Meta app, under Messenger → Webhooks, with the verify token that you chose.",
                 "En tu app de Meta, en Messenger → Webhooks, con el token de verificación que elegiste.",
             );
-            meta(l, channel, place, "messages, messaging_postbacks, message_echoes, message_deliveries")
+            meta(l, channel, place, MESSENGER_FIELDS)
         }
         ChannelKind::Instagram => {
             let place = l.t(
                 "In your Meta app, under Instagram → Webhooks, with the verify token that you chose.",
                 "En tu app de Meta, en Instagram → Webhooks, con el token de verificación que elegiste.",
             );
-            meta(l, channel, place, "messages, messaging_postbacks, messaging_seen")
+            meta(l, channel, place, INSTAGRAM_FIELDS)
         }
     }
 }
