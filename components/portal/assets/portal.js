@@ -27,6 +27,25 @@ function showChosenFields() {
 }
 
 /**
+ * Narrows each long list of boxes to those that match its search, and counts the ticked ones.
+ * @param {HTMLElement} [pressed] A button that ticks or unticks what its list shows.
+ */
+function siftLists(pressed) {
+  for (const sieve of document.querySelectorAll(".sieve")) {
+    const [search, count] = [sieve.querySelector("input"), sieve.querySelector("output")];
+    const words = search?.value.toLowerCase().split(/\s+/) ?? [];
+    const boxes = [...(sieve.nextElementSibling?.querySelectorAll("input") ?? [])];
+    for (const box of boxes) {
+      const label = /** @type {HTMLElement} */ (box.parentElement);
+      label.hidden = !words.every((word) => label.textContent?.toLowerCase().includes(word));
+      if (pressed && sieve.contains(pressed) && !label.hidden) box.checked = pressed.dataset.tick === "all";
+    }
+    if (count) count.textContent = `${boxes.filter((box) => box.checked).length} ${count.dataset.of} ${boxes.length}`;
+    sieve.removeAttribute("hidden");
+  }
+}
+
+/**
  * @param {HTMLInputElement} picker
  * @param {boolean} mayOverwrite What was typed.
  */
@@ -37,6 +56,15 @@ async function loadIntoField(picker, mayOverwrite) {
 }
 
 document.addEventListener("updated", showChosenFields);
+for (const type of ["updated", "input", "change"]) document.addEventListener(type, () => siftLists());
+document.addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLElement && target.dataset.tick) siftLists(target);
+});
+document.addEventListener("keydown", (event) => {
+  // Enter would send the whole form.
+  if (event.key === "Enter" && event.target instanceof Element && event.target.matches(".sieve input"))
+    event.preventDefault();
+});
 
 document.addEventListener("change", ({ target }) => {
   showChosenFields();
@@ -59,6 +87,7 @@ document.addEventListener("click", async ({ target, defaultPrevented }) => {
 
 localiseTimes(document);
 showChosenFields();
+siftLists();
 // A file may have been chosen before this script arrived, or kept by the browser across a reload.
 for (const picker of document.querySelectorAll("input")) loadIntoField(picker, false);
 document.querySelector(".thread[aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -64,17 +64,30 @@ async function post(form, button) {
 }
 
 /**
+ * The server gives back all that was typed but secrets, and may have completed it or brought it up to date.
+ * @param {HTMLFormElement} form
+ */
+function showAnswered(form) {
+  const secrets = [...form.querySelectorAll("input")].filter((box) => box.type === "password");
+  const typed = secrets.map((box) => box.value);
+  form.reset();
+  secrets.forEach((box, at) => (box.value = typed[at]));
+}
+
+/**
  * @param {HTMLFormElement} form
  * @param {boolean} wasAccepted
  */
 function showOutcome(form, wasAccepted) {
   if (wasAccepted) form.reset();
-  // The server may have completed a text area, as it does a tool's schema.
-  else if (form.id === "form") for (const area of form.querySelectorAll("textarea")) area.value = area.defaultValue;
+  else if (form.id === "form") showAnswered(form);
   form.dispatchEvent(new Event("change", { bubbles: true }));
   const invalid = document.querySelector("[aria-invalid]");
   if (invalid instanceof HTMLElement) invalid.focus();
-  else document.querySelector(".page .notice")?.scrollIntoView({ block: "center" });
+  else
+    (document.querySelector(".page .notice[role=alert]") ?? document.querySelector(".page .notice"))?.scrollIntoView({
+      block: "center",
+    });
 }
 
 document.addEventListener("submit", async (event) => {

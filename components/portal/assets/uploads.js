@@ -65,6 +65,7 @@ function send(address, body, advance) {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     request.upload.onprogress = ({ loaded }) => advance(loaded / body.size);
     request.onloadend = () => {
+      retagForm(address, request.response?.etag);
       if (request.response && "refusal" in request.response) resolve(request.response.refusal ?? "");
       else resolve(words(request.status === 413 ? "proxy" : "unconfirmed"));
     };
@@ -74,15 +75,34 @@ function send(address, body, advance) {
 }
 
 /**
+ * @param {string} address
+ * @param {HTMLElement | null} shown The record, as the page shows it.
+ */
+function replacing(address, shown) {
+  return `${address}?etag=${shown?.dataset.etag}`;
+}
+
+/**
+ * A form of the same record must not take this upload for a change made elsewhere.
+ * @param {string} address
+ * @param {string | undefined} etag
+ */
+function retagForm(address, etag) {
+  const tag = document.querySelector("input[name=etag]");
+  if (etag && tag instanceof HTMLInputElement && address.endsWith(`?etag=${tag.value}`)) tag.value = etag;
+}
+
+/**
  * Where a file goes, or nothing if its sender thinks better of it. A new price list beside the old would give two prices.
  * @param {File} file
  */
 function destination(file) {
   const ask = (/** @type {string} */ question) => confirm(`${file.name}\n\n${words(question)}`);
-  if (!picker().multiple) return ask("replace") ? words("action") : undefined;
+  if (!picker().multiple)
+    return ask("replace") ? replacing(words("action"), document.querySelector("[data-etag]")) : undefined;
   const namesake = [...document.querySelectorAll("a")].find((link) => link.dataset.filename === file.name);
   if (!namesake) return words("action");
-  return ask("namesake") ? `${namesake.pathname}/upload` : undefined;
+  return ask("namesake") ? replacing(`${namesake.pathname}/upload`, namesake) : undefined;
 }
 
 /**

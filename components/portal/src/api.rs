@@ -3,14 +3,14 @@
 use std::fmt::Display;
 
 use bytes::Bytes;
-use http::header::{CONTENT_LENGTH, HeaderValue, RANGE};
+use http::header::{CONTENT_LENGTH, ETAG, HeaderValue, IF_MATCH, RANGE};
 use http::request::Builder;
 use http_body_util::{BodyExt, Full};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route};
-use serde::Deserialize;
+use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route, Time};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use spin_sdk::http::IntoRequest;
 use spin_sdk::wasip3::http_compat::IncomingRequestBody;
 
@@ -72,6 +72,16 @@ impl Api {
         self.call(&Op::ROUTE, ids, &[], body).await
     }
 
+    /// Edits a record, unless it has changed since a form or a button was drawn with `etag`: that is a 412.
+    pub async fn patch<Op: Operation>(&self, ids: &[&str], etag: &str, body: &Value) -> Result<Op::Reply> {
+        self.save(&Op::ROUTE, ids, etag, body).await
+    }
+
+    /// As `patch`, for a route that may also be one that creates.
+    pub async fn save<T: DeserializeOwned>(&self, route: &Route, ids: &[&str], etag: &str, body: &Value) -> Result<T> {
+        parse(&exchange(unless_changed(self.request(route, ids, &[]), route, etag), body.to_string()).await?)
+    }
+
     /// Every page of a list.
     pub async fn all<Op, T>(&self, ids: &[&str], query: Query<'_>) -> Result<Vec<T>>
     where
@@ -95,11 +105,8 @@ impl Api {
         query: Query<'_>,
         body: &Value,
     ) -> Result<T> {
-        let answer =
-            exchange(self.request(route, ids, query), if route.has_body { body.to_string() } else { String::new() })
-                .await?
-                .into_body();
-        serde_json::from_slice(if answer.is_empty() { b"null" } else { &answer }).map_err(unavailable)
+        let body = if route.has_body { body.to_string() } else { String::new() };
+        parse(&exchange(self.request(route, ids, query), body).await?)
     }
 
     pub async fn download(&self, route: &Route, ids: &[&str], range: Option<&HeaderValue>) -> Result {
@@ -107,9 +114,18 @@ impl Api {
         exchange(range.into_iter().fold(request, |request, range| request.header(RANGE, range)), String::new()).await
     }
 
-    /// Passes a body on as it arrives, without holding it.
-    pub async fn relay(&self, route: &Route, ids: &[&str], length: usize, body: IncomingRequestBody) -> Result<()> {
-        send(self.request(route, ids, &[]).header(CONTENT_LENGTH, length), body).await.map(drop)
+    /// Passes a body on as it arrives, without holding it. Gives the record's new tag.
+    pub async fn relay(
+        &self,
+        route: &Route,
+        ids: &[&str],
+        etag: &str,
+        length: usize,
+        body: IncomingRequestBody,
+    ) -> Result<String> {
+        let request = unless_changed(self.request(route, ids, &[]), route, etag);
+        let answer = send(request.header(CONTENT_LENGTH, length), body).await?;
+        Ok(answer.headers().get(ETAG).and_then(|tag| tag.to_str().ok()).unwrap_or_default().trim_matches('"').into())
     }
 
     fn request(&self, route: &Route, ids: &[&str], query: Query<'_>) -> Builder {
@@ -120,6 +136,25 @@ impl Api {
         }
         request
     }
+}
+
+/// The `ETag` that the API would give a record, without its quotes. It can so be had for the rows of a list.
+pub fn etag(record: &impl Serialize) -> String {
+    let record = json!(record);
+    let version = record["revision"].as_i64().or_else(|| Some(Time::deserialize(&record["updated_at"]).ok()?.0));
+    version.map(|version| version.to_string()).unwrap_or_default()
+}
+
+/// A tag that is missing or mangled matches nothing.
+fn unless_changed(request: Builder, route: &Route, etag: &str) -> Builder {
+    match route.method {
+        "PATCH" => request.header(IF_MATCH, format!("\"{}\"", if is_token(etag) { etag } else { "" })),
+        _ => request,
+    }
+}
+
+fn parse<T: DeserializeOwned>(answer: &Response) -> Result<T> {
+    serde_json::from_slice(if answer.body().is_empty() { b"null" } else { answer.body() }).map_err(unavailable)
 }
 
 async fn exchange(request: Builder, body: String) -> Result {

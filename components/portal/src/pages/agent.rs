@@ -6,6 +6,7 @@ use recado_api::versions::{ListVersions, Version};
 use serde_json::json;
 
 use crate::Result;
+use crate::api::etag;
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::{Button, Cell, Notice, Page, Table, redirect};
@@ -91,7 +92,10 @@ pub fn clone_button(l: Lang, version: &Version) -> Button {
 }
 
 pub fn bind_button(label: String, base: &str, binding: &Binding, version_id: &str) -> Button {
-    Button::post(label, format!("{base}/bind")).field("binding", &binding.id).field("version", version_id)
+    Button::post(label, format!("{base}/bind"))
+        .field("binding", &binding.id)
+        .field("version", version_id)
+        .field("etag", &etag(binding))
 }
 
 fn binding_row(l: Lang, base: &str, binding: &Binding, versions: &[Version]) -> Vec<Cell> {
@@ -113,7 +117,13 @@ fn binding_row(l: Lang, base: &str, binding: &Binding, versions: &[Version]) -> 
 }
 
 pub async fn bind(v: &Visit, id: &str) -> Result {
-    v.api.send::<UpdateBinding>(&[v.form.get("binding")], &json!({"agent_version_id": v.form.get("version")})).await?;
+    v.api
+        .patch::<UpdateBinding>(
+            &[v.form.get("binding")],
+            v.form.get("etag"),
+            &json!({"agent_version_id": v.form.get("version")}),
+        )
+        .await?;
     Ok(redirect(&format!("/portal/agents/{id}")))
 }
 

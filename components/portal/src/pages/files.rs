@@ -9,7 +9,7 @@ use serde_json::json;
 use super::upload::DropZone;
 use crate::api::link;
 use crate::form::Form;
-use crate::form::Kind::Text;
+use crate::form::Kind::{Note, Text};
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::{Button, Page, redirect};
@@ -54,7 +54,7 @@ pub async fn edit(v: &Visit, id: &str) -> Result {
             "What the model calls it. The customer sees the file's own name.",
             "Cómo lo llama el modelo. El cliente ve el nombre del archivo.",
         )),
-        Text.field("description", l.t("Description", "Descripción"))
+        Note.field("description", l.t("Description", "Descripción"))
             .hint(l.t("Tells the model when to send it.", "Le dice al modelo cuándo enviarlo.")),
         Text.field("client", l.t("Client", "Cliente")).hint(
             l.t("Only this client's agents may then send it.", "Así solo podrán enviarlo los agentes de este cliente."),
@@ -65,9 +65,9 @@ pub async fn edit(v: &Visit, id: &str) -> Result {
         .under(l.t("Files", "Archivos"), LIST)
         .action(Button::delete(l, format!("{}/delete", v.path)))?;
     if v.posted {
-        match v.api.send::<UpdateAsset>(&[id], &form.read(&v.form, true)?).await {
+        match v.api.patch::<UpdateAsset>(&[id], v.form.get("etag"), &form.read(&v.form, true)?).await {
             Ok(_) => return Ok(redirect(LIST)),
-            Err(problem) => page.status = form.refuse(problem)?,
+            Err(problem) => page.status = form.refuse_edit(problem, json!(asset))?,
         }
     } else {
         form.show(json!(asset));

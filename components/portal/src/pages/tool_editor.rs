@@ -6,7 +6,7 @@ use recado_api::tools::{CheckTool, CreateTool, GetTool, Tool, ToolCheck, UpdateT
 use serde_json::{Value, json};
 
 use crate::api::{Api, Problem};
-use crate::form::Kind::{Json, Select, Text};
+use crate::form::Kind::{Json, Note, Select, Text};
 use crate::form::{Field, Form, put};
 use crate::lang::Lang;
 use crate::session::Visit;
@@ -47,7 +47,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         advice = [check.warnings, check.suggestions].concat();
         if check.valid && v.form.get("do") != "check" {
             return match id {
-                Some(id) => v.api.send::<UpdateTool>(&[id], &changes).await.map(Ok),
+                Some(id) => v.api.patch::<UpdateTool>(&[id], v.form.get("etag"), &changes).await.map(Ok),
                 None => v.api.send::<CreateTool>(&[], &changes).await.map(Ok),
             };
         }
@@ -78,7 +78,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
                 confirms.as_slice(),
             ))?;
         }
-        Err(problem) => page.status = form.refuse(problem)?,
+        Err(problem) => page.status = form.refuse_edit(problem, json!(stored))?,
     }
     if !advice.is_empty() {
         page = page.with(&Notice::new("warn", l.t("Warnings", "Advertencias"), &advice))?;
@@ -113,7 +113,7 @@ async fn fields(v: &Visit, format: &str) -> Result<(Vec<Field>, Option<&'static 
     };
     let mut fields = vec![
         Text.field(if format == "flat" { "name" } else { "slug" }, "Slug").required().example("book_visit"),
-        Text.field("description", l.t("Description", "Descripción")).required().hint(
+        Note.field("description", l.t("Description", "Descripción")).required().hint(
             l.t("Tells the model what it does and when to use it.", "Le dice al modelo qué hace y cuándo usarla."),
         ),
         Text.field("client", l.t("Only for this client", "Solo para este cliente")),

@@ -69,14 +69,14 @@ pub async fn pass_on(
         _ if !v.is_builder() => {
             Err(Problem::new(403, v.l.t("Your key may not do that.", "Tu clave no permite hacer eso.")))
         }
-        Some(length) if length <= route.body_limit => v.api.relay(route, ids, length, body).await,
+        Some(length) if length <= route.body_limit => v.api.relay(route, ids, v.query.get("etag"), length, body).await,
         _ => Err(Problem::new(413, v.l.t("It is too large.", "Es demasiado grande."))),
     };
-    let (status, refusal) = match outcome {
-        Ok(()) => (200, None),
-        Err(problem) => (problem.status, Some(refusal(v.l, route, &problem.in_place()?))),
+    let (status, answer) = match outcome {
+        Ok(etag) => (200, json!({ "refusal": null, "etag": etag })),
+        Err(problem) => (problem.status, json!({ "refusal": refusal(v.l, route, &problem.in_place()?) })),
     };
-    Ok(respond(status, "application/json", json!({ "refusal": refusal }).to_string()))
+    Ok(respond(status, "application/json", answer.to_string()))
 }
 
 fn refusal(l: Lang, route: &Route, problem: &Problem) -> String {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Column, Resource, Shape};
 use crate::Result;
-use crate::form::Kind::{Json, Select, Text};
+use crate::form::Kind::{Json, Note, Select, Text};
 use crate::form::{Field, text};
 use crate::session::Visit;
 use crate::view::Cell;
@@ -47,7 +47,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         ],
         fields: vec![
             Text.field("name", l.t("Name", "Nombre")).required().example(l.t("Reception", "Recepción")),
-            Text.field("description", l.t("Description", "Descripción")),
+            Note.field("description", l.t("Description", "Descripción")),
             provider,
             Text.field("model", l.t("Model", "Modelo")).required().example("gpt-5.4-mini"),
             Json.field("model_settings", l.t("Model settings", "Ajustes del modelo"))

@@ -180,12 +180,13 @@ impl Resource {
         let saving = async {
             let mut body = form.read(&v.form, id.is_some())?;
             (self.shape.for_api)(&mut body);
-            v.api.call(&route, id.as_slice(), &[], &body).await
+            v.api.save(&route, id.as_slice(), v.form.get("etag"), &body).await
         };
         match saving.await {
             Ok(saved) => self.saved(v, base, form, saved),
             Err(problem) => {
-                page.status = form.refuse(problem)?;
+                (self.shape.for_form)(&mut shown);
+                page.status = form.refuse_edit(problem, shown)?;
                 page.with(&form)?.respond()
             }
         }

@@ -40,6 +40,10 @@ pub fn problem<'a>(l: &Lang, problem: &'a Problem) -> &'a str {
             "The conversation had changed, so nothing was done. Look at it, then try again.",
             "La conversación había cambiado, así que no se hizo nada. Revísala y vuelve a intentarlo.",
         ),
+        ("changed", _) => l.t(
+            "It was changed elsewhere after this page was opened, so nothing was done. Look at it as it is now, then try again.",
+            "Se cambió en otro lugar después de abrir esta página, así que no se hizo nada. Mira cómo está ahora y vuelve a intentarlo.",
+        ),
         ("already_decided", _) => {
             l.t("Someone has already decided that, or it has expired.", "Alguien ya lo decidió, o el plazo venció.")
         }

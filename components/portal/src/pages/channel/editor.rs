@@ -45,11 +45,11 @@ pub async fn edit(v: &Visit, id: &str) -> Result {
             let mut body = form.read(&v.form, false)?;
             // The API keeps what `config` leaves out, so a blank goes as null.
             body["config"] = settings.iter().map(|name| (*name, body["config"][name].clone())).collect();
-            v.api.send::<UpdateChannel>(&[id], &body).await
+            v.api.patch::<UpdateChannel>(&[id], v.form.get("etag"), &body).await
         };
         match saving.await {
             Ok(_) => return Ok(redirect(&address(&channel))),
-            Err(problem) => page.status = form.refuse(problem)?,
+            Err(problem) => page.status = form.refuse_edit(problem, with_defaults(json!(channel)))?,
         }
     } else {
         form.show(with_defaults(json!(channel)));

@@ -118,19 +118,13 @@ pub async fn edit(v: &Visit, base: &str, id: &str, becoming: Option<Source>) -> 
             if let Some(fields) = body.as_object_mut() {
                 fields.retain(|name, value| stored[name] != *value);
             }
-            v.api.send::<UpdateDocument>(&[base, id], &body).await
+            v.api.patch::<UpdateDocument>(&[base, id], v.form.get("etag"), &body).await
         };
         match saving.await {
             Ok(_) => return Ok(redirect(&address)),
-            // The usual words for this code speak of a conversation.
-            Err(problem) if problem.code == "stale" => {
-                let changed = l.t(
-                    "Someone has just edited it. Look at it again.",
-                    "Alguien acaba de editarlo. Revísalo de nuevo.",
-                );
-                page.status = form.refuse(Problem::new(409, changed))?;
-            }
-            Err(problem) => page.status = form.refuse(problem)?,
+            // The API's own check, of an edit that came in while this one was being read.
+            Err(problem) if problem.code == "stale" => page.status = form.refuse(Problem::coded(409, "changed"))?,
+            Err(problem) => page.status = form.refuse_edit(problem, stored)?,
         }
     } else {
         form.show(stored);
