@@ -2,24 +2,21 @@
 
 #[macro_use]
 mod output;
-mod apply;
 mod built_in;
-mod channels;
 mod commands;
+mod disk;
 mod doctor;
 mod history;
-mod json;
-mod project;
 mod rehearsal;
 mod remote;
 mod replay;
 mod scenario;
-mod templates;
-mod yaml;
+mod terminal;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use recado_project::{apply, channels, json, project, records, templates, yaml};
 
 use crate::commands::{chat, events, export, init, numbers, release, tenants, threads};
 
@@ -32,7 +29,7 @@ pub enum Command {
     /// Make the server match a project, showing what changes
     #[command(after_help = "Examples:\n  recado apply clinic --dry-run\n  recado apply clinic --stage\n  \
         recado apply clinic --rollout 10\n  recado apply clinics --tenant north")]
-    Apply(apply::Options),
+    Apply(commands::apply::Options),
     /// Write a tenant's agents out as a project
     #[command(after_help = "Example:\n  recado export clinic")]
     Export(export::Options),
@@ -99,7 +96,7 @@ pub fn run(command: Command, program: clap::Command) -> ExitCode {
 /// Whether every check passed.
 async fn dispatch(command: Command, mut program: clap::Command) -> Result<bool> {
     match command {
-        Command::Apply(options) => return apply::run(options).await,
+        Command::Apply(options) => return commands::apply::run(options).await,
         Command::Test(options) => return scenario::run(options).await,
         Command::Replay(options) => return replay::run(options).await,
         Command::Doctor(options) => return doctor::run(options).await,

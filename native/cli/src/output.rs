@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use console::{Alignment, measure_text_width, pad_str, style};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use recado_api::{Time, Usd};
+pub use recado_project::text::count;
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
 
 macro_rules! say {
     ($($format:tt)*) => {
@@ -73,10 +73,6 @@ pub fn time(time: Time) -> String {
     serde_json::json!(time).as_str().and_then(|text| text.get(..19)).map(|text| format!("{text}Z")).unwrap_or_default()
 }
 
-pub fn count(how_many: usize, noun: &str) -> String {
-    format!("{how_many} {noun}{}", if how_many == 1 { "" } else { "s" })
-}
-
 pub fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
     let head = head.map(|title| style(title).bold().to_string());
     let rows: Vec<_> = [head].into_iter().chain(rows.into_iter().map(|row| row.map(one_line))).collect();
@@ -87,25 +83,6 @@ pub fn table<const N: usize>(head: [&str; N], rows: impl IntoIterator<Item = [St
         let cells = row.iter().zip(&widths).map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None));
         say!("{}", cells.collect::<Vec<_>>().join("  ").trim_end());
     }
-}
-
-/// The changed lines, each starting with `-` or `+`, and two around them.
-pub fn diff(old: &str, new: &str) -> Vec<String> {
-    let (old, new) = (format!("{}\n", old.trim_end()), format!("{}\n", new.trim_end()));
-    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
-    let mut lines = Vec::new();
-    for group in diff.grouped_ops(2) {
-        lines.extend((!lines.is_empty()).then(|| "  …".to_owned()));
-        lines.extend(group.iter().flat_map(|operation| diff.iter_changes(operation)).map(|change| {
-            let sign = match change.tag() {
-                ChangeTag::Delete => '-',
-                ChangeTag::Insert => '+',
-                ChangeTag::Equal => ' ',
-            };
-            format!("{sign} {}", change.value().trim_end())
-        }));
-    }
-    lines
 }
 
 pub fn show_diff(lines: &[String]) {
@@ -131,13 +108,11 @@ pub fn progress(steps: usize, doing: &'static str) -> ProgressBar {
     bar
 }
 
-/// Says what is being done: beside the bar, or as a line where none is drawn. Gives whether that is news.
-pub fn tell(bar: &ProgressBar, doing: impl Display) -> bool {
+/// Says what is being done: beside the bar, or as a line where none is drawn.
+pub fn tell(bar: &ProgressBar, doing: impl Display) {
     let doing = one_line(doing);
-    let is_news = bar.message() != doing;
-    if is_news && bar.is_hidden() {
+    if bar.message() != doing && bar.is_hidden() {
         eprintln!("{doing}");
     }
     bar.set_message(doing);
-    is_news
 }

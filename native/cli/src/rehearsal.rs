@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Result, ensure};
 use recado_api::Document;
-use recado_api::bindings::{Binding, CreateBinding, DeleteBinding, ListBindings, NewBinding, Scope};
+use recado_api::bindings::{CreateBinding, DeleteBinding, ListBindings, NewBinding, Scope};
 use recado_api::messages::{Chat, ChatMessage, ChatReply, ToolRecording};
 use recado_api::runs::{Run, ToolCall};
 use recado_api::threads::{DeleteThread, ListThreads, ThreadFilter};
@@ -15,8 +15,8 @@ use recado_client::Client;
 use recado_types::run::CallStatus;
 
 use crate::built_in;
+use crate::records::{REHEARSAL_PREFIX, rehearsed_at};
 
-const BINDING_PREFIX: &str = "recado-rehearsal-";
 /// Longer than any conversation takes, even by another machine's clock.
 const ABANDONED_AFTER: Duration = Duration::from_secs(6 * 3600);
 
@@ -75,7 +75,7 @@ impl Stage {
         self.require_running()?;
         let serial = self.bindings_made.fetch_add(1, Ordering::Relaxed);
         let binding = NewBinding {
-            name: format!("{BINDING_PREFIX}{}-{}-{serial}", now().as_millis(), std::process::id()),
+            name: format!("{REHEARSAL_PREFIX}{}-{}-{serial}", now().as_millis(), std::process::id()),
             agent_version_id: setting.version_id.to_owned(),
             scope: Scope::Tenant,
             phone_number_id: None,
@@ -106,16 +106,10 @@ impl Conversation<'_> {
     }
 }
 
-/// Only for a binding that a rehearsal made. It counts from 1970.
-pub fn made_at(binding: &Binding) -> Option<Duration> {
-    let (millis, _) = binding.name.strip_prefix(BINDING_PREFIX).filter(|_| !binding.active)?.split_once('-')?;
-    millis.parse().ok().map(Duration::from_millis)
-}
-
 /// A run that was killed leaves its bindings, and with them copies of customers' words.
 pub async fn clear_abandoned(client: &Client) -> Result<()> {
     for binding in client.call::<ListBindings>().all().await? {
-        if made_at(&binding).is_some_and(|made| now().saturating_sub(made) > ABANDONED_AFTER) {
+        if rehearsed_at(&binding).is_some_and(|made| now().saturating_sub(made) > ABANDONED_AFTER) {
             match clear(client, &binding.id, false).await {
                 // Another run is doing the same.
                 Err(error) if error.status() == Some(404) => {}

@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use recado_api::bindings::{Binding, ListBindings};
+use recado_api::bindings::Binding;
 use recado_api::versions::{FindVersion, GetVersion, ListVersions, Version};
 use recado_client::Client;
 
-use crate::project::{Project, Tenant, environment};
-use crate::rehearsal;
+pub use crate::apply::Account;
+use crate::disk;
+use crate::project::environment::Variables;
+use crate::project::{Project, Tenant};
+pub use crate::records::bindings;
 
 pub const DEFAULT_URL: &str = "http://127.0.0.1:3000";
 
@@ -52,26 +55,13 @@ pub struct Selection {
     pub remote: Remote,
 }
 
-/// One tenant on the server.
-pub struct Account {
-    /// As the project lists it.
-    pub name: Option<String>,
-    pub key: String,
-    pub client: Client,
-}
-
 fn given(option: &Option<String>) -> Option<String> {
     option.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
 }
 
 impl Remote {
-    /// A project that has been read may have it in its `.env`.
-    pub fn url(&self) -> String {
-        given(&self.url).or_else(|| environment::get("RECADO_URL")).unwrap_or_else(|| DEFAULT_URL.to_owned())
-    }
-
     pub fn client(&self) -> Result<Client> {
-        Ok(self.account(&Tenant::default())?.client)
+        Ok(self.account(&Tenant::default(), &Variables::default())?.client)
     }
 
     pub fn accounts<'a>(&self, project: &'a Project, wanted: &[String]) -> Result<Vec<(Account, &'a Tenant)>> {
@@ -81,24 +71,38 @@ impl Remote {
             bail!("the project has no tenant `{unknown}`. It lists: [{}]", listed.join(", "));
         }
         let is_wanted = |tenant: &&Tenant| wanted.is_empty() || tenant.key.iter().any(|key| wanted.contains(&key.name));
-        project.tenants.iter().filter(is_wanted).map(|tenant| Ok((self.account(tenant)?, tenant))).collect()
+        project
+            .tenants
+            .iter()
+            .filter(is_wanted)
+            .map(|tenant| Ok((self.account(tenant, &project.variables)?, tenant)))
+            .collect()
     }
 
-    fn account(&self, tenant: &Tenant) -> Result<Account> {
+    /// A project may have the address and the key in its `.env`.
+    fn account(&self, tenant: &Tenant, variables: &Variables) -> Result<Account> {
+        let setting = |option, name| given(option).or_else(|| variables.get(name).map(str::to_owned));
         let key = match &tenant.key {
-            Some(key) => environment::expand_at(&key.fields, &key.place)?,
-            None => given(&self.key).or_else(|| environment::get("RECADO_API_KEY")).unwrap_or_default(),
+            Some(key) => key.place.expand(&key.fields)?,
+            None => setting(&self.key, "RECADO_API_KEY").unwrap_or_default(),
         };
         ensure!(!key.is_empty(), "no API key: set RECADO_API_KEY or pass --key. `recado tenants create` issues one.");
         let name = tenant.key.as_ref().map(|key| key.name.clone());
-        Ok(Account { name, client: Client::new(&self.url(), &key)?, key })
+        let url = setting(&self.url, "RECADO_URL").unwrap_or_else(|| DEFAULT_URL.to_owned());
+        Ok(Account { name, client: Client::new(&url, &key)? })
     }
 }
 
 impl Fleet {
     pub fn accounts(&self, remote: &Remote) -> Result<Vec<Account>> {
-        let Some(folder) = &self.project else { return Ok(vec![remote.account(&Tenant::default())?]) };
-        Ok(remote.accounts(&Project::read(folder)?, &self.tenants)?.into_iter().map(|(account, _)| account).collect())
+        let Some(folder) = &self.project else {
+            return Ok(vec![remote.account(&Tenant::default(), &Variables::default())?]);
+        };
+        Ok(remote
+            .accounts(&disk::read_project(folder)?, &self.tenants)?
+            .into_iter()
+            .map(|(account, _)| account)
+            .collect())
     }
 }
 
@@ -116,27 +120,6 @@ impl Selection {
         ensure!(!all.is_empty(), "the tenant has no active binding. Name an inactive one with --binding.");
         Ok(all)
     }
-}
-
-impl Account {
-    /// A thing's name, with the tenant's before it when a project lists several.
-    pub fn label(&self, thing: &str) -> String {
-        self.name.as_ref().map_or_else(|| thing.to_owned(), |tenant| format!("{tenant}/{thing}"))
-    }
-
-    pub fn blame(&self, error: anyhow::Error) -> anyhow::Error {
-        match &self.name {
-            Some(name) => error.context(format!("tenant {name}")),
-            None => error,
-        }
-    }
-}
-
-/// All but those that tests and replays make for themselves.
-pub async fn bindings(client: &Client) -> Result<Vec<Binding>> {
-    let mut all = client.call::<ListBindings>().all().await?;
-    all.retain(|binding| rehearsal::made_at(binding).is_none());
-    Ok(all)
 }
 
 /// The binding with this name or id. With neither, the only one, the only active one, or the only active one on no channel.

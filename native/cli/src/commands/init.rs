@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
+use crate::disk::{self, Disk};
 use crate::project::{MANIFEST, dotenv};
 use crate::{output, yaml};
 
@@ -57,7 +58,7 @@ pub fn ignore_secrets(folder: &Path) -> Result<()> {
 
 /// Adds each text unless the file has a line for its name.
 pub fn append_missing<'a>(path: &Path, entries: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
-    let old = if path.exists() { yaml::read_as_typed(path)? } else { String::new() };
+    let old = if path.exists() { yaml::read_as_typed(&Disk, path)? } else { String::new() };
     let has = |name| {
         old.lines().any(|line| line.trim_start_matches("export ").split('=').next().map(str::trim) == Some(name))
     };
@@ -77,7 +78,7 @@ pub fn write_project(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>
         bail!("{} already exists, so nothing was written. Choose another folder.", taken.display());
     }
     for (path, (_, content)) in paths.iter().zip(files) {
-        yaml::write_new(path, content)?;
+        disk::write_new(path, content)?;
         if !as_json {
             say!("Wrote {}", path.display());
         }

@@ -1,5 +1,6 @@
 //! The commands that fit in one file each.
 
+pub mod apply;
 pub mod channels;
 pub mod chat;
 pub mod events;

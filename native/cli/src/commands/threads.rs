@@ -12,7 +12,7 @@ use recado_types::conversation::EntryKind;
 use serde_json::json;
 
 use crate::remote::{self, Remote};
-use crate::{output, scenario, yaml};
+use crate::{disk, output, scenario};
 
 const PREVIEW_CHARS: usize = 50;
 
@@ -48,7 +48,7 @@ pub async fn run(options: Options) -> Result<()> {
     let Some(id) = &options.id else { return list(&client, options).await };
     let thread = client.call::<GetThread>().at([id]).send().await?;
     if let Some(path) = &options.save {
-        yaml::write_new(path, &scenario::save::text_of(&client, &thread).await?)?;
+        disk::write_new(path, &scenario::save::text_of(&client, &thread).await?)?;
         if options.remote.json {
             return output::json(&json!({"files": [path.to_string_lossy()]}));
         }

@@ -2,7 +2,7 @@
 
 use recado_api::bindings::Binding;
 use recado_api::channels::{Channel, ChannelKind};
-use reqwest::Url;
+use url::Url;
 
 use super::numbers::{held, last_webhooks};
 use super::{Examination, Status};

@@ -11,7 +11,9 @@ use recado_types::conversation::{MutedCause, MutedReason};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 
+use crate::disk::Disk;
 use crate::project::Item;
+use crate::project::environment::Variables;
 use crate::yaml::{self, Text};
 
 #[derive(Deserialize)]
@@ -76,7 +78,7 @@ pub enum Mute {
 }
 
 pub fn read(path: &Path) -> Result<Item<Scenario>> {
-    let (value, place) = yaml::read(path)?;
+    let (value, place) = yaml::read(&Disk, path, &Variables::default())?;
     let fields: Scenario = place.decode(&value)?;
     if fields.turns.iter().all(|turn| turn.expect.is_none()) {
         return Err(place.field("turns").error("needs a turn with an `expect`"));

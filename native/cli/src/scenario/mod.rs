@@ -20,10 +20,12 @@ use serde_json::{Value, json};
 use self::format::{Expect, Recording, Scenario};
 use self::report::{Attempt, Outcome};
 use crate::apply::{self, Pass, Reach};
+use crate::disk::{self, Disk};
 use crate::project::{self, Binding, Item, Project, Tenant};
 use crate::rehearsal::{self, Conversation, Pace, Setting, Stage};
 use crate::remote::{Account, Remote};
-use crate::{built_in, output, yaml};
+use crate::terminal::Terminal;
+use crate::{built_in, commands, output, yaml};
 
 /// In a range that is kept for fiction.
 const DEFAULT_CONTACT: &str = "+1 202 555 0100";
@@ -65,14 +67,15 @@ struct Case<'a> {
 }
 
 pub async fn run(options: Options) -> Result<bool> {
-    let project = Project::read(&options.dir)?;
+    let project = disk::read_project(&options.dir)?;
     let scenarios = read_scenarios(&project, &options)?;
     let accounts = options.remote.accounts(&project, &options.tenants)?;
-    apply::check(&project, &accounts, Reach::Nobody, false).await?;
+    commands::apply::check(&project, &accounts, Reach::Nobody, false).await?;
     let (mut cases, mut versions) = (Vec::new(), BTreeMap::new());
     let progress = output::progress(accounts.len(), "Staging");
     for (account, tenant) in &accounts {
-        let mut pass = Pass::new(&project, account, Reach::Nobody, true);
+        let terminal = Terminal::new(&project, account);
+        let mut pass = Pass::new(&project, account, &terminal, Reach::Nobody, true);
         pass.converge(tenant).await?;
         rehearsal::clear_abandoned(&account.client).await?;
         progress.suspend(|| pass.warnings.iter().chain(&pass.failures).for_each(output::warn));
@@ -139,7 +142,7 @@ fn read_scenarios(project: &Project, options: &Options) -> Result<Vec<Item<Scena
     let (folder, wanted) = (project.folder.join("scenarios"), only.unwrap_or_default().to_lowercase());
     let mut scenarios = Vec::new();
     let is_one = options.dir.is_file() && options.dir.file_stem().is_some_and(|stem| stem != "recado");
-    for path in if is_one { vec![options.dir.clone()] } else { yaml::files_in(&folder)? } {
+    for path in if is_one { vec![options.dir.clone()] } else { yaml::files_in(&Disk, &folder)? } {
         let scenario = format::read(&path)?;
         if project.tenants.iter().all(|tenant| binding_for(&scenario.fields, tenant).is_none()) {
             let mut names: Vec<_> = project.tenants.iter().map(|tenant| project::names(&tenant.bindings)).collect();

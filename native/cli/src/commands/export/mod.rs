@@ -62,7 +62,7 @@ pub async fn run(options: Options) -> Result<()> {
     for base in &bases {
         knowledge.push(export.knowledge(&client, base).await?);
     }
-    let assets = export.assets(&client, &options.remote.url()).await?;
+    let assets = export.assets(&client).await?;
 
     let bindings = bindings.iter().map(|binding| {
         let mut fields = json!(binding);
