@@ -1,4 +1,4 @@
-//! Wording for reports.
+//! Wording for reports, and names.
 
 use similar::{ChangeTag, TextDiff};
 
@@ -23,4 +23,10 @@ pub fn diff(old: &str, new: &str) -> Vec<String> {
         }));
     }
     lines
+}
+
+/// The name, or else the first free one with a number after it.
+pub fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|serial| format!("{name}{joint}{serial}"));
+    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }

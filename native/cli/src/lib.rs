@@ -69,8 +69,9 @@ pub enum Command {
     #[command(after_help = "Examples:\n  recado channels\n  recado channels show site\n  \
         recado channels rotate-key phone")]
     Channels(commands::channels::Options),
-    /// List, create and delete tenants, as the operator
-    #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'")]
+    /// Create, list, move and delete tenants, and invite their users, as the operator
+    #[command(after_help = "Examples:\n  recado tenants\n  recado tenants create north --name 'Clínica Norte'\n  \
+        recado tenants invite north ana@example.com\n  recado tenants export north\n  recado tenants import north.recado")]
     Tenants(tenants::Options),
     /// Check model keys, numbers, channels, reminders, secrets, alerts, documents and the tick, and say how to mend each
     #[command(after_help = "Examples:\n  recado doctor\n  recado doctor --project clinics")]

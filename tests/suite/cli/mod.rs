@@ -30,12 +30,12 @@ pub struct Desk {
 
 pub struct Ran {
     code: Option<i32>,
-    out: String,
+    pub out: String,
     err: String,
 }
 
 impl Desk {
-    fn with_key(server: &Server, key: &str) -> Self {
+    pub fn with_key(server: &Server, key: &str) -> Self {
         let desk = Self { folder: Folder::temporary(), environment: Vec::new() };
         desk.set("RECADO_URL", &server.url()).set("RECADO_API_KEY", key)
     }
@@ -51,12 +51,12 @@ impl Desk {
         desk
     }
 
-    fn set(mut self, name: &str, value: &str) -> Self {
+    pub fn set(mut self, name: &str, value: &str) -> Self {
         self.environment.push((name.into(), value.into()));
         self
     }
 
-    fn path(&self, file: &str) -> PathBuf {
+    pub fn path(&self, file: &str) -> PathBuf {
         self.folder.path.join(file)
     }
 
@@ -64,7 +64,7 @@ impl Desk {
         std::fs::read_to_string(self.path(file)).unwrap()
     }
 
-    fn write(&self, file: &str, content: impl AsRef<[u8]>) {
+    pub fn write(&self, file: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
         std::fs::write(self.path(file), content).unwrap();
     }
@@ -76,7 +76,7 @@ impl Desk {
         self.write(file, text.replacen(old, new, 1));
     }
 
-    fn copy(&self, from: &Path, to: &str) {
+    pub fn copy(&self, from: &Path, to: &str) {
         for entry in from.read_dir().unwrap().map(Result::unwrap) {
             let to = format!("{to}/{}", entry.file_name().to_str().unwrap());
             match entry.path().is_dir() {
@@ -100,7 +100,7 @@ impl Desk {
         Ran { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
 
-    async fn json(&self, arguments: &str) -> Value {
+    pub async fn json(&self, arguments: &str) -> Value {
         self.run(&format!("{arguments} --json")).await.ok().json()
     }
 
@@ -114,7 +114,7 @@ impl Desk {
 
 impl Ran {
     #[track_caller]
-    fn exits(self, code: i32) -> Self {
+    pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{}{}", self.out, self.err);
         self
     }
@@ -125,7 +125,7 @@ impl Ran {
     }
 
     #[track_caller]
-    fn says(self, text: &str) -> Self {
+    pub fn says(self, text: &str) -> Self {
         assert!(self.out.contains(text) || self.err.contains(text), "no {text:?} in:\n{}{}", self.out, self.err);
         self
     }

@@ -26,7 +26,7 @@ use serde::Serialize;
 
 pub use self::host::{Account, Host, Progress, Secrets};
 use self::knowledge::Listed;
-pub use self::resource::expand;
+pub use self::resource::{expand, replacing};
 pub use self::settings::same_contact;
 use self::targets::Lines;
 use crate::project::{Project, Tenant};

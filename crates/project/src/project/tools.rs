@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use recado_api::Object;
 use recado_api::connections::Connection;
 use recado_api::tools::Tool;
 use serde_json::{Value, json};
@@ -57,22 +58,28 @@ fn tidy(mut tool: Value) -> Value {
     tool
 }
 
-/// Looks only where a request can stand, because a body or a schema may have a field of the same name.
-fn swap(holder: &mut Value, from: &str, to: &str, translate: &mut impl FnMut(&str) -> String) {
+/// Visits each place where a request's fields can stand. A body or a schema may have fields of the same names.
+pub fn visit_requests(holder: &mut Value, visit: &mut impl FnMut(&mut Object)) {
     let Some(fields) = holder.as_object_mut() else { return };
-    if let Some(translated) = fields.get(from).and_then(Value::as_str).map(&mut *translate) {
-        let at = fields.keys().position(|key| key == from).unwrap_or_default();
-        fields.shift_remove(from);
-        fields.shift_remove(to);
-        fields.shift_insert(at.min(fields.len()), to.to_owned(), translated.into());
-    }
+    visit(fields);
     for (key, inner) in fields {
         match (key.as_str(), inner) {
-            ("declaration" | "request" | "recipe", inner) => swap(inner, from, to, translate),
+            ("declaration" | "request" | "recipe", inner) => visit_requests(inner, visit),
             ("sources", Value::Object(sources)) => {
-                sources.values_mut().for_each(|source| swap(source, from, to, translate));
+                sources.values_mut().for_each(|source| visit_requests(source, visit))
             }
             _ => {}
         }
     }
+}
+
+fn swap(tool: &mut Value, from: &str, to: &str, translate: &mut impl FnMut(&str) -> String) {
+    visit_requests(tool, &mut |fields| {
+        if let Some(translated) = fields.get(from).and_then(Value::as_str).map(&mut *translate) {
+            let at = fields.keys().position(|key| key == from).unwrap_or_default();
+            fields.shift_remove(from);
+            fields.shift_remove(to);
+            fields.shift_insert(at.min(fields.len()), to.to_owned(), translated.into());
+        }
+    });
 }

@@ -19,6 +19,7 @@ use recado_api::phone_numbers::ListPhoneNumbers;
 use recado_api::tools::{GetTool, ListTools, ToolRevision};
 use recado_api::versions::ListVersions;
 use recado_client::Client;
+use recado_project::text::unused;
 use recado_types::alerting::AlertWhen;
 use serde_json::{Value, json};
 
@@ -219,9 +220,4 @@ fn safe_stem(name: &str) -> String {
         _ if stem.is_empty() => "_".to_owned(),
         _ => stem,
     }
-}
-
-fn unused(name: &str, joint: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|serial| format!("{name}{joint}{serial}"));
-    [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
