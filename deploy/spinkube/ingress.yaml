@@ -64,3 +64,7 @@ spec:
           - { path: /v1/push-key, pathType: Prefix, backend: *recado }
           - { path: /v1/push-subscriptions, pathType: Prefix, backend: *recado }
           - { path: /v1/webhook-endpoints, pathType: Prefix, backend: *recado }
+          - { path: /v1/users, pathType: Prefix, backend: *recado }
+          - { path: /v1/colleagues, pathType: Prefix, backend: *recado }
+          - { path: /v1/sessions, pathType: Prefix, backend: *recado }
+          - { path: /v1/invitations, pathType: Prefix, backend: *recado }

@@ -19,12 +19,18 @@ import { signup } from "./suite/signup.js";
 import { tasks } from "./suite/tasks.js";
 import { webChat } from "./suite/web-chat/index.js";
 import { writingFirst } from "./suite/writing-first.js";
+import { people } from "./suite/people.js";
+import { agency } from "./suite/agency.js";
+import { newClients } from "./suite/new-clients.js";
+import { editing } from "./suite/editing.js";
 import { stop } from "./world.js";
 
 describe("the portal", () => {
   after(stop);
   const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
   const whatsapp = [writingFirst, rich, numbers, signup];
-  const suites = [building, knowledge, ...frontDesk, ...whatsapp, channels, webChat, loading, safety, appearance];
+  const running = [people, agency, newClients];
+  const throughout = [loading, safety, appearance];
+  const suites = [building, editing, knowledge, ...frontDesk, ...whatsapp, channels, webChat, ...running, ...throughout];
   for (const suite of suites) describe(suite.name, suite);
 });

@@ -3,6 +3,7 @@
 //! Tests mostly wait, so run them wide: `cargo test -p recado-tests -- --test-threads=16`.
 
 mod api;
+mod building;
 mod bursts;
 mod caps;
 mod channels;
@@ -20,6 +21,7 @@ mod escalation;
 mod events;
 mod figures;
 mod forgetting;
+mod guides;
 mod humans;
 mod import;
 mod isolation;
@@ -27,17 +29,22 @@ mod knowledge;
 mod media;
 mod model_quirks;
 mod money;
+mod moving;
+mod new_clients;
 mod new_numbers;
 mod numbers;
 mod open_questions;
 mod operations;
 mod outages;
 mod peers;
+mod people;
 mod postgres;
 mod prompts;
 mod ready;
 mod references;
+mod reports;
 mod restoring;
+mod roles;
 mod routing;
 mod samples;
 mod sandbox;

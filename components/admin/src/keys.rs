@@ -39,7 +39,7 @@ async fn revoke_as_operator(call: Call<RevokeTenantKey>) -> Result<()> {
     Ok(store::revoke(call.id, call.path.get("key_id").to_owned(), Revoker::Operator).await?)
 }
 
-pub fn show_role(role: access::Role) -> Role {
+fn show_role(role: access::Role) -> Role {
     match role {
         access::Role::Full => Role::Full,
         access::Role::Inbox => Role::Inbox,

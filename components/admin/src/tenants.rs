@@ -1,14 +1,16 @@
 use recado_api::keys::Role;
+use recado_api::sessions::{GetMe, Me};
 use recado_api::tenants::*;
 use recado_api::{List, Time, Usd};
 use recado_config::slug;
 use recado_store_client::tenants as store;
-use recado_web::{Call, Checks, Result, Router};
-
-use crate::keys::show_role;
+use recado_store_client::users;
+use recado_types::common::Person;
+use recado_web::{Call, Checks, Problem, Result, Router, views};
 
 const MOST_CONCURRENT_TURNS: u32 = 10_000;
 const MOST_REQUESTS_PER_MINUTE: u32 = 60_000;
+const MOST_MARKUP_PERCENT: f64 = 1000.0;
 const MOST_RETENTION_DAYS: u32 = 36_500;
 
 pub fn routes(router: Router) -> Router {
@@ -16,10 +18,12 @@ pub fn routes(router: Router) -> Router {
 }
 
 async fn create(call: Call<CreateTenant>) -> Result<Tenant> {
-    let NewTenant { name, slug, limits, retention_days } = call.body;
+    let NewTenant { name, slug, limits, retention_days, markup_percent } = call.body;
     let limits = overrides(limits);
     check(Some(&name), Some(&slug), Some(limits), retention_days)?;
-    let created = store::create(store::TenantDraft { name, slug, limits, retention_days }).await?;
+    let created =
+        store::create(store::TenantDraft { name, slug, limits, retention_days, markup: markup(markup_percent)? })
+            .await?;
     Ok(Tenant { api_key: Some(created.key.secret), ..show(created.tenant) })
 }
 
@@ -38,9 +42,10 @@ async fn update(call: Call<UpdateTenant>) -> Result<Tenant> {
         slug: call.body.slug.given(),
         limits: call.body.limits.given().map(overrides),
         retention_days: call.body.retention_days.given(),
+        markup: call.body.markup_percent.given().map(markup).transpose()?,
     };
     check(patch.name.as_ref(), patch.slug.as_ref(), patch.limits, patch.retention_days.flatten())?;
-    Ok(show(store::update(call.id, patch).await?))
+    Ok(show(store::update(call.id, patch, call.if_match).await?))
 }
 
 async fn delete(call: Call<DeleteTenant>) -> Result<()> {
@@ -48,9 +53,32 @@ async fn delete(call: Call<DeleteTenant>) -> Result<()> {
 }
 
 async fn me(call: Call<GetMe>) -> Result<Me> {
-    let Tenant { id, name, slug, limits, retention_days, .. } = show(store::get(call.tenant).await?);
-    let role = call.role.map_or(Role::Inbox, show_role);
-    Ok(Me { tenant: TenantSummary { id, name, slug }, key_id: call.key_id, role, limits, retention_days })
+    let Tenant { id, name, slug, limits, retention_days, .. } = show(store::get(call.tenant.clone()).await?);
+    let actor = call.actor;
+    let email =
+        if Person::is_user(&actor.id) { Some(users::get(call.tenant, actor.id.clone()).await?.email) } else { None };
+    Ok(Me {
+        tenant: TenantSummary { id, name, slug },
+        key_id: (email.is_none() && !actor.is_operator()).then(|| actor.id.clone()),
+        role: if actor.is_desk() { Role::Inbox } else { Role::Full },
+        actor: views::person(actor.person()),
+        email,
+        acts_as: views::user_role(actor.role),
+        limits,
+        retention_days,
+    })
+}
+
+/// In hundredths of a percent.
+fn markup(percent: Option<f64>) -> Result<u32> {
+    let hundredths = percent.unwrap_or_default() * 100.0;
+    if !(0.0..=MOST_MARKUP_PERCENT * 100.0).contains(&hundredths) || (hundredths - hundredths.round()).abs() > 1e-6 {
+        return Err(Problem::invalid(
+            "markup_percent",
+            format_args!("must be from 0 to {MOST_MARKUP_PERCENT}, with at most two decimals"),
+        ));
+    }
+    Ok(hundredths.round() as u32)
 }
 
 fn check(
@@ -96,6 +124,7 @@ fn show(tenant: store::Tenant) -> Tenant {
             requests_per_minute: tenant.requests_per_minute,
         },
         retention_days: tenant.retention_days,
+        markup_percent: f64::from(tenant.markup) / 100.0,
         api_key: None,
         created_at: Time(tenant.created_at),
         updated_at: Time(tenant.updated_at),

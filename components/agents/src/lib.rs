@@ -46,7 +46,8 @@ async fn update(call: Call<UpdateAgent>) -> Result<Agent> {
     let names = [patch.name.as_ref(), patch.provider.as_ref(), patch.model.as_ref(), client];
     check(names, patch.description.as_ref().and_then(Option::as_ref), settings.as_ref())?;
     Problem::stop_if(call.query)?;
-    let store::UpdatedAgent { agent, mut warnings } = store::update(call.tenant.clone(), call.id, patch).await?;
+    let store::UpdatedAgent { agent, mut warnings } =
+        store::update(call.tenant.clone(), call.id, patch, call.if_match).await?;
     warnings.extend(advice::warnings(&call.tenant, &agent).await);
     Ok(Agent { warnings, ..show(agent) })
 }

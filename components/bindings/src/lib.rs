@@ -64,7 +64,10 @@ async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
     loop {
         let old = store::get(call.tenant.clone(), call.id.clone()).await?.settings;
         let new = patched(old.clone(), body.clone());
-        if let Some(saved) = store::update(call.tenant.clone(), call.id.clone(), old, new, call.key_id.clone()).await? {
+        if let Some(saved) =
+            store::update(call.tenant.clone(), call.id.clone(), old, new, call.actor.person(), call.if_match.clone())
+                .await?
+        {
             return Ok(Binding { warnings, ..show(saved) });
         }
     }

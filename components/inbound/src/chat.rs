@@ -54,7 +54,9 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
         }
     };
     let run = match outcome.run_id {
-        Some(run_id) => Some(recado_web::views::run(threads::get_run(tenant, mark.thread_id.clone(), run_id).await?)),
+        Some(run_id) => {
+            Some(recado_web::views::run(threads::get_run(tenant, mark.thread_id.clone(), run_id).await?, &call.actor))
+        }
         None => None,
     };
     worker.launch(worker.heal()).await;

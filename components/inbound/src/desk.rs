@@ -12,13 +12,13 @@ use crate::messages::{check_text, human_source};
 const LONGEST_ANSWER: usize = 4000;
 
 pub async fn reactivate(call: Call<ReactivateThread>) -> Result<Thread> {
-    let actor = views::actor(call.key_id, call.body.reason, call.body.seen_revision)?;
+    let actor = views::actor(&call.actor, call.body.reason, call.body.seen_revision)?;
     let answer_pending = call.body.answer_pending.unwrap_or(false);
     let thread = threads::reactivate_thread(call.tenant.clone(), call.id.clone(), actor, answer_pending).await?;
     if thread.busy {
         work_on(call.tenant, call.id, call.request_id).await?;
     }
-    Ok(views::thread(thread))
+    Ok(views::thread(thread, &call.actor))
 }
 
 pub async fn answer(call: Call<AnswerQuestions>) -> Result<Thread> {
@@ -26,10 +26,10 @@ pub async fn answer(call: Call<AnswerQuestions>) -> Result<Thread> {
     let source = human_source(&mut checks, body.source);
     check_text(&mut checks, &body.text, LONGEST_ANSWER);
     checks.finish()?;
-    let actor = views::actor(call.key_id, None, body.seen_revision)?;
+    let actor = views::actor(&call.actor, None, body.seen_revision)?;
     let thread = threads::answer_questions(call.tenant.clone(), call.id.clone(), actor, source, body.text).await?;
     work_on(call.tenant, call.id, call.request_id).await?;
-    Ok(views::thread(thread))
+    Ok(views::thread(thread, &call.actor))
 }
 
 pub async fn approve(call: Call<Approve>) -> Result<Approval> {
@@ -50,7 +50,7 @@ async fn decide(
     seen: Option<u64>,
 ) -> Result<Approval> {
     let decided =
-        approvals::decide(call.tenant.clone(), call.id, approves, views::actor(call.key_id, reason, seen)?).await?;
+        approvals::decide(call.tenant.clone(), call.id, approves, views::actor(&call.actor, reason, seen)?).await?;
     work_on(call.tenant, decided.thread_id.clone(), call.request_id).await?;
     Ok(views::approval(decided))
 }

@@ -8,7 +8,7 @@ use recado_store_client::inbox::{self, Queued, Saying};
 use recado_store_client::schedule::{self, Order};
 use recado_store_client::templates::Sender;
 use recado_store_client::threads;
-use recado_types::common::Timestamp;
+use recado_types::common::{Person, Timestamp};
 use recado_types::conversation::{EntryKind, Source, Utterance};
 use recado_types::scheduling::Draft;
 use recado_web::{Call, Checks, Problem, RequestId, Result, now, views};
@@ -66,13 +66,13 @@ impl Words {
         }
     }
 
-    async fn into_saying(self, worker: Worker, tenant: &str, kind: Kind, sender: Sender) -> Result<Saying> {
+    async fn into_saying(self, worker: Worker, tenant: &str, kind: Kind, sender: Sender, by: Person) -> Result<Saying> {
         match self {
-            Self::Text(text) => Ok(Saying { parts: parts(kind, &text), is_marketing: false }),
+            Self::Text(text) => Ok(Saying { parts: parts(kind, &text), is_marketing: false, by }),
             Self::Template(template) => {
                 let filled =
                     templates::fill(worker, tenant, sender, template).await?.approved().map_err(templates::refused)?;
-                Ok(Saying { is_marketing: filled.is_marketing(), parts: vec![filled.utterance] })
+                Ok(Saying { is_marketing: filled.is_marketing(), parts: vec![filled.utterance], by })
             }
         }
     }
@@ -100,13 +100,16 @@ pub async fn reply(call: Call<SendHumanReply>) -> Result<TranscriptEntry> {
     checks.finish()?;
     let kind = Kind::named(&threads::get_thread(call.tenant.clone(), call.id.clone()).await?.channel);
     let worker = Worker::new(call.request_id).await?;
-    let saying = words.into_saying(worker, &call.tenant, kind, Sender::Thread(call.id.clone())).await?;
+    let saying =
+        words.into_saying(worker, &call.tenant, kind, Sender::Thread(call.id.clone()), call.actor.person()).await?;
     let queued = inbox::queue_human_reply(call.tenant.clone(), call.id, source, saying, body.seen_revision).await?;
     send(queued, call.tenant, call.request_id).await
 }
 
 pub async fn retry(call: Call<RetryMessage>) -> Result<TranscriptEntry> {
-    let queued = inbox::queue_retry(call.tenant.clone(), call.id, call.path.get("message_id").to_owned()).await?;
+    let queued =
+        inbox::queue_retry(call.tenant.clone(), call.id, call.path.get("message_id").to_owned(), call.actor.person())
+            .await?;
     send(queued, call.tenant, call.request_id).await
 }
 
@@ -126,7 +129,7 @@ pub async fn write_first(call: Call<SendBusinessMessage>) -> Result<Written> {
         let order = Order { binding_id: call.id, contact, draft, context, key: body.key, send_at, expires_at };
         return Ok(Written::Scheduled(Box::new(views::scheduled(schedule::add(tenant, order).await?))));
     }
-    let saying = words.into_saying(worker, &tenant, kind, sender).await?;
+    let saying = words.into_saying(worker, &tenant, kind, sender, call.actor.person()).await?;
     let queued = inbox::queue_business_message(tenant.clone(), call.id, contact, saying, context, body.key).await?;
     Ok(Written::Sent(Box::new(send(queued, tenant, call.request_id).await?)))
 }

@@ -50,7 +50,7 @@ async fn update(call: Call<UpdateKnowledgeBase>) -> Result<KnowledgeBase> {
     checks.finish()?;
     Problem::stop_if(call.query)?;
     let warnings = weigh_embedding(&call.tenant, patch.embedding.as_ref().and_then(Option::as_ref)).await?;
-    let base = store::update(call.tenant.clone(), call.id, patch).await?;
+    let base = store::update(call.tenant.clone(), call.id, patch, call.if_match).await?;
     if base.processing > 0 {
         job::start(call.tenant, None).await?;
     }

@@ -51,7 +51,7 @@ async fn update(call: Call<UpdateDocument>) -> Result<KnowledgeDocument> {
     let old = find(&call.tenant, &call.path).await?;
     let draft = Draft::of(without_echoes(&call.tenant, call.body, &old).await?, Some(&old)).await?;
     Problem::stop_if(call.query)?;
-    replace(call.tenant, old, draft).await
+    replace(call.tenant, old, draft, call.if_match).await
 }
 
 /// A body may repeat what a GET gave, where a file's name and the text that was read are no edit.
@@ -70,12 +70,12 @@ async fn without_echoes(tenant: &str, mut fields: DocumentFields, old: &Document
 async fn refresh(call: Call<RefreshDocument>) -> Result<KnowledgeDocument> {
     let old = find(&call.tenant, &call.path).await?;
     let draft = Draft { title: old.title.clone(), source: old.source.clone(), content: None };
-    replace(call.tenant, old, draft).await
+    replace(call.tenant, old, draft, Vec::new()).await
 }
 
-async fn replace(tenant: String, old: Document, draft: Draft) -> Result<KnowledgeDocument> {
+async fn replace(tenant: String, old: Document, draft: Draft, if_match: Vec<i64>) -> Result<KnowledgeDocument> {
     let (draft, is_small) = upload(&tenant, &old.base_id, draft).await?;
-    let document = store::update(tenant.clone(), old.base_id, old.id, old.source, draft).await?;
+    let document = store::update(tenant.clone(), old.base_id, old.id, old.source, draft, if_match).await?;
     take_up(tenant, document, is_small).await
 }
 

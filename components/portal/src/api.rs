@@ -130,7 +130,10 @@ impl Api {
 
     fn request(&self, route: &Route, ids: &[&str], query: Query<'_>) -> Builder {
         let url = link(&format!("http://{}.spin.internal{}", component(route), fill(route.path, ids)), query);
-        let mut request = http::Request::builder().method(route.method).uri(url).header("x-api-key", &self.key);
+        let mut request = http::Request::builder()
+            .method(route.method)
+            .uri(url)
+            .header("authorization", format!("Bearer {}", self.key));
         if route.takes_idempotency_key() && !self.idempotency_key.is_empty() {
             request = request.header("idempotency-key", &self.idempotency_key);
         }

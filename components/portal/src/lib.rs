@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+mod building;
 mod facts;
 mod form;
 mod input;

@@ -3,20 +3,17 @@
 use http::Method;
 use http::request::Parts;
 use http_body_util::{BodyExt, Limited};
-use recado_api::tenants::GetMe;
+use recado_api::sessions::GetMe;
 use spin_sdk::http::Request;
 use spin_sdk::wasip3::http_compat::IncomingRequestBody;
 
 use crate::api::{Api, Problem};
 use crate::input::Input;
 use crate::lang::Lang;
-use crate::pages::{
-    agent, channel, desk, events, files, gallery, import, inbox, knowledge, number, opt_outs, playground, scheduled,
-    signup, start, tool, tool_editor, trace, upload, usage, version,
-};
+use crate::pages::{desk, inbox, opt_outs, scheduled, signup, trace, upload, usage};
 use crate::session::{self, Visit};
 use crate::view::{self, redirect};
-use crate::{Response, Result, assets, push, resources, words};
+use crate::{Response, Result, assets, building, push, words};
 
 /// The API's largest body, an OpenAPI document, once percent-encoded.
 const LARGEST_FORM: usize = 24 << 20;
@@ -145,35 +142,8 @@ async fn page(v: &Visit, path: &[&str]) -> Result {
         (true, ["push"]) => push::subscribe(v).await,
         (true, ["push", id, "delete"]) => push::unsubscribe(v, id).await,
         _ if !v.is_builder() => Ok(redirect("/portal/inbox")),
-        (false, []) => start::home(v).await,
-        (false, ["start"]) => start::show(v).await,
-        (false, ["agents", id]) if *id != "new" => agent::show(v, id).await,
-        (true, ["agents", id, "rotate-token"]) => agent::rotate_token(v, id).await,
-        (true, ["agents", id, "bind"]) => agent::bind(v, id).await,
-        (true, ["agents", id, "try"]) => playground::open(v, id).await,
-        (_, ["agents", id, "versions", "new"]) => version::create(v, id).await,
-        (false, ["agents", id, "versions", number]) => version::show(v, id, number).await,
-        (true, ["agents", id, "versions", number, "delete"]) => version::delete(v, id, number).await,
-        (_, ["knowledge", ..]) => knowledge::page(v, path).await,
-        (false, ["files"]) => files::list(v).await,
-        (_, ["files", id]) => files::edit(v, id).await,
-        (true, ["files", id, "delete"]) => files::delete(v, id).await,
-        (_, ["numbers", ..]) => number::page(v, path).await,
-        (_, ["channels", rest @ ..]) => channel::page(v, rest).await,
-        (_, ["playground"]) => playground::show(v).await,
-        (false, ["tools"]) => tool::list(v).await,
-        (_, ["tools", "new"]) => tool_editor::edit(v, None).await,
-        (_, ["tools", "import"]) => import::show(v).await,
-        (false, ["tools", "ready"]) => gallery::list(v),
-        (_, ["tools", "ready", name]) => gallery::connect(v, name).await,
-        (true, ["tools", "reset-sandbox"]) => tool::reset_sandbox(v).await,
-        (_, ["tools", id]) => tool::show(v, id).await,
-        (_, ["tools", id, "edit"]) => tool_editor::edit(v, Some(id)).await,
-        (true, ["tools", id, "delete"]) => tool::delete(v, id).await,
-        (_, ["bindings", id, "secrets"]) => resources::secrets::edit(v, id).await,
         (false, ["usage"]) => usage::show(v).await,
-        (false, ["events"]) => events::list(v).await,
-        _ => resources::page(v, path).await,
+        _ => building::page(v, path).await,
     }
 }
 

@@ -5,7 +5,7 @@ use http::HeaderMap;
 use http::header::{ACCEPT_LANGUAGE, COOKIE, HeaderValue, SET_COOKIE};
 use http::request::Parts;
 use recado_api::keys::Role;
-use recado_api::tenants::{GetMe, Me};
+use recado_api::sessions::{GetMe, Me};
 
 use crate::api::{Api, link};
 use crate::input::Input;

@@ -59,7 +59,7 @@ async fn update(call: Call<UpdateAlert>) -> Result<Alert> {
     checks.name("name", &patch.name);
     checks.range("after_minutes", patch.after_minutes, 0..=MOST_MINUTES);
     finish(checks, call.query, &call.tenant, patch.to.as_ref()).await?;
-    Ok(show(store::update(call.tenant, call.id, patch).await?))
+    Ok(show(store::update(call.tenant, call.id, patch, call.if_match).await?))
 }
 
 async fn delete(call: Call<DeleteAlert>) -> Result<()> {

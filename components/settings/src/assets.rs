@@ -35,7 +35,7 @@ async fn create(call: Call<CreateAsset>) -> Result<Asset> {
     let NewAsset { name, description, client, filename, content_base64 } = call.body;
     let name = Some(trimmed(name.unwrap_or_else(|| filename.clone())));
     let patch = store::AssetPatch { name, description: Some(description), client: Some(client), token: None };
-    save(call.tenant, None, patch, Some((filename, content_base64)), call.query).await
+    save(call.tenant, None, patch, Some((filename, content_base64)), call.query, Vec::new()).await
 }
 
 async fn update(call: Call<UpdateAsset>) -> Result<Asset> {
@@ -58,7 +58,7 @@ async fn update(call: Call<UpdateAsset>) -> Result<Asset> {
         client: client.given(),
         token: None,
     };
-    save(call.tenant, Some(call.id), patch, file, call.query).await
+    save(call.tenant, Some(call.id), patch, file, call.query, call.if_match).await
 }
 
 async fn save(
@@ -67,6 +67,7 @@ async fn save(
     mut patch: store::AssetPatch,
     file: Option<(String, String)>,
     query: recado_api::DryRun,
+    if_match: Vec<i64>,
 ) -> Result<Asset> {
     let mut checks = Checks::default();
     checks.name("name", &patch.name);
@@ -85,7 +86,7 @@ async fn save(
         }
         patch.token = Some(token);
     }
-    Ok(show(store::save(tenant, id, patch).await?))
+    Ok(show(store::save(tenant, id, patch, if_match).await?))
 }
 
 fn read(filename: &str, encoded: String) -> Result<(Content, Vec<u8>)> {

@@ -44,7 +44,7 @@ async fn update(call: Call<UpdateChannel>) -> Result<Channel> {
     let changes = check(kind, name.as_ref(), call.body.config.given().unwrap_or_default(), Vec::new()).await?;
     Problem::stop_if(call.query)?;
     Ok(show(
-        store::update(call.tenant.clone(), call.id, name, changes).await?,
+        store::update(call.tenant.clone(), call.id, name, changes, call.if_match).await?,
         &call.tenant,
         variables::public_url().await?,
         None,

@@ -12,7 +12,9 @@ pub fn routes(router: Router) -> Router {
         .serve(async |call: Call<CreateConnection>| create(call.tenant, call.body, call.query).await)
         .serve(async |call: Call<ListConnections>| list(call.tenant, call.page).await)
         .serve(async |call: Call<GetConnection>| get(call.tenant, call.id).await)
-        .serve(async |call: Call<UpdateConnection>| update(call.tenant, call.id, call.body, call.query).await)
+        .serve(async |call: Call<UpdateConnection>| {
+            update(call.tenant, call.id, call.body, call.query, call.if_match).await
+        })
         .serve(async |call: Call<DeleteConnection>| delete(call.tenant, call.id).await)
 }
 
@@ -34,7 +36,13 @@ pub async fn get(tenant: String, id: String) -> Result<Connection> {
     Ok(show(store::get(tenant, id).await?))
 }
 
-pub async fn update(tenant: String, id: String, body: ConnectionPatch, query: DryRun) -> Result<Connection> {
+pub async fn update(
+    tenant: String,
+    id: String,
+    body: ConnectionPatch,
+    query: DryRun,
+    if_match: Vec<i64>,
+) -> Result<Connection> {
     let (auth, headers) = (body.auth.given().map(or_no_auth), body.headers.given().map(Option::unwrap_or_default));
     let patch = store::ConnectionPatch {
         name: body.name.given(),
@@ -44,7 +52,7 @@ pub async fn update(tenant: String, id: String, body: ConnectionPatch, query: Dr
     };
     check(patch.name.as_ref(), patch.base_url.as_deref(), auth.as_ref(), headers.as_ref()).await?;
     Problem::stop_if(query)?;
-    Ok(show(store::update(tenant, id, patch).await?))
+    Ok(show(store::update(tenant, id, patch, if_match).await?))
 }
 
 pub async fn delete(tenant: String, id: String) -> Result<()> {

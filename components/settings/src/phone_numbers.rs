@@ -73,7 +73,7 @@ async fn update(call: Call<UpdatePhoneNumber>) -> Result<PhoneNumber> {
         .await?;
     Problem::stop_if(call.query)?;
     let webhook_url = webhook_url(&call.tenant).await?;
-    Ok(show(store::update(call.tenant, call.id, patch).await?, &webhook_url))
+    Ok(show(store::update(call.tenant, call.id, patch, call.if_match).await?, &webhook_url))
 }
 
 async fn delete(call: Call<DeletePhoneNumber>) -> Result<()> {

@@ -44,7 +44,7 @@ async fn update(call: Call<UpdateProvider>) -> Result<Provider> {
     };
     check(patch.name.as_ref(), patch.base_url.as_deref(), patch.api_key.as_ref(), prices.as_ref()).await?;
     Problem::stop_if(call.query)?;
-    Ok(show(store::update(call.tenant, call.id, patch).await?))
+    Ok(show(store::update(call.tenant, call.id, patch, call.if_match).await?))
 }
 
 async fn delete(call: Call<DeleteProvider>) -> Result<()> {

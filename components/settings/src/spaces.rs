@@ -35,7 +35,9 @@ async fn get(call: Call<GetSpaceConnection>) -> Result<Wrapped<Connection>> {
 
 async fn update(call: Call<UpdateSpaceConnection>) -> Result<Wrapped<Connection>> {
     Ok(Wrapped {
-        data: show(connections::update(call.tenant, prefixed(&call.id), call.body, Default::default()).await?),
+        data: show(
+            connections::update(call.tenant, prefixed(&call.id), call.body, Default::default(), call.if_match).await?,
+        ),
     })
 }
 

@@ -32,7 +32,7 @@ async fn update(call: Call<UpdateWebhookEndpoint>) -> Result<WebhookEndpoint> {
         event_types: call.body.event_types.given().map(Option::unwrap_or_default),
     };
     check(patch.url.as_deref(), patch.event_types.as_deref().unwrap_or_default()).await?;
-    Ok(show(store::update(call.tenant, call.id, patch).await?))
+    Ok(show(store::update(call.tenant, call.id, patch, call.if_match).await?))
 }
 
 async fn delete(call: Call<DeleteWebhookEndpoint>) -> Result<()> {

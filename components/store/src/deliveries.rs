@@ -8,7 +8,7 @@ use crate::exports::events::{Deliveries, Event, EventFilter, EventPage, Guest};
 use crate::timers::{self, DELIVER, Standing};
 use crate::{Store, configuration, params, record};
 
-const COLUMNS: &str = "e.id, e.type AS kind, e.thread_id, e.properties, e.test, e.created_at";
+const COLUMNS: &str = "e.id, e.type AS kind, e.thread_id, e.properties, e.test, e.actor, e.created_at";
 /// The wait after each failed attempt. After the last, the delivery is dropped.
 const RETRIES: [Timestamp; 10] = [
     2 * SECOND,
@@ -27,7 +27,7 @@ const AT_ONCE: u32 = 32;
 const UNREADABLE_RETRY: Timestamp = MINUTE;
 
 fn read(row: &mut Row) -> Result<Event> {
-    Ok(record!(row, Event { id, kind, thread_id, properties, test, created_at }))
+    Ok(record!(row, Event { id, kind, thread_id, properties, test, actor: row.optional_json("actor")?, created_at }))
 }
 
 fn list(tx: &Tx, tenant: &str, wanted: &EventFilter, page: &Page) -> Result<EventPage> {

@@ -1,13 +1,15 @@
 //! Adding to the event log, which commits with the change that it records.
 
+use recado_conversation::Event;
 use recado_conversation::calendar::HOUR;
+use recado_types::common::Person;
 
-use crate::db::{Result, Tx, Value};
+use crate::db::{Json, Result, Tx, Value};
 use crate::timers::DELIVER;
 use crate::{ids, params};
 
-pub const INSERT: &str = "INSERT INTO events (id, tenant_id, thread_id, type, properties, test, created_at)
-    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE ?1 IS NOT NULL";
+pub const INSERT: &str = "INSERT INTO events (id, tenant_id, thread_id, type, properties, test, created_at, actor)
+    SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 WHERE ?1 IS NOT NULL";
 pub const QUEUE: &str = "INSERT INTO event_deliveries (event_id, endpoint_id, attempts, wake_at)
     SELECT ?3, id, 0, ?4 FROM webhook_endpoints WHERE tenant_id = ?1 AND (event_types = '[]' OR event_types LIKE ?2)";
 pub const WAKE: &str = "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at)
@@ -25,8 +27,16 @@ pub enum Origin {
 
 /// For one that no command of a thread has caused.
 pub fn emit(tx: &Tx, tenant: &str, thread_id: Option<&str>, kind: &str, properties: serde_json::Value) -> Result<()> {
-    let writes = writes(tx, tenant, thread_id, Origin::Live, kind, &properties.to_string());
-    writes.into_iter().try_for_each(|(write, params)| tx.run(write, params))
+    record(tx, tenant, thread_id, Event { kind: kind.into(), properties: properties.to_string(), actor: None })
+}
+
+/// For what someone has done outside any thread.
+pub fn emit_by(tx: &Tx, tenant: &str, by: Person, kind: &str, properties: serde_json::Value) -> Result<()> {
+    record(tx, tenant, None, Event { kind: kind.into(), properties: properties.to_string(), actor: Some(by) })
+}
+
+fn record(tx: &Tx, tenant: &str, thread_id: Option<&str>, event: Event) -> Result<()> {
+    writes(tx, tenant, thread_id, Origin::Live, event).into_iter().try_for_each(|(write, params)| tx.run(write, params))
 }
 
 /// The statements that record an event and queue its deliveries.
@@ -35,11 +45,13 @@ pub fn writes(
     tenant: &str,
     thread_id: Option<&str>,
     origin: Origin,
-    kind: &str,
-    properties: &str,
+    Event { kind, properties, actor }: Event,
 ) -> Vec<(&'static str, Vec<Value>)> {
     let (id, subscribed) = (ids::new("evt"), format!("%\"{kind}\"%"));
-    let mut writes = vec![(INSERT, params![id, tenant, thread_id, kind, properties, origin != Origin::Live, tx.now])];
+    let mut writes = vec![(
+        INSERT,
+        params![id, tenant, thread_id, kind, properties, origin != Origin::Live, tx.now, actor.map(Json)],
+    )];
     if origin != Origin::Rehearsal {
         // Deliveries go oldest first, and a handoff must not queue behind a flood of messages.
         let due_at = if kind.starts_with("message.") { tx.now } else { tx.now - HOUR };

@@ -9,7 +9,7 @@ use recado_types::common::{StoreError, Timestamp};
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::timers::{Guest, Standing, Timer, Work};
 use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX, RELEASE};
-use crate::{Store, configuration, conversations, knowledge, params, tenants};
+use crate::{Store, configuration, conversations, knowledge, params, people, tenants};
 
 struct Job {
     kind: &'static str,
@@ -103,6 +103,7 @@ fn forget_some(tx: &Tx) -> Result<bool> {
         (SELECT channel_id, fingerprint FROM seen_messages WHERE seen_at < ?1 LIMIT 200) RETURNING 1";
     Ok(!tx.any(sql, params![tx.now - REMEMBER_MESSAGES])?
         && !conversations::forget_allowances(tx)?
+        && !people::forget_expired(tx)?
         && !configuration::expire(tx)?)
 }
 

@@ -19,6 +19,7 @@ mod events;
 mod configuration;
 
 mod knowledge;
+mod people;
 mod sandbox;
 
 mod conversations;
@@ -26,6 +27,8 @@ mod conversations;
 mod deliveries;
 mod operations;
 mod tenants;
+
+mod moving;
 
 mod jobs;
 

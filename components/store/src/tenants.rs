@@ -5,7 +5,7 @@ use std::time::Duration;
 use recado_config::{limits, slug};
 use recado_conversation::calendar::SECOND;
 use recado_conversation::timers::TURN;
-use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::common::{IfMatch, Page, StoreError, Timestamp};
 use recado_types::plan::Limits;
 
 use crate::configuration::{duplicate, edit, id_cursor, issue_key};
@@ -19,7 +19,7 @@ use crate::{Store, conversations, ids, knowledge, params, record};
 const ERASER_LEASE: Timestamp = 15 * SECOND;
 
 const COLUMNS: &str = "id, name, slug, thread_limit, day_limit, month_limit, concurrent_turns, retention_days,
-    created_at, updated_at, requests_per_minute";
+    created_at, updated_at, requests_per_minute, markup";
 
 impl Guest for Store {
     async fn create(draft: TenantDraft) -> Result<CreatedTenant> {
@@ -31,6 +31,7 @@ impl Guest for Store {
                 limits: in_force(draft.limits),
                 requests_per_minute: draft.limits.requests_per_minute,
                 retention_days: draft.retention_days,
+                markup: draft.markup,
                 created_at: tx.now,
                 updated_at: tx.now,
             };
@@ -52,16 +53,18 @@ impl Guest for Store {
         Ok(TenantPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, patch: TenantPatch) -> Result<Tenant> {
+    async fn update(tenant: String, patch: TenantPatch, if_match: IfMatch) -> Result<Tenant> {
         // Slugs are unique across tenants.
         let (new, mut muted) = db::write_as(&[&tenant, OPERATOR], |tx| {
             let old = get(tx, &tenant)?;
+            StoreError::require_match(&if_match, old.updated_at)?;
             let new = Tenant {
                 name: patch.name.unwrap_or(old.name),
                 slug: patch.slug.unwrap_or(old.slug),
                 limits: patch.limits.map_or(old.limits, in_force),
                 requests_per_minute: patch.limits.map_or(old.requests_per_minute, |limits| limits.requests_per_minute),
                 retention_days: patch.retention_days.unwrap_or(old.retention_days),
+                markup: patch.markup.unwrap_or(old.markup),
                 updated_at: tx.now,
                 ..old
             };
@@ -81,10 +84,14 @@ impl Guest for Store {
         Ok(new)
     }
 
+    async fn erase_at(tenant: String, at: Option<Timestamp>) -> Result<()> {
+        edit(&tenant, |tx| timers::set(tx, &tenant, ERASE_TENANT, &tenant, at)).await
+    }
+
     async fn delete(tenant: String) -> Result<()> {
         edit(&tenant, |tx| {
             // With these gone, nothing new comes in and nothing more goes out.
-            for table in ["api_keys", "agent_bindings", "phone_numbers", "channels", "timers"] {
+            for table in ["sessions", "users", "api_keys", "agent_bindings", "phone_numbers", "channels", "timers"] {
                 tx.run(&format!("DELETE FROM {table} WHERE tenant_id = ?1"), params![tenant])?;
             }
             knowledge::void_all(tx, &tenant)?;
@@ -119,6 +126,7 @@ pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
             "approvals",
             "alert_deliveries",
             "gap_questions",
+            "notes",
             "scheduled_messages",
             "opt_outs",
             "documents",
@@ -161,9 +169,9 @@ fn save(tx: &Tx, tenant: &Tenant) -> Result<()> {
     }
     tx.run(
         &format!(
-            "INSERT INTO tenants ({COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10)
+            "INSERT INTO tenants ({COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11)
              ON CONFLICT (id) DO UPDATE SET name = ?2, slug = ?3, thread_limit = ?4, day_limit = ?5, month_limit = ?6,
-                 concurrent_turns = ?7, retention_days = ?8, updated_at = ?9, requests_per_minute = ?10"
+                 concurrent_turns = ?7, retention_days = ?8, updated_at = ?9, requests_per_minute = ?10, markup = ?11"
         ),
         params![
             id,
@@ -175,7 +183,8 @@ fn save(tx: &Tx, tenant: &Tenant) -> Result<()> {
             limits.concurrent_turns,
             retention_days,
             tx.now,
-            tenant.requests_per_minute
+            tenant.requests_per_minute,
+            tenant.markup
         ],
     )
 }
@@ -185,6 +194,6 @@ fn read(row: &mut Row) -> Result<Tenant> {
     let limits = Limits { thread, day, month, concurrent_turns: row.get("concurrent_turns")? };
     Ok(record!(
         row,
-        Tenant { id, name, slug, limits: limits, retention_days, created_at, updated_at, requests_per_minute }
+        Tenant { id, name, slug, limits: limits, retention_days, created_at, updated_at, requests_per_minute, markup }
     ))
 }

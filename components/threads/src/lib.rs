@@ -1,14 +1,19 @@
-//! Threads, their runs, approvals and scheduled messages, opt-outs, events and usage.
+//! Threads, their runs, notes, approvals and scheduled messages, opt-outs, events and usage.
 
 mod approvals;
+mod contact_export;
 mod events;
+mod notes;
 mod opt_outs;
 mod scheduled;
 mod threads;
 mod usage;
+mod usage_csv;
 
 use recado_api::approvals::{GetApproval, ListApprovals};
+use recado_api::contacts::ExportContact;
 use recado_api::events::{GetEvent, ListEvents};
+use recado_api::notes::{CreateNote, DeleteNote, ListNotes};
 use recado_api::opt_outs::{CreateOptOut, DeleteOptOut, GetOptOut, ListOptOuts};
 use recado_api::runs::{GetRun, ListRuns};
 use recado_api::scheduled::{DeleteScheduled, GetScheduled, ListScheduled};
@@ -31,6 +36,10 @@ recado_web::component!(
         .serve::<MuteThread>(threads::mute)
         .serve::<ResetMessages>(threads::reset)
         .serve::<SettleWrite>(threads::settle)
+        .serve::<ExportContact>(contact_export::export)
+        .serve::<CreateNote>(notes::create)
+        .serve::<ListNotes>(notes::list)
+        .serve::<DeleteNote>(notes::delete)
         .serve::<ListRuns>(threads::runs)
         .serve::<GetRun>(threads::run)
         .serve::<GetBacklog>(threads::backlog)
@@ -45,6 +54,6 @@ recado_web::component!(
         .serve::<DeleteOptOut>(opt_outs::delete)
         .serve::<ListEvents>(events::list)
         .serve::<GetEvent>(events::get)
-        .serve::<GetUsage>(usage::of_tenant)
-        .serve::<GetAllUsage>(usage::of_all)
+        .serve_raw::<GetUsage>(usage::of_tenant)
+        .serve_raw::<GetAllUsage>(usage::of_all)
 );

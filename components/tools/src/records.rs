@@ -31,7 +31,7 @@ pub async fn get(call: Call<GetTool>) -> Result<Tool> {
 
 pub async fn update(call: Call<UpdateTool>) -> Result<Tool> {
     sandbox::refuse_change(&call.id)?;
-    revise(call.tenant, call.id, call.body.0).await
+    revise(call.tenant, call.id, call.body.0, &call.if_match).await
 }
 
 pub async fn delete(call: Call<DeleteTool>) -> Result<()> {
@@ -48,10 +48,11 @@ pub async fn page(tenant: String, filter: ToolFilter, page: Page) -> Result<List
     Ok(List { data: page.items.into_iter().map(show).collect::<Result<_>>()?, next_cursor: page.next_cursor })
 }
 
-pub async fn revise(tenant: String, id: String, patch: Object) -> Result<Tool> {
+pub async fn revise(tenant: String, id: String, patch: Object, if_match: &[i64]) -> Result<Tool> {
     let mut attempts = 1;
     loop {
         let old = store::get(tenant.clone(), id.clone(), None).await?;
+        StoreError::require_match(if_match, old.revision.into())?;
         let (draft, format) = draft::patched(written(&old)?, format_of(&old), &old.slug, patch.clone());
         match save(tenant.clone(), Some(old), draft, format).await {
             Err(problem) if problem.code == "stale_revision" && attempts < MERGE_ATTEMPTS => attempts += 1,

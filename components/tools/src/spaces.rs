@@ -24,7 +24,7 @@ pub async fn get(call: Call<GetSpaceTool>) -> Result<Wrapped<Tool>> {
 }
 
 pub async fn update(call: Call<UpdateSpaceTool>) -> Result<Wrapped<Tool>> {
-    records::revise(call.tenant, stored_id(&call.id), call.body.0).await.map(wrapped)
+    records::revise(call.tenant, stored_id(&call.id), call.body.0, &call.if_match).await.map(wrapped)
 }
 
 pub async fn delete(call: Call<DeleteSpaceTool>) -> Result<()> {

@@ -217,7 +217,10 @@ impl Turn {
         };
         let unsettled = |knowledge: &_| writes::unsettled(knowledge, true).count();
         let before = unsettled(&self.input.knowledge);
-        self.unsaved.receipts += u32::from(writes::end(&mut self.input.knowledge, &key, &ended));
+        let books = self.input.knowledge.writes.iter().any(|write| write.idempotency_key == key && write.books());
+        let left_receipt = writes::end(&mut self.input.knowledge, &key, &ended);
+        self.unsaved.receipts += u32::from(left_receipt);
+        self.unsaved.bookings += u32::from(left_receipt && books);
         self.unsaved.settled |= unsettled(&self.input.knowledge) < before;
         self.unsaved.learned = true;
     }

@@ -1,5 +1,6 @@
 //! The append-only log of what happened.
 
+use crate::users::Actor;
 use crate::{List, Object, Order, Time};
 
 operations! {
@@ -15,6 +16,8 @@ dto! {
         #[serde(rename = "type")]
         pub kind: String,
         pub thread_id: Option<String>,
+        /// The user or key whose action caused it.
+        pub actor: Option<Actor>,
         pub properties: Object,
         /// True for the events of a chat, which no customer is behind.
         pub test: bool,

@@ -4,13 +4,13 @@ use crate::{List, Time};
 
 operations! {
     /// Issue a key
-    IssueKey: POST "/v1/keys" Full, body NewKey => 201 Key;
+    IssueKey: POST "/v1/keys" Owner, body NewKey => 201 Key;
     /// List keys
-    ListKeys: GET "/v1/keys" Full, paged => 200 List<Key>;
+    ListKeys: GET "/v1/keys" Owner, paged => 200 List<Key>;
     /// Revoke a key
     ///
     /// Only the operator can revoke the last `full` key.
-    RevokeKey: DELETE "/v1/keys/{id}" Full => 204 ();
+    RevokeKey: DELETE "/v1/keys/{id}" Owner => 204 ();
     /// Issue a key for a tenant
     IssueTenantKey: POST "/v1/admin/tenants/{id}/keys" Admin, body NewKey => 201 Key;
     /// List a tenant's keys

@@ -90,7 +90,7 @@ fn security(access: Access) -> Value {
     match access {
         Access::Public => json!([]),
         Access::Admin => json!([{ "AdminKey": [] }, { "AdminBearer": [] }]),
-        Access::Full | Access::Inbox => json!([{ "ApiKey": [] }, { "Bearer": [] }]),
+        Access::Owner | Access::Full | Access::Inbox => json!([{ "ApiKey": [] }, { "Bearer": [] }]),
     }
 }
 
@@ -99,6 +99,14 @@ fn fixed_parameters(route: &Route) -> Vec<Value> {
     let mut parameters: Vec<_> = names
         .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string", "minLength": 1 } }))
         .collect();
+    if route.method == "PATCH" {
+        parameters.push(json!({
+            "name": "If-Match",
+            "in": "header",
+            "description": "The `ETag` of the record as you read it. If it has changed since, nothing is saved.",
+            "schema": { "type": "string" },
+        }));
+    }
     if route.takes_idempotency_key() {
         parameters.push(json!({
             "name": "Idempotency-Key",
@@ -149,6 +157,7 @@ const PROBLEMS: &[Refusal] = &[
     Refusal { status: 403, name: "Forbidden", meaning: "This key or token may not do that.", applies: is_guarded },
     Refusal { status: 404, name: "NotFound", meaning: "An id in the request is unknown to this tenant.", applies: takes_input },
     Refusal { status: 409, name: "Conflict", meaning: "A duplicate, a record still in use, or a request still running.", applies: writes },
+    Refusal { status: 412, name: "Changed", meaning: "The record is no longer as `If-Match` says.", applies: |route| route.method == "PATCH" },
     Refusal { status: 413, name: "TooLarge", meaning: "The body is over the limit.", applies: writes },
     Refusal { status: 422, name: "Invalid", meaning: "`errors` names each field and its fault.", applies: takes_input },
     Refusal { status: 429, name: "TooManyRequests", meaning: "A limit was reached. Try again later.", applies: is_limited },
@@ -160,7 +169,7 @@ fn writes(route: &Route) -> bool {
 }
 
 fn is_limited(route: &Route) -> bool {
-    writes(route) || matches!(route.access, Access::Full | Access::Inbox)
+    writes(route) || matches!(route.access, Access::Owner | Access::Full | Access::Inbox)
 }
 
 fn takes_input(route: &Route) -> bool {

@@ -12,9 +12,11 @@ pub enum Access {
     Public,
     /// The operator.
     Admin,
-    /// A tenant's `full` key.
+    /// A tenant's `full` key, or an owner.
+    Owner,
+    /// The same, or a builder.
     Full,
-    /// Any key of a tenant.
+    /// Any key or user of a tenant.
     Inbox,
 }
 

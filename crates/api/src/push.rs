@@ -44,7 +44,9 @@ dto! {
 
     pub struct PushSubscription {
         pub id: String,
-        pub key_id: String,
+        /// Whose it is: a key's or a user's.
+        pub key_id: Option<String>,
+        pub user_id: Option<String>,
         /// The push service's host. The rest of the endpoint is write-only.
         pub service: String,
         pub language: Option<Language>,

@@ -23,10 +23,10 @@ dto! {
         pub status: RunStatus,
         /// Why the turn produced no reply.
         pub error: Option<String>,
-        /// As rendered, with `reglas` and the route's prompt.
-        pub system_prompt: String,
+        /// As rendered, with `reglas` and the route's prompt. It is null for the desk, as are `context` and the costs.
+        pub system_prompt: Option<String>,
         /// The note with the clock, the contact, memory and receipts.
-        pub context: String,
+        pub context: Option<String>,
         /// What the customer wrote that this turn took in.
         pub input: Vec<String>,
         pub route: Option<String>,
@@ -37,7 +37,7 @@ dto! {
         pub guardrails: Vec<GuardrailVerdict>,
         pub warnings: Vec<String>,
         pub tokens: Tokens,
-        pub cost_usd: Usd,
+        pub cost_usd: Option<Usd>,
         pub started_at: Time,
         pub finished_at: Option<Time>,
         pub duration_ms: Option<i64>,
@@ -59,7 +59,7 @@ dto! {
         pub text: String,
         pub error: Option<String>,
         pub tokens: Tokens,
-        pub cost_usd: Usd,
+        pub cost_usd: Option<Usd>,
         pub started_at: Time,
         pub duration_ms: u32,
     }

@@ -1,6 +1,5 @@
 //! Tenants, which the operator manages.
 
-use crate::keys::Role;
 use crate::{List, Time, Usd};
 
 operations! {
@@ -14,8 +13,6 @@ operations! {
     UpdateTenant: PATCH "/v1/admin/tenants/{id}" Admin, body TenantPatch => 200 Tenant;
     /// Delete a tenant and erase all its data
     DeleteTenant: DELETE "/v1/admin/tenants/{id}" Admin => 204 ();
-    /// Get the calling key's tenant, role and limits
-    GetMe: GET "/v1/me" Inbox => 200 Me;
     /// List the calling key's one space, which is its tenant
     ListSpaces: GET "/api/v1/spaces" Full => 200 List<TenantSummary>;
 }
@@ -27,6 +24,7 @@ dto! {
         pub slug: String,
         pub limits: Limits,
         pub retention_days: Option<u32>,
+        pub markup_percent: f64,
         /// A `full` key. Only the answer that creates the tenant has it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub api_key: Option<String>,
@@ -41,6 +39,8 @@ dto! {
         pub limits: Option<NewLimits>,
         /// Days for which conversations are kept. Null keeps them for ever.
         pub retention_days: Option<u32>,
+        /// What the operator's reports add to its costs: from 0, the default, to 1,000. The tenant never sees it.
+        pub markup_percent: Option<f64>,
     }
 
     pub struct Limits {
@@ -64,7 +64,7 @@ dto! {
         pub month_usd: Option<Usd>,
         /// Default 100.
         pub concurrent_turns: Option<u32>,
-        /// For each of the tenant's keys. By default there is no limit.
+        /// For each of the tenant's keys and users. By default there is no limit.
         pub requests_per_minute: Option<u32>,
     }
 
@@ -72,14 +72,6 @@ dto! {
         pub id: String,
         pub name: String,
         pub slug: String,
-    }
-
-    pub struct Me {
-        pub tenant: TenantSummary,
-        pub key_id: String,
-        pub role: Role,
-        pub limits: Limits,
-        pub retention_days: Option<u32>,
     }
 }
 
@@ -90,5 +82,6 @@ patch! {
         /// Replaces them all: one left out goes back to its default.
         pub limits: Option<NewLimits>,
         pub retention_days: Option<u32>,
+        pub markup_percent: Option<f64>,
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::alerts::AlertDelivery;
 use crate::approvals::Approval;
 use crate::opt_outs::OptOut;
+use crate::users::Actor;
 use crate::{List, Object, Order, Time, Usd};
 
 operations! {
@@ -16,7 +17,7 @@ operations! {
     CountThreads: GET "/v1/agent-threads/counts" Inbox, query CountFilter => 200 ThreadCounts;
     /// Get a thread
     GetThread: GET "/v1/agent-threads/{id}" Inbox => 200 Thread;
-    /// Mark a thread as looked at
+    /// Mark a thread as looked at, or assign it
     UpdateThread: PATCH "/v1/agent-threads/{id}" Inbox, body ThreadPatch => 200 Thread;
     /// Erase a thread
     ///
@@ -79,7 +80,7 @@ dto! {
         pub approvals: Vec<Approval>,
         /// Who was told, or will be: the last 20.
         pub alerts: Vec<AlertDelivery>,
-        /// It rises with each thing that staff should see before they act: a person's message, a flag, a mute.
+        /// It rises with each thing that staff should see before they act: a person's message, a flag, a mute, a new assignee.
         pub revision: u64,
         /// The customer's messages since staff last read the thread or replied.
         pub unread_count: u32,
@@ -95,7 +96,11 @@ dto! {
         pub window_expires_at: Option<Time>,
         /// Present if the contact has asked not to be written to first.
         pub opt_out: Option<OptOut>,
-        pub cost_usd: Usd,
+        /// The user who has it in hand.
+        pub assignee: Option<Actor>,
+        pub note_count: u32,
+        /// Null for the desk.
+        pub cost_usd: Option<Usd>,
         pub created_at: Time,
         pub last_activity_at: Time,
     }
@@ -175,6 +180,8 @@ dto! {
         pub id: String,
         pub thread_id: String,
         pub source: Source,
+        /// The user or key that wrote it. Null for the customer, the agent, the channel's own app and what was scheduled.
+        pub author: Option<Actor>,
         pub kind: EntryKind,
         pub text: String,
         /// The file that came with it.
@@ -238,6 +245,7 @@ dto! {
         pub attention_reason: Option<Attention>,
         pub binding_id: Option<String>,
         pub channel_id: Option<String>,
+        pub assignee_id: Option<String>,
         /// A phone number in any usual spelling, a user id, or a chat's contact.
         pub contact: Option<String>,
         /// Only chats, or only real customers' threads.
@@ -302,6 +310,8 @@ patch! {
         pub needs_attention: bool,
         /// Reasons that clearing the flag leaves standing.
         pub except: Option<Vec<Attention>>,
+        /// A user's id, or null for nobody.
+        pub assignee_id: Option<String>,
         /// True sets `unread_count` to 0.
         pub read: bool,
         /// The thread's `revision` as its user saw it. If it has changed, nothing is done: a 409, `stale`.

@@ -14,16 +14,27 @@ operations! {
 dto! {
     #[derive(Default)]
     pub struct UsageFilter {
-        /// The first day, as yyyy-MM-dd. By default, 30 days before `to`.
+        /// The first day, as yyyy-MM-dd. By default 30 days before `to`, or by month the start of the 11th month before.
         pub from: Option<String>,
         /// The last day. By default, today.
         pub to: Option<String>,
-        /// Any of `tenant`, `day`, `agent`, `version` and `binding`, with commas. By default the last four, or for
-        /// the operator `tenant`.
+        /// Any of `tenant`, `month`, `day`, `agent`, `version` and `binding`, with commas. By default the last four, or
+        /// for the operator `tenant`.
         pub group_by: Option<String>,
         pub agent_id: Option<String>,
         pub agent_version_id: Option<String>,
         pub binding_id: Option<String>,
+        /// Only for the operator.
+        pub tenant_id: Option<String>,
+        /// `csv` gives every row at once, as `text/csv`, with no totals.
+        pub format: Option<Format>,
+    }
+
+    #[derive(Copy, PartialEq, Eq)]
+    #[serde(rename_all = "snake_case")]
+    pub enum Format {
+        Json,
+        Csv,
     }
 
     pub struct Usage {
@@ -47,13 +58,33 @@ dto! {
     }
 
     /// What it is not grouped by is null.
+    #[derive(Default)]
     pub struct UsageRow {
         pub tenant_id: Option<String>,
+        pub tenant_name: Option<String>,
+        /// As yyyy-MM.
+        pub month: Option<String>,
         pub day: Option<String>,
         pub agent_id: Option<String>,
+        /// What has been deleted keeps its last name.
+        pub agent_name: Option<String>,
         pub agent_version_id: Option<String>,
+        pub version: Option<u32>,
         pub binding_id: Option<String>,
+        pub binding_name: Option<String>,
         pub conversations: u64,
+        /// Those that were no test chat. Only they count in the next five.
+        pub customer_conversations: u64,
+        /// Writes that confirmed `booked`. A later cancellation takes none away.
+        pub bookings: u64,
+        /// Conversations that were flagged or muted, or in which staff wrote. Each counts on the day that it began.
+        pub needed_person: u64,
+        /// The share that needed no person, from 0 to 1. Null if there were none.
+        pub automated_share: Option<f64>,
+        /// Conversations in which staff answered after being asked for.
+        pub staff_answers: u64,
+        /// The mean time until that first answer, closed hours included.
+        pub staff_answer_seconds: Option<u64>,
         pub turns: u64,
         pub replies: u64,
         pub receipts: u64,
@@ -68,8 +99,21 @@ dto! {
         /// Those that have no rate in their number's `config.rates` yet.
         pub unpriced_messages: u64,
         pub channel_cost_usd: Usd,
+        /// Only for the operator.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub billed: Option<Billed>,
     }
 
+    /// The costs with each tenant's present `markup_percent`.
+    pub struct Billed {
+        /// Null unless the row is one tenant's.
+        pub markup_percent: Option<f64>,
+        pub model_usd: Usd,
+        pub channel_usd: Usd,
+        pub total_usd: Usd,
+    }
+
+    #[derive(Default)]
     pub struct UsedTokens {
         pub input: u64,
         pub cached_input: u64,

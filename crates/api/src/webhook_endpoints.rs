@@ -18,6 +18,8 @@ pub const EVENT_TYPES: &[&str] = &[
     "run.failed",
     "scheduled.dropped",
     "template.status_changed",
+    "tenant.entered",
+    "thread.assigned",
     "thread.attention_cleared",
     "thread.auto_unmuted",
     "thread.messages_auto_reset",

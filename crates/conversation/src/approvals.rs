@@ -44,7 +44,7 @@ impl State {
         &mut self,
         id: &str,
         approves: bool,
-        key_id: &str,
+        actor_id: &str,
         reason: Option<&str>,
         seen: Option<u64>,
     ) -> Result<(), StoreError> {
@@ -54,7 +54,7 @@ impl State {
         };
         // The customer may have just taken the request back.
         self.thread.require_seen(seen)?;
-        (approval.decided_by, approval.reason) = (Some(key_id.to_owned()), reason.map(str::to_owned));
+        (approval.decided_by, approval.reason) = (Some(actor_id.to_owned()), reason.map(str::to_owned));
         self.close_request(approval, if approves { ApprovalStatus::Approved } else { ApprovalStatus::Rejected });
         Ok(())
     }
@@ -163,6 +163,7 @@ impl State {
             self.emit("tool.failed", properties);
         }
         self.thread.tally.receipts += u32::from(left_receipt);
+        self.thread.tally.bookings += u32::from(left_receipt && write.books());
         self.thread.crashes = 0;
         self.thread.move_approval(&approval.id, None);
         let has_failed = matches!(status, CallStatus::Failed | CallStatus::Refused);

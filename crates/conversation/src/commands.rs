@@ -10,7 +10,7 @@ use recado_types::sending::{Attempt, NextSend, SendOutcome};
 use serde_json::Value;
 
 pub use crate::schedule::commands::{AddScheduled, DropScheduled, HeedOptIn, HeedOptOut, ReleaseScheduled, Unschedule};
-pub use crate::staff_actions::{OnceSeen, StaffAction};
+pub use crate::staff_actions::{OnceSeen, Signed, StaffAction};
 pub use crate::visits::{BreakSilence, Leave, Visit};
 use crate::{Assigned, Claimed, Command, Joined, State, Wants, contacts, intake};
 

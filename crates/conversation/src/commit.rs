@@ -1,7 +1,7 @@
 //! All that one command changes.
 
-use recado_types::common::Timestamp;
-use recado_types::conversation::{Attention, Source};
+use recado_types::common::{Person, Timestamp};
+use recado_types::conversation::Attention;
 use recado_types::history::Message;
 use recado_types::run::{Approval, Knowledge, Progress, RunStatus};
 use recado_types::scheduling::Scheduled;
@@ -68,10 +68,11 @@ impl Commit {
     pub fn answer_to_questions(&self) -> Option<String> {
         let before =
             self.before.as_ref().filter(|before| !before.questions.is_empty() && self.thread.questions.is_empty())?;
-        let written = self.entries.iter().map(|stored| &stored.entry).filter(|entry| {
-            entry.seq > before.last_seq
-                && matches!(entry.source, Source::HumanApi | Source::HumanPortal | Source::HumanCoexistence)
-        });
+        let written = self
+            .entries
+            .iter()
+            .map(|stored| &stored.entry)
+            .filter(|entry| entry.seq > before.last_seq && entry.source.is_staff());
         Some(Vec::from_iter(written.map(|entry| entry.text.as_str())).join("\n"))
     }
 
@@ -97,4 +98,5 @@ pub struct RunChange {
 pub struct Event {
     pub kind: String,
     pub properties: String,
+    pub actor: Option<Person>,
 }

@@ -37,7 +37,7 @@ pub enum Effect {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reset {
-    Manual { key_id: String, reason: Option<String> },
+    Manual { actor_id: String, reason: Option<String> },
     Milestone { tool: String },
     Inactivity { days: i64, threshold_days: u32, from_binding: bool },
 }
@@ -46,9 +46,9 @@ impl Reset {
     /// The event's type and properties. Idling clears nothing from an empty history, so that has no event.
     pub fn event(&self, previous_message_count: usize) -> Option<(&'static str, Value)> {
         Some(match self {
-            Self::Manual { key_id, reason } => (
+            Self::Manual { actor_id, reason } => (
                 "thread.messages_reset",
-                json!({ "previous_message_count": previous_message_count, "reset_by_user_id": key_id, "reason": reason }),
+                json!({ "previous_message_count": previous_message_count, "reset_by_user_id": actor_id, "reason": reason }),
             ),
             Self::Milestone { tool } => (
                 "thread.messages_auto_reset",
@@ -72,6 +72,13 @@ impl Reset {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tally {
     pub conversations: u32,
+    /// Those of them that are chats. A chat adds nothing to the next three.
+    pub test_conversations: u32,
+    pub bookings: u32,
+    /// A conversation that began then has needed a person. It counts on that day.
+    pub needed_person: Option<Timestamp>,
+    /// How long staff took to give a conversation's first answer.
+    pub staff_wait_ms: Option<Timestamp>,
     pub turns: u32,
     pub replies: u32,
     pub receipts: u32,

@@ -15,7 +15,7 @@ impl State {
         self.entries.push_mut(stored).entry.id.clone()
     }
 
-    pub(crate) fn answer_questions(&mut self, key_id: &str, source: Source, text: &str) -> Result<(), StoreError> {
+    pub(crate) fn answer_questions(&mut self, actor_id: &str, source: Source, text: &str) -> Result<(), StoreError> {
         let asked = Vec::from_iter(self.thread.take_questions().into_iter().map(|question| question.text));
         if asked.is_empty() {
             return Err(StoreError::conflict(
@@ -25,7 +25,7 @@ impl State {
         }
         let explanation = format!("Staff have answered what you asked them: {}. Tell the customer now.", json!(asked));
         let id = self.tell_agent(source, EntryKind::StaffAnswer, text, explanation);
-        self.emit("thread.question_answered", json!({ "message_id": id, "answered_by_user_id": key_id }));
+        self.emit("thread.question_answered", json!({ "message_id": id, "answered_by_user_id": actor_id }));
         Ok(())
     }
 }

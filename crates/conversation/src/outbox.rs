@@ -223,7 +223,11 @@ impl State {
         if furthest(known, DeliveryStatus::Unknown) == DeliveryStatus::Unknown {
             self.thread.send_went_out();
             let properties = json!({ "message_id": entry.id, "source": entry.source, "run_id": entry.run_id });
-            self.thread.emit("message.sent", properties);
+            self.commit.events.push(crate::Event {
+                kind: "message.sent".into(),
+                properties: properties.to_string(),
+                actor: entry.author.clone(),
+            });
         }
         if furthest(known, status) != DeliveryStatus::Failed {
             send.edit().error = None;

@@ -4,9 +4,10 @@ use recado_channels::Catalogue;
 use recado_guardrails::writes;
 use recado_types::common::{StoreError, Timestamp};
 use recado_types::conversation::{DeliveryStatus, Entry, EntryKind, Source, Utterance};
+use recado_types::run::Approval;
 
 use crate::history::keep_last_questions;
-use crate::{Settlement, State, StoredEntry};
+use crate::{Settlement, State, StoredEntry, Thread};
 
 /// Every command on a thread loads its unsent messages.
 const MOST_WAITING: usize = 100;
@@ -66,6 +67,14 @@ impl State {
         Ok(queued)
     }
 
+    /// Whether the command had a person write, or decide an approval.
+    pub(crate) fn staff_answered(&self, before: &Thread) -> bool {
+        let is_reply =
+            |entry: &Entry| entry.seq > before.last_seq && entry.source.is_staff() && entry.kind != EntryKind::Archive;
+        let is_decision = |approval: &Approval| approval.decided_by.is_some() && approval.decided_at == Some(self.now);
+        self.entries.iter().any(|stored| is_reply(&stored.entry)) || self.commit.approvals.iter().any(is_decision)
+    }
+
     /// While the window is open, a person's own words answer the customer.
     fn writes_first(&self, source: Source, kind: EntryKind) -> bool {
         source == Source::BusinessApi || kind == EntryKind::Template || !self.thread.window_is_open(self.now)
@@ -91,12 +100,12 @@ impl State {
         Ok(())
     }
 
-    pub(crate) fn settle_write(&mut self, settlement: &Settlement, key_id: &str) -> Result<(), StoreError> {
+    pub(crate) fn settle_write(&mut self, settlement: &Settlement, actor_id: &str) -> Result<(), StoreError> {
         let (now, last_seq, is_writing) = (self.now, self.thread.last_seq, self.thread.is_writing());
         let (knowledge, id) = (self.knowledge(), &settlement.write_id);
         let write = knowledge.writes.iter().find(|write| write.id == *id);
         let write = write.ok_or_else(|| StoreError::not_found("write"))?;
-        let (tool, leaves_receipt) = (write.tool.clone(), !write.confirms.is_empty());
+        let (tool, leaves_receipt, books) = (write.tool.clone(), !write.confirms.is_empty(), write.books());
         if !writes::unsettled(knowledge, is_writing).any(|write| write.id == *id) {
             return Err(StoreError::conflict("already_settled", "The outcome of this write is already known."));
         }
@@ -105,7 +114,8 @@ impl State {
             self.thread.all_writes_are_settled();
         }
         self.thread.tally.receipts += u32::from(settlement.happened && leaves_receipt);
-        self.thread.write_settled(settlement.clone(), &tool, key_id);
+        self.thread.tally.bookings += u32::from(settlement.happened && books);
+        self.thread.write_settled(settlement.clone(), &tool, actor_id);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! What is loaded for a command, and the one way that a command runs.
 
 use recado_config::params::Params;
-use recado_types::common::Timestamp;
+use recado_types::common::{Person, Timestamp};
 use recado_types::conversation::{Contact, Source};
 use recado_types::history::Message;
 use recado_types::incoming::WakeUp;
@@ -80,6 +80,8 @@ pub struct State {
     /// Its turn waits until then, because no reply could be sent.
     pub(crate) turn_held_until: Option<Timestamp>,
     pub(crate) commit: Commit,
+    /// While a command that someone gave is running.
+    pub(crate) actor: Option<Person>,
     lacked_history: bool,
 }
 
@@ -99,6 +101,8 @@ pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Resul
     if state.lacked_history {
         return Err(NeedsHistory);
     }
+    let staff_answered = state.staff_answered(&before);
+    state.thread.report(&before, staff_answered, now);
     let (timers, tally) = (state.changed_timers(), std::mem::take(&mut state.thread.tally));
     let raised = |reason: &_| state.commit.alerts.contains(reason);
     let commit = Commit {
@@ -146,6 +150,7 @@ impl State {
             is_queued: false,
             turn_held_until: None,
             commit: Commit::default(),
+            actor: None,
             lacked_history: false,
         }
     }
@@ -229,6 +234,10 @@ impl State {
     }
 
     pub(crate) fn emit(&mut self, kind: &str, properties: impl ToString) {
-        self.commit.events.push(Event { kind: kind.to_owned(), properties: properties.to_string() });
+        self.commit.events.push(Event {
+            kind: kind.to_owned(),
+            properties: properties.to_string(),
+            actor: self.actor.clone(),
+        });
     }
 }

@@ -64,6 +64,7 @@ impl State {
             id: self.new_id("msg"),
             seq,
             source,
+            author: self.actor.clone().filter(|_| source != Source::Agent),
             kind,
             text,
             aside: None,

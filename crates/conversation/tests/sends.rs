@@ -40,6 +40,7 @@ fn a_send_that_was_not_attempted_keeps_its_attempt_and_its_spelling() {
             media_id: None,
             attachment: None,
             retry_id: None,
+            author: None,
             choice: None,
             rich: None,
             booking: None,

@@ -64,8 +64,36 @@ impl common::StoreError {
         Self::Conflict(common::Conflict { code: code.to_owned(), message: message.into() })
     }
 
+    /// Refuses an edit unless the record's `version` is among those `accepted`, if any are named.
+    pub fn require_match(accepted: &[i64], version: i64) -> Result<(), Self> {
+        if accepted.is_empty() || accepted.contains(&version) { Ok(()) } else { Err(Self::changed()) }
+    }
+
+    pub fn changed() -> Self {
+        Self::conflict("changed", "The record has changed since you read it. Read it again.")
+    }
+
     pub fn invalid(field: impl Into<String>, message: impl Into<String>) -> Self {
         Self::Invalid(vec![common::FieldError::new(field, message)])
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl common::Person {
+    pub const OPERATOR: &str = "operator";
+
+    pub fn operator() -> Self {
+        Self { id: Self::OPERATOR.to_owned(), name: None }
+    }
+
+    pub fn is_user(id: &str) -> bool {
+        id.starts_with("usr_")
+    }
+}
+
+impl conversation::Source {
+    pub fn is_staff(self) -> bool {
+        matches!(self, Self::HumanApi | Self::HumanPortal | Self::HumanCoexistence)
     }
 }
 
@@ -120,6 +148,13 @@ impl history::Receipt {
     /// One write leaves a receipt for each action that it confirms.
     pub fn is_of_same_write(&self, other: &Self) -> bool {
         (&self.run_id, &self.tool, &self.arguments) == (&other.run_id, &other.tool, &other.arguments)
+    }
+}
+
+#[cfg(feature = "bindings")]
+impl run::MadeWrite {
+    pub fn books(&self) -> bool {
+        self.confirms.contains(&common::Action::Booked)
     }
 }
 

@@ -3,18 +3,16 @@
 use bytes::Bytes;
 use http::HeaderMap;
 use recado_api::Operation;
-use recado_store_client::access::Role;
 use recado_types::common::Page;
 
-use crate::RequestId;
+use crate::{Actor, RequestId};
 
 pub struct Call<O: Operation, Body = <O as Operation>::Body> {
     /// The calling tenant's id. Empty on public and operator routes.
     pub tenant: String,
-    /// The id of the tenant's key. Empty on public and operator routes.
-    pub key_id: String,
-    /// The role of the tenant's key.
-    pub role: Option<Role>,
+    pub actor: Actor,
+    /// The versions of the record that an edit may be made to. Empty for any.
+    pub if_match: Vec<i64>,
     /// The path's `{id}`. Empty if it has none.
     pub id: String,
     pub path: PathParams,

@@ -12,6 +12,7 @@ mod auth;
 pub mod body;
 mod call;
 mod checks;
+mod etag;
 mod idempotency;
 pub mod input;
 pub mod log;
@@ -25,7 +26,7 @@ pub mod views;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use auth::bearer;
+pub use auth::{Actor, bearer, credential};
 pub use call::{Call, PathParams, RawCall};
 pub use checks::Checks;
 pub use http;

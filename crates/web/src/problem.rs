@@ -133,6 +133,9 @@ impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::NotFound(kind) => Self::not_found(&kind),
+            StoreError::Conflict(conflict) if conflict.code == "changed" => {
+                Self::new(412, conflict.code, conflict.message)
+            }
             StoreError::Conflict(conflict) => Self::new(409, conflict.code, conflict.message),
             StoreError::Invalid(errors) => errors.into(),
             StoreError::Unavailable(cause) => Self::unavailable(cause),

@@ -14,7 +14,9 @@ use spin_sdk::http::Request;
 
 use crate::auth::{self, Caller};
 use crate::input::{self, Query, field_names};
-use crate::{Call, PathParams, Problem, RawCall, RequestId, Response, Result, body, idempotency, log, respond_json};
+use crate::{
+    Call, PathParams, Problem, RawCall, RequestId, Response, Result, body, etag, idempotency, log, respond_json,
+};
 
 /// A handler's work, which does nothing until it is awaited.
 pub(crate) type Work = Pin<Box<dyn Future<Output = Result<Response>>>>;
@@ -155,10 +157,14 @@ impl Router {
             headers: std::mem::take(request.headers_mut()),
             request_id: entry.request_id,
         })?;
-        match attempt {
-            Some(attempt) => attempt.run_once(work).await,
-            None => work.await,
+        let mut response = match attempt {
+            Some(attempt) => attempt.run_once(work).await?,
+            None => work.await?,
+        };
+        if siblings.iter().any(|endpoint| endpoint.route.method == "PATCH") {
+            etag::add(&mut response);
         }
+        Ok(response)
     }
 
     fn find(&self, path: &str) -> Result<(&'static str, PathParams)> {
@@ -211,8 +217,8 @@ impl Incoming {
         self.query.refuse_unknown(&O::ROUTE, field_names::<O::Query>().unwrap_or_default())?;
         Ok(Call {
             tenant: self.caller.tenant,
-            key_id: self.caller.key_id,
-            role: self.caller.role,
+            actor: self.caller.actor,
+            if_match: etag::accepted(&self.headers),
             id: self.path.get("id").to_owned(),
             path: self.path,
             page: self.query.page(&O::ROUTE)?,

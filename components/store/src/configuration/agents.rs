@@ -1,8 +1,8 @@
-use recado_types::common::Page;
+use recado_types::common::{IfMatch, Page};
 
 use super::models::require_provider;
 use super::sealed::TOOL_TOKEN;
-use super::table::{Table, edit, require_unreferenced};
+use super::table::{Table, edit, keep_names, require_unreferenced};
 use super::tokens;
 use crate::db::{self, Result, Tx};
 use crate::exports::agents::{Agent, AgentDraft, AgentPage, AgentPatch, CreatedAgent, Guest, UpdatedAgent};
@@ -65,8 +65,8 @@ impl Guest for Store {
         Ok(AgentPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: AgentPatch) -> Result<UpdatedAgent> {
-        edit(&tenant, |tx| update(tx, &tenant, &id, patch)).await
+    async fn update(tenant: String, id: String, patch: AgentPatch, if_match: IfMatch) -> Result<UpdatedAgent> {
+        AGENTS.edit(&tenant, &id, &if_match, |tx| update(tx, &tenant, &id, patch)).await
     }
 
     async fn rotate_tool_token(tenant: String, id: String) -> Result<String> {
@@ -88,6 +88,9 @@ impl Guest for Store {
                  FROM agent_versions v JOIN agent_bindings b ON b.version_id = v.id OR b.rollout_version_id = v.id
                  WHERE v.tenant_id = ?1 AND v.agent_id = ?2";
             require_unreferenced(tx, "The agent's versions are still used by", users, params![tenant, id])?;
+            let named = "SELECT id, tenant_id, name FROM agents WHERE id = ?1
+                UNION ALL SELECT id, tenant_id, CAST(number AS TEXT) FROM agent_versions WHERE agent_id = ?1";
+            keep_names(tx, named, &id)?;
             AGENTS.delete(tx, &tenant, &id)
         })
         .await

@@ -1,7 +1,7 @@
 //! The rules that say who is told of what.
 
 use recado_types::alerting::{Destination, PushTarget};
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, StoreError};
 
 use super::bindings::BINDINGS;
 use super::push;
@@ -96,20 +96,21 @@ impl Guest for Store {
         Ok(AlertPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: AlertPatch) -> Result<Alert> {
-        edit(&tenant, |tx| {
-            let old = ALERTS.get(tx, &tenant, &id)?.settings;
-            let new = AlertSettings {
-                name: patch.name.unwrap_or(old.name),
-                reasons: patch.reasons.unwrap_or(old.reasons),
-                after_minutes: patch.after_minutes.unwrap_or(old.after_minutes),
-                when: patch.when.unwrap_or(old.when),
-                to: patch.to.unwrap_or(old.to),
-                binding_id: patch.binding_id.unwrap_or(old.binding_id),
-            };
-            save(tx, &tenant, &id, &new)
-        })
-        .await
+    async fn update(tenant: String, id: String, patch: AlertPatch, if_match: IfMatch) -> Result<Alert> {
+        ALERTS
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = ALERTS.get(tx, &tenant, &id)?.settings;
+                let new = AlertSettings {
+                    name: patch.name.unwrap_or(old.name),
+                    reasons: patch.reasons.unwrap_or(old.reasons),
+                    after_minutes: patch.after_minutes.unwrap_or(old.after_minutes),
+                    when: patch.when.unwrap_or(old.when),
+                    to: patch.to.unwrap_or(old.to),
+                    binding_id: patch.binding_id.unwrap_or(old.binding_id),
+                };
+                save(tx, &tenant, &id, &new)
+            })
+            .await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {
@@ -123,20 +124,26 @@ impl Guest for Store {
         }
     }
 
-    async fn subscribe(tenant: String, key_id: String, service: String, target: PushTarget) -> Result<Subscription> {
-        edit(&tenant, |tx| push::subscribe(tx, &tenant, &key_id, &service, &target)).await
+    async fn subscribe(
+        tenant: String,
+        owner_id: String,
+        session_id: Option<String>,
+        service: String,
+        target: PushTarget,
+    ) -> Result<Subscription> {
+        edit(&tenant, |tx| push::subscribe(tx, &tenant, &owner_id, session_id, &service, &target)).await
     }
 
-    async fn list_subscriptions(tenant: String, key_id: Option<String>, page: Page) -> Result<SubscriptionPage> {
-        let filter = [("r.key_id", key_id)];
+    async fn list_subscriptions(tenant: String, owner_id: Option<String>, page: Page) -> Result<SubscriptionPage> {
+        let filter = [("r.owner_id", owner_id)];
         let (items, next_cursor) = db::read(|tx| push::SUBSCRIPTIONS.page(tx, &tenant, &filter, &page)).await?;
         Ok(SubscriptionPage { items, next_cursor })
     }
 
-    async fn unsubscribe(tenant: String, key_id: Option<String>, id: String) -> Result<()> {
+    async fn unsubscribe(tenant: String, owner_id: Option<String>, id: String) -> Result<()> {
         edit(&tenant, |tx| {
-            let owner = push::SUBSCRIPTIONS.get(tx, &tenant, &id)?.key_id;
-            if key_id.is_some_and(|own| own != owner) {
+            let owner = push::SUBSCRIPTIONS.get(tx, &tenant, &id)?.owner_id;
+            if owner_id.is_some_and(|own| own != owner) {
                 return Err(push::SUBSCRIPTIONS.missing());
             }
             push::forget_subscription(tx, &tenant, &id)

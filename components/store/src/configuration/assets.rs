@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use recado_conversation::calendar::MINUTE;
-use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::common::{IfMatch, Page, StoreError, Timestamp};
 use recado_types::conversation::LinkedFile;
 use recado_types::plan::PlannedAsset;
 
@@ -130,9 +130,13 @@ impl Guest for Store {
         db::write(&tenant, |tx| tx.run(sql, params![token, tenant, place, BASE64_STANDARD.encode(bytes)])).await
     }
 
-    async fn save(tenant: String, id: Option<String>, patch: AssetPatch) -> Result<Asset> {
+    async fn save(tenant: String, id: Option<String>, patch: AssetPatch, if_match: IfMatch) -> Result<Asset> {
         let token = patch.token.clone();
-        let saved = edit(&tenant, |tx| save(tx, &tenant, id, patch)).await;
+        let saved = edit(&tenant, |tx| {
+            id.iter().try_for_each(|id| ASSETS.require_match(tx, &tenant, id, &if_match))?;
+            save(tx, &tenant, id, patch)
+        })
+        .await;
         if token.is_some() && matches!(saved, Err(StoreError::Conflict(_) | StoreError::NotFound(_))) {
             let sql = "DELETE FROM asset_files WHERE id = ?1 AND tenant_id = ?2";
             db::write(&tenant, |tx| tx.run(sql, params![token, tenant])).await?;

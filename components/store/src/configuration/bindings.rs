@@ -1,7 +1,7 @@
 use recado_config::mask::Stored;
 use recado_config::params::Params;
 use recado_config::{Findings, slug};
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, Person, StoreError};
 use serde_json::json;
 
 use super::channels::CHANNELS;
@@ -10,10 +10,10 @@ use super::models::require_provider;
 use super::phone_numbers::NUMBERS;
 use super::sealed::BINDING_SECRETS;
 use super::secrets::Secrets;
-use super::table::{Table, duplicate, edit};
+use super::table::{Table, duplicate, edit, keep_names};
 use super::versions::VERSIONS;
 use crate::db::{self, Json, Name, Result, Row, Tx};
-use crate::events::{self, Origin};
+use crate::events;
 use crate::exports::agent_bindings::{
     Binding, BindingFilter, BindingPage, Guest, Rollout, Scope, SecretChange, Settings,
 };
@@ -81,28 +81,28 @@ impl Guest for Store {
         id: String,
         based_on: Settings,
         settings: Settings,
-        by_key_id: String,
+        by: Person,
+        if_match: IfMatch,
     ) -> Result<Option<Binding>> {
-        edit(&tenant, |tx| {
-            if BINDINGS.get(tx, &tenant, &id)?.settings != based_on {
-                return Ok(None);
-            }
-            let new = save(tx, &tenant, &id, &settings)?;
-            if settings.agent_version_id != based_on.agent_version_id {
-                let properties = json!({
-                    "binding_id": id,
-                    "agent_id": new.agent_id,
-                    "agent_version_id": settings.agent_version_id,
-                    "previous_agent_version_id": based_on.agent_version_id,
-                    "changed_by_user_id": by_key_id,
-                });
-                let writes =
-                    events::writes(tx, &tenant, None, Origin::Live, "binding.version_changed", &properties.to_string());
-                writes.into_iter().try_for_each(|(write, params)| tx.run(write, params))?;
-            }
-            Ok(Some(new))
-        })
-        .await
+        BINDINGS
+            .edit(&tenant, &id, &if_match, |tx| {
+                if BINDINGS.get(tx, &tenant, &id)?.settings != based_on {
+                    return Ok(None);
+                }
+                let new = save(tx, &tenant, &id, &settings)?;
+                if settings.agent_version_id != based_on.agent_version_id {
+                    let properties = json!({
+                        "binding_id": id,
+                        "agent_id": new.agent_id,
+                        "agent_version_id": settings.agent_version_id,
+                        "previous_agent_version_id": based_on.agent_version_id,
+                        "changed_by_user_id": by.id,
+                    });
+                    events::emit_by(tx, &tenant, by, "binding.version_changed", properties)?;
+                }
+                Ok(Some(new))
+            })
+            .await
     }
 
     async fn merge_secrets(tenant: String, id: String, changes: Vec<SecretChange>) -> Result<Binding> {
@@ -121,6 +121,7 @@ impl Guest for Store {
 
     async fn delete(tenant: String, id: String) -> Result<()> {
         edit(&tenant, |tx| {
+            keep_names(tx, "SELECT id, tenant_id, name FROM agent_bindings WHERE id = ?1", &id)?;
             BINDINGS.delete(tx, &tenant, &id)?;
             // A reminder is the booking's, and follows whichever binding serves the contact by then.
             let sql = "UPDATE scheduled_messages SET status = 'dropped', reason = 'switched_off'

@@ -3,7 +3,7 @@
 use recado_channels::Kind;
 use recado_channels::messenger::VERIFY_TOKEN;
 use recado_channels::settings::{self, Config};
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, StoreError};
 
 use super::channel_secrets::{Secrets, external_id};
 use super::phone_numbers::{drop_if_over, require_at_rest, wake_held};
@@ -125,18 +125,25 @@ impl Guest for Store {
         .await
     }
 
-    async fn update(tenant: String, id: String, name: Option<String>, changes: String) -> Result<Channel> {
-        edit(&tenant, |tx| {
-            let old = get(tx, &tenant, &id)?;
-            let sealed = CHANNEL_SECRETS.load(tx, &tenant, &id)?.ok_or_else(|| CHANNELS.missing())?;
-            let (secrets, name) = (CHANNEL_SECRETS.open_json(tx, &tenant, &sealed)?, name.unwrap_or(old.name));
-            save(tx, &tenant, (&id, Kind::named(&old.kind), &name), &read(&old.config), secrets, read(&changes))?;
-            if old.hold.is_some() {
-                wake_held(tx, &tenant, &id)?;
-            }
-            get(tx, &tenant, &id)
-        })
-        .await
+    async fn update(
+        tenant: String,
+        id: String,
+        name: Option<String>,
+        changes: String,
+        if_match: IfMatch,
+    ) -> Result<Channel> {
+        CHANNELS
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = get(tx, &tenant, &id)?;
+                let sealed = CHANNEL_SECRETS.load(tx, &tenant, &id)?.ok_or_else(|| CHANNELS.missing())?;
+                let (secrets, name) = (CHANNEL_SECRETS.open_json(tx, &tenant, &sealed)?, name.unwrap_or(old.name));
+                save(tx, &tenant, (&id, Kind::named(&old.kind), &name), &read(&old.config), secrets, read(&changes))?;
+                if old.hold.is_some() {
+                    wake_held(tx, &tenant, &id)?;
+                }
+                get(tx, &tenant, &id)
+            })
+            .await
     }
 
     async fn rotate_key(tenant: String, id: String) -> Result<String> {

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use recado_config::connection::Credentials;
 use recado_config::origin;
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, StoreError};
 use recado_types::plan;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -36,20 +36,21 @@ impl Guest for Store {
         Ok(ConnectionPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: ConnectionPatch) -> Result<Connection> {
-        edit(&tenant, |tx| {
-            let old = CONNECTIONS.get(tx, &tenant, &id)?;
-            let sealed = CONNECTION_CREDENTIALS.load(tx, &tenant, &id)?.ok_or_else(|| CONNECTIONS.missing())?;
-            let stays = patch.base_url.as_ref().is_none_or(|url| origin::same(url, &old.base_url));
-            let draft = ConnectionDraft {
-                name: patch.name.unwrap_or(old.name),
-                base_url: patch.base_url.unwrap_or(old.base_url),
-                auth: patch.auth.unwrap_or(old.auth),
-                headers: patch.headers.unwrap_or(old.headers),
-            };
-            save(tx, &tenant, &id, &draft, CONNECTION_CREDENTIALS.open_json(tx, &tenant, &sealed)?, stays)
-        })
-        .await
+    async fn update(tenant: String, id: String, patch: ConnectionPatch, if_match: IfMatch) -> Result<Connection> {
+        CONNECTIONS
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = CONNECTIONS.get(tx, &tenant, &id)?;
+                let sealed = CONNECTION_CREDENTIALS.load(tx, &tenant, &id)?.ok_or_else(|| CONNECTIONS.missing())?;
+                let stays = patch.base_url.as_ref().is_none_or(|url| origin::same(url, &old.base_url));
+                let draft = ConnectionDraft {
+                    name: patch.name.unwrap_or(old.name),
+                    base_url: patch.base_url.unwrap_or(old.base_url),
+                    auth: patch.auth.unwrap_or(old.auth),
+                    headers: patch.headers.unwrap_or(old.headers),
+                };
+                save(tx, &tenant, &id, &draft, CONNECTION_CREDENTIALS.open_json(tx, &tenant, &sealed)?, stays)
+            })
+            .await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {

@@ -34,6 +34,7 @@ impl Guest for Store {
     async fn revoke(tenant: String, id: String, by: Revoker) -> Result<()> {
         edit(&tenant, |tx| {
             KEYS.delete(tx, &tenant, &id)?;
+            super::push::forget_subscriptions_of(tx, &tenant, &id, None)?;
             let full_keys = "SELECT 1 FROM api_keys WHERE tenant_id = ?1 AND role = ?2 LIMIT 1";
             if by == Revoker::Tenant && !tx.any(full_keys, params![tenant, Name(Role::Full)])? {
                 return Err(StoreError::conflict("last_key", "This is the last full key. Issue another one first."));

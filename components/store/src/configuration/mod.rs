@@ -1,6 +1,5 @@
 //! What tenants and the operator declare.
 
-mod access;
 mod agents;
 mod alerts;
 mod assets;
@@ -26,7 +25,7 @@ mod secrets;
 mod signups;
 mod table;
 mod templates;
-mod tokens;
+pub mod tokens;
 mod tools;
 mod version_tools;
 mod versions;
@@ -47,7 +46,7 @@ pub use number_credentials::{
 };
 pub use phone_numbers::note_webhook;
 pub use plan::{plan, tool_access};
-pub use push::{audience, forget_subscription};
-pub use table::{Table, duplicate, edit, id_cursor, require_unreferenced};
+pub use push::{audience, forget_subscription, forget_subscriptions_of};
+pub use table::{Table, duplicate, edit, id_cursor, require_tenant, require_unreferenced};
 pub use templates::{catalogue, note_template_change};
 pub use webhook_endpoints::open_endpoint;

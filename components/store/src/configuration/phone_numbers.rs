@@ -1,7 +1,7 @@
 use recado_config::origin;
 use recado_conversation::sending::TRIAL_MS;
 use recado_conversation::timers::{SEND, SLOT, STRANGERS_SLOT, TURN};
-use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::common::{IfMatch, Page, StoreError, Timestamp};
 
 use super::number_credentials::{Credentials, is_given};
 use super::sealed::NUMBER_CREDENTIALS;
@@ -124,8 +124,10 @@ impl Guest for Store {
         .await
     }
 
-    async fn update(tenant: String, id: String, patch: PhoneNumberPatch) -> Result<PhoneNumber> {
-        edit(&tenant, |tx| update(tx, &tenant, &id, patch).and_then(|()| get(tx, &tenant, &id))).await
+    async fn update(tenant: String, id: String, patch: PhoneNumberPatch, if_match: IfMatch) -> Result<PhoneNumber> {
+        NUMBERS
+            .edit(&tenant, &id, &if_match, |tx| update(tx, &tenant, &id, patch).and_then(|()| get(tx, &tenant, &id)))
+            .await
     }
 
     async fn release(tenant: String, id: String) -> Result<()> {

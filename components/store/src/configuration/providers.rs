@@ -1,6 +1,6 @@
 use recado_config::mask::Stored;
 use recado_config::origin;
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, StoreError};
 
 use super::sealed::PROVIDER_KEY;
 use super::table::{Table, edit, require_unreferenced};
@@ -45,24 +45,25 @@ impl Guest for Store {
         Ok(ProviderPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: ProviderPatch) -> Result<Provider> {
-        edit(&tenant, |tx| {
-            let old = PROVIDERS.get(tx, &tenant, &id)?;
-            if patch.name.as_ref().is_some_and(|name| *name != old.name) {
-                require_unused(tx, &tenant, &old.name, "The provider cannot be renamed while these use its name")?;
-            }
-            let stays = patch.base_url.as_ref().is_none_or(|url| origin::same(url, &old.base_url));
-            let old_key = open_key(tx, &tenant, PROVIDER_KEY.load(tx, &tenant, &id)?)?;
-            let draft = ProviderDraft {
-                name: patch.name.unwrap_or(old.name),
-                kind: patch.kind.unwrap_or(old.kind),
-                base_url: patch.base_url.unwrap_or(old.base_url),
-                api_key: api_key(Stored::new(Some(&old_key), stays), patch.api_key.as_deref())?,
-                prices: patch.prices.unwrap_or(old.prices),
-            };
-            save(tx, &tenant, &id, &draft)
-        })
-        .await
+    async fn update(tenant: String, id: String, patch: ProviderPatch, if_match: IfMatch) -> Result<Provider> {
+        PROVIDERS
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = PROVIDERS.get(tx, &tenant, &id)?;
+                if patch.name.as_ref().is_some_and(|name| *name != old.name) {
+                    require_unused(tx, &tenant, &old.name, "The provider cannot be renamed while these use its name")?;
+                }
+                let stays = patch.base_url.as_ref().is_none_or(|url| origin::same(url, &old.base_url));
+                let old_key = open_key(tx, &tenant, PROVIDER_KEY.load(tx, &tenant, &id)?)?;
+                let draft = ProviderDraft {
+                    name: patch.name.unwrap_or(old.name),
+                    kind: patch.kind.unwrap_or(old.kind),
+                    base_url: patch.base_url.unwrap_or(old.base_url),
+                    api_key: api_key(Stored::new(Some(&old_key), stays), patch.api_key.as_deref())?,
+                    prices: patch.prices.unwrap_or(old.prices),
+                };
+                save(tx, &tenant, &id, &draft)
+            })
+            .await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {

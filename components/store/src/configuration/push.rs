@@ -15,9 +15,9 @@ const MOST_SUBSCRIPTIONS: usize = 100;
 pub const SUBSCRIPTIONS: Table<Subscription> = Table {
     kind: "push subscription",
     name: "push_subscriptions",
-    select: "SELECT id, key_id, service, language, created_at FROM push_subscriptions r",
+    select: "SELECT id, owner_id, service, language, created_at FROM push_subscriptions r",
     read: |row| {
-        Ok(record!(row, Subscription { id, key_id, service, language: row.optional_name("language")?, created_at }))
+        Ok(record!(row, Subscription { id, owner_id, service, language: row.optional_name("language")?, created_at }))
     },
     id: |subscription| &subscription.id,
 };
@@ -38,7 +38,14 @@ pub fn key(tx: &Tx, tenant: &str) -> Result<Vec<u8>> {
     Ok(key.into())
 }
 
-pub fn subscribe(tx: &Tx, tenant: &str, key_id: &str, service: &str, target: &PushTarget) -> Result<Subscription> {
+pub fn subscribe(
+    tx: &Tx,
+    tenant: &str,
+    owner_id: &str,
+    session_id: Option<String>,
+    service: &str,
+    target: &PushTarget,
+) -> Result<Subscription> {
     let fingerprint = ids::fingerprint(&target.endpoint);
     let id = match SUBSCRIPTIONS.find(tx, tenant, "r.fingerprint", &fingerprint)? {
         Some(earlier) => earlier.id,
@@ -46,15 +53,23 @@ pub fn subscribe(tx: &Tx, tenant: &str, key_id: &str, service: &str, target: &Pu
     };
     let sealed = PUSH_TARGET.seal_json(tx, tenant, target)?;
     tx.run(
-        "INSERT INTO push_subscriptions (id, tenant_id, key_id, fingerprint, service, language, sealed_target, created_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (id) DO UPDATE SET key_id = ?3, language = ?6, sealed_target = ?7",
-        params![id, tenant, key_id, fingerprint, service, target.language.map(Name), sealed, tx.now],
+        "INSERT INTO push_subscriptions (id, tenant_id, owner_id, fingerprint, service, language, sealed_target, created_at, session_id)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+         ON CONFLICT (id) DO UPDATE SET session_id = ?9, owner_id = ?3, language = ?6, sealed_target = ?7",
+        params![id, tenant, owner_id, fingerprint, service, target.language.map(Name), sealed, tx.now, session_id],
     )?;
     SUBSCRIPTIONS.get(tx, tenant, &id)
 }
 
 pub fn forget_subscription(tx: &Tx, tenant: &str, id: &str) -> Result<()> {
     tx.run("DELETE FROM push_subscriptions WHERE tenant_id = ?1 AND id = ?2", params![tenant, id])
+}
+
+/// Those of a key or a user, but for any of the session `kept`.
+pub fn forget_subscriptions_of(tx: &Tx, tenant: &str, owner_id: &str, kept: Option<&str>) -> Result<()> {
+    let sql =
+        "DELETE FROM push_subscriptions WHERE tenant_id = ?1 AND owner_id = ?2 AND COALESCE(session_id, '-') <> ?3";
+    tx.run(sql, params![tenant, owner_id, kept.unwrap_or_default()])
 }
 
 pub fn audience(tx: &Tx, tenant: &str, except: &[String]) -> Result<PushAudience> {

@@ -1,6 +1,6 @@
 //! What every kind of a tenant's record does alike. There is no way here to reach a record without its tenant.
 
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{Page, StoreError, Timestamp};
 
 use crate::db::{self, Result, Row, Tx, Value, bind};
 use crate::params;
@@ -28,6 +28,25 @@ pub fn require_tenant(tx: &Tx, tenant: &str) -> Result<()> {
 impl<T> Table<T> {
     pub fn missing(&self) -> StoreError {
         StoreError::not_found(self.kind)
+    }
+
+    /// As `edit`, for a record that must be as its editor saw it.
+    pub async fn edit<R>(
+        &self,
+        tenant: &str,
+        id: &str,
+        if_match: &[Timestamp],
+        work: impl FnOnce(&Tx) -> Result<R>,
+    ) -> Result<R> {
+        edit(tenant, |tx| self.require_match(tx, tenant, id, if_match).and_then(|()| work(tx))).await
+    }
+
+    pub fn require_match(&self, tx: &Tx, tenant: &str, id: &str, if_match: &[Timestamp]) -> Result<()> {
+        if if_match.is_empty() {
+            return Ok(());
+        }
+        let sql = format!("SELECT updated_at FROM {} WHERE tenant_id = ?1 AND id = ?2", self.name);
+        StoreError::require_match(if_match, tx.value(&sql, params![tenant, id])?.ok_or_else(|| self.missing())?)
     }
 
     pub fn get(&self, tx: &Tx, tenant: &str, id: &str) -> Result<T> {
@@ -100,6 +119,11 @@ impl<T> Table<T> {
     pub fn require_unique_name(&self, tx: &Tx, tenant: &str, id: &str, name: &str) -> Result<()> {
         self.require_unique(tx, tenant, id, ("name", "name"), name)
     }
+}
+
+/// Before a deletion, for reports. `named` selects the id, the tenant and the name of what goes with the record `?1`.
+pub fn keep_names(tx: &Tx, named: &str, id: &str) -> Result<()> {
+    tx.run(&format!("INSERT INTO former_names (id, tenant_id, name) {named}"), params![id])
 }
 
 pub fn duplicate(message: String) -> StoreError {

@@ -2,7 +2,7 @@ use recado_types::common::{Page, StoreError};
 
 use super::agents::AGENTS;
 use super::models::require_provider;
-use super::table::{Table, edit, require_unreferenced};
+use super::table::{Table, edit, keep_names, require_unreferenced};
 use super::version_tools;
 use crate::db::{self, Json, Result, Tx};
 use crate::exports::versions::{Fallback, Guest, Version, VersionDraft, VersionPage};
@@ -75,6 +75,7 @@ impl Guest for Store {
             let users =
                 "SELECT 'binding', id, name FROM agent_bindings WHERE version_id = ?1 OR rollout_version_id = ?1";
             require_unreferenced(tx, "The version is still used by", users, params![id])?;
+            keep_names(tx, "SELECT id, tenant_id, CAST(number AS TEXT) FROM agent_versions WHERE id = ?1", &id)?;
             VERSIONS.delete(tx, &tenant, &id)
         })
         .await

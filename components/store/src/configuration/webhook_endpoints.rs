@@ -1,6 +1,6 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use recado_types::common::Page;
+use recado_types::common::{IfMatch, Page};
 
 use super::sealed::ENDPOINT_SECRET;
 use super::table::{Table, edit};
@@ -46,17 +46,18 @@ impl Guest for Store {
         Ok(EndpointPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: EndpointPatch) -> Result<Endpoint> {
-        edit(&tenant, |tx| {
-            tx.run(
-                "UPDATE webhook_endpoints
+    async fn update(tenant: String, id: String, patch: EndpointPatch, if_match: IfMatch) -> Result<Endpoint> {
+        ENDPOINTS
+            .edit(&tenant, &id, &if_match, |tx| {
+                tx.run(
+                    "UPDATE webhook_endpoints
                  SET url = COALESCE(?3, url), event_types = COALESCE(?4, event_types), updated_at = ?5
                  WHERE tenant_id = ?1 AND id = ?2",
-                params![tenant, id, patch.url, patch.event_types.as_ref().map(Json), tx.now],
-            )?;
-            ENDPOINTS.get(tx, &tenant, &id)
-        })
-        .await
+                    params![tenant, id, patch.url, patch.event_types.as_ref().map(Json), tx.now],
+                )?;
+                ENDPOINTS.get(tx, &tenant, &id)
+            })
+            .await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {

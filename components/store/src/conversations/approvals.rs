@@ -1,7 +1,7 @@
 //! Rows of approvals.
 
 use recado_conversation::Thread;
-use recado_conversation::commands::StaffAction;
+use recado_conversation::commands::{Signed, StaffAction};
 use recado_types::common::{Page, StoreError};
 use recado_types::run::Approval;
 
@@ -54,14 +54,14 @@ impl Guest for Store {
 
     async fn decide(tenant: String, id: String, approves: bool, actor: Actor) -> Result<ThreadApproval> {
         let decide = StaffAction::Decide {
-            key_id: &actor.key_id,
+            actor_id: &actor.by.id,
             approval_id: &id,
             approves,
             reason: actor.reason.as_deref(),
             seen: actor.seen,
         };
         db::write(&tenant, |tx| {
-            on_existing(tx, &tenant, &get(tx, &tenant, &id)?.thread_id, &decide)??;
+            on_existing(tx, &tenant, &get(tx, &tenant, &id)?.thread_id, &Signed { by: &actor.by, command: decide })??;
             get(tx, &tenant, &id)
         })
         .await

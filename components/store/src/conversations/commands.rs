@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use recado_channels::Kind;
 use recado_conversation::commands::*;
 use recado_conversation::{Assigned, Claimed, Wants};
-use recado_types::common::{NanoUsd, StoreError};
+use recado_types::common::{NanoUsd, Person, StoreError};
 use recado_types::conversation::{Contact, Source, Utterance};
 use recado_types::incoming::{Arrival, Update, WakeUp};
 use recado_types::leasing::{Clearance, Finished, Lease, Reservation, Transcription};
@@ -147,21 +147,22 @@ impl inbox::Guest for Store {
         tenant: String,
         id: String,
         source: Source,
-        Saying { parts, is_marketing }: Saying,
+        Saying { parts, is_marketing, by }: Saying,
         seen: Option<u64>,
     ) -> Result<Queued> {
         let say = Say { source, parts: &parts, is_marketing, context: None, contact: None, seen };
-        let (thread_id, entries) = db::write(&tenant, |tx| on_existing(tx, &tenant, &id, &say)?).await?;
+        let (thread_id, entries) =
+            db::write(&tenant, |tx| on_existing(tx, &tenant, &id, &Signed { by: &by, command: say })?).await?;
         Ok(Queued { thread_id, entries })
     }
 
-    async fn queue_retry(tenant: String, thread_id: String, entry_id: String) -> Result<Queued> {
+    async fn queue_retry(tenant: String, thread_id: String, entry_id: String, by: Person) -> Result<Queued> {
         let entry = db::write(&tenant, |tx| {
             let sql = "SELECT channel_id FROM threads WHERE id = ?1 AND tenant_id = ?2";
             let number_id: String =
                 tx.value(sql, params![thread_id, tenant])?.ok_or_else(|| StoreError::not_found("thread"))?;
             let retry = Retry { entry_id: &entry_id, catalogue: &configuration::catalogue(tx, &number_id) };
-            on_existing(tx, &tenant, &thread_id, &retry)?
+            on_existing(tx, &tenant, &thread_id, &Signed { by: &by, command: retry })?
         })
         .await?;
         Ok(Queued { thread_id, entries: vec![entry] })
@@ -171,7 +172,7 @@ impl inbox::Guest for Store {
         tenant: String,
         binding_id: String,
         contact: Contact,
-        Saying { parts, is_marketing }: Saying,
+        Saying { parts, is_marketing, by }: Saying,
         context: Option<String>,
         key: Option<String>,
     ) -> Result<Queued> {
@@ -186,7 +187,7 @@ impl inbox::Guest for Store {
         let (thread_id, entries) = db::write(&tenant, |tx| {
             let id = &configuration::number_to_write_from(tx, &tenant, &binding_id)?;
             scheduled::replace(tx, &tenant, &binding_id, key.as_deref())?;
-            on_contact(tx, &tenant, Channel { kind: Kind::WhatsApp, id }, &contact, &say)?
+            on_contact(tx, &tenant, Channel { kind: Kind::WhatsApp, id }, &contact, &Signed { by: &by, command: say })?
         })
         .await?;
         Ok(Queued { thread_id, entries })

@@ -99,7 +99,7 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         Some(_) => Origin::Rehearsal,
     };
     for event in commit.events {
-        let writes = events::writes(tx, tenant, Some(id), origin, &event.kind, &event.properties);
+        let writes = events::writes(tx, tenant, Some(id), origin, event);
         writes.into_iter().for_each(|(write, params)| batch.add(write, params));
     }
     commit.ledger.into_iter().for_each(|ledger| batch.add(ledger::SAVE, ledger::values(tenant, ledger)));
@@ -110,6 +110,9 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
         .for_each(|share| batch.add(strangers::SAVE, share));
     if commit.tally != Tally::default() {
         batch.add(&ledger::ADD_USAGE, ledger::usage(tenant, &assigned, &commit.tally, tx.now));
+    }
+    if let Some(began_at) = commit.tally.needed_person {
+        batch.add(&ledger::ADD_USAGE, ledger::needed_person(tenant, &assigned, began_at));
     }
     for (kind, due_at) in commit.timers {
         let (write, params) = timers::write(tx, tenant, kind, id, due_at);

@@ -12,8 +12,16 @@ use crate::db::{Result, Tx};
 use crate::params;
 
 /// Where a thread's id is kept, besides its entries: tables indexed by it, and tables indexed by their tenant.
-const BY_THREAD: [&str; 7] =
-    ["thread_aliases", "runs", "events", "approvals", "alert_deliveries", "gap_questions", "scheduled_messages"];
+const BY_THREAD: [&str; 8] = [
+    "thread_aliases",
+    "notes",
+    "runs",
+    "events",
+    "approvals",
+    "alert_deliveries",
+    "gap_questions",
+    "scheduled_messages",
+];
 const BY_TENANT: [(&str, &str); 3] =
     [("idempotent_requests", "thread_id"), ("sandbox_entries", "customer"), ("sandbox_replays", "customer")];
 
@@ -115,6 +123,9 @@ fn merge(tx: &Tx, tenant: &str, mut ids: [&str; 2]) -> Result<String> {
         let sql = format!("UPDATE {table} SET {column} = ?1 WHERE {column} = ?2 AND tenant_id = ?3");
         tx.run(&sql, params![older, newer, tenant])?;
     }
+    let sql = "UPDATE threads SET assignee_id = (SELECT assignee_id FROM threads WHERE id = ?2)
+        WHERE id = ?1 AND assignee_id IS NULL";
+    tx.run(sql, params![older, newer])?;
     super::words::forget(tx, older)?;
     tx.run("DELETE FROM timers WHERE subject = ?1", params![newer])?;
     tx.run("DELETE FROM threads WHERE id = ?1", params![newer])?;

@@ -8,13 +8,13 @@ use crate::{params, record};
 
 pub const COLUMNS: &str =
     "id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status, error, run_id,
-    written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id, booking, consent, expires_at";
+    written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id, booking, consent, expires_at, author";
 
 pub const SAVE: &str = "INSERT INTO entries (id, seq, source, kind, text, aside, channel_message_id, media_id, choice, status,
         error, run_id, written_at, created_at, for_model, rich, stage, wake_at, attempts, attachment, retry_id,
-        booking, consent, expires_at, tenant_id, thread_id)
+        booking, consent, expires_at, tenant_id, thread_id, author)
     SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22, ?23,
-        ?24, ?25, ?26
+        ?24, ?25, ?26, ?27
     WHERE ?1 IS NOT NULL
     ON CONFLICT (id) DO UPDATE SET seq = excluded.seq, kind = excluded.kind, text = excluded.text, aside = excluded.aside,
         channel_message_id = excluded.channel_message_id, media_id = excluded.media_id, choice = excluded.choice,
@@ -29,6 +29,7 @@ pub fn read(row: &mut Row) -> Result<StoredEntry> {
             id,
             seq,
             source: row.name("source")?,
+            author: row.optional_json("author")?,
             kind: row.name("kind")?,
             text,
             aside,
@@ -81,5 +82,6 @@ pub fn values(tenant: &str, thread_id: &str, stored: &StoredEntry) -> Vec<Value>
         stored.expires_at,
         tenant,
         thread_id,
+        entry.author.as_ref().map(Json),
     ]
 }

@@ -53,8 +53,10 @@ pub fn erase_thread(tx: &Tx, tenant: &str, id: &str) -> Result<bool> {
             return Ok(false);
         }
         words::forget(tx, id)?;
-        let is_done =
-            delete_some_runs(tx, tenant, "thread_id = ?1", params![id])? && delete("entries")? && delete("events")?;
+        let is_done = delete_some_runs(tx, tenant, "thread_id = ?1", params![id])?
+            && delete("entries")?
+            && delete("events")?
+            && delete("notes")?;
         if !(is_done && delete("approvals")? && delete("alert_deliveries")? && delete("gap_questions")?) {
             return Ok(false);
         }
@@ -81,6 +83,7 @@ pub fn past_retention(tx: &Tx) -> Result<Vec<(String, Timestamp)>> {
         OR EXISTS (SELECT 1 FROM approvals WHERE tenant_id = r.id AND created_at < r.cutoff AND is_open = 0)
         OR EXISTS (SELECT 1 FROM alert_deliveries WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR EXISTS (SELECT 1 FROM gap_questions WHERE tenant_id = r.id AND created_at < r.cutoff)
+        OR EXISTS (SELECT 1 FROM notes WHERE tenant_id = r.id AND created_at < r.cutoff)
         OR (SELECT created_at FROM events WHERE tenant_id = r.id ORDER BY position LIMIT 1) < r.cutoff");
     tx.all(&sql, params![tx.now, DAY], |row| Ok((row.get("id")?, row.get("cutoff")?)))
 }
@@ -117,6 +120,7 @@ pub fn apply_retention(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Result<bool>
         && delete_some(tx, "alert_deliveries", old, params![tenant, cutoff])?
         && delete_some(tx, "scheduled_messages", &format!("{old} AND status <> 'scheduled'"), params![tenant, cutoff])?
         && opt_outs::forget_contacts_before(tx, tenant, cutoff)?
+        && delete_some(tx, "notes", old, params![tenant, cutoff])?
         && delete_some(tx, "gap_questions", old, params![tenant, cutoff])?
         && delete_some(tx, "events", &format!("created_at < ?2 AND {oldest}"), params![tenant, cutoff])?)
 }

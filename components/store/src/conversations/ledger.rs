@@ -49,7 +49,12 @@ pub fn values(tenant: &str, ledger: Ledger) -> Vec<Value> {
     params![tenant, ledger.as_of, ledger.day, ledger.month, ledger.reserved]
 }
 
-pub const COUNTERS: [&str; 11] = [
+pub const COUNTERS: [&str; 16] = [
+    "needed_person",
+    "test_conversations",
+    "bookings",
+    "staff_answers",
+    "staff_wait_ms",
     "conversations",
     "turns",
     "replies",
@@ -87,6 +92,15 @@ pub static ADD_USAGE: LazyLock<String> = LazyLock::new(|| {
 
 /// For `ADD_USAGE`.
 pub fn usage(tenant: &str, assigned: &Assigned, tally: &Tally, at: Timestamp) -> Vec<Value> {
+    usage_row(tenant, assigned, tally, false, at)
+}
+
+/// For `ADD_USAGE`. It goes on the conversation's own day, or a month's share could pass the whole.
+pub fn needed_person(tenant: &str, assigned: &Assigned, began_at: Timestamp) -> Vec<Value> {
+    usage_row(tenant, assigned, &Tally::default(), true, began_at)
+}
+
+fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, needed_person: bool, at: Timestamp) -> Vec<Value> {
     let tokens = tally.tokens.unwrap_or(Tokens::NONE);
     let mut values = params![
         tenant,
@@ -94,6 +108,11 @@ pub fn usage(tenant: &str, assigned: &Assigned, tally: &Tally, at: Timestamp) ->
         assigned.agent_id,
         assigned.version_id,
         assigned.binding_id,
+        needed_person,
+        tally.test_conversations,
+        tally.bookings,
+        tally.staff_wait_ms.is_some(),
+        tally.staff_wait_ms.unwrap_or(0),
         tally.conversations,
         tally.turns,
         tally.replies,

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use recado_channels::Kind;
-use recado_conversation::commands::{OnceSeen, StaffAction};
+use recado_conversation::commands::{OnceSeen, Signed, StaffAction};
 use recado_conversation::history::messages_of;
 use recado_conversation::{History, Settlement, Wants};
 use recado_guardrails::writes;
-use recado_types::common::{Page, StoreError, Timestamp};
-use recado_types::conversation::{Attention, Source};
+use recado_types::common::{Page, Person, StoreError, Timestamp};
+use recado_types::conversation::{Attention, Question, Source};
 
 use super::execute::on_existing;
 use super::load::{Find, Loaded, load, load_with_history};
-use super::{alert_log, entries, erasure, opt_outs, runs, search};
+use super::{alert_log, entries, erasure, opt_outs, runs, search, teamwork};
 use crate::db::{self, Filter, Name, Result, Tx};
 use crate::exports::threads::{Actor, Counts, EntryPage, Guest, Run, RunPage, Thread, ThreadFilter, ThreadPage};
 use crate::{Store, params, record};
@@ -24,7 +24,10 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
     let History { mut messages, knowledge } = state.history.take().unwrap_or_default();
     messages.extend(state.unread(state.thread.heard_seq, state.thread.last_seq).iter().flat_map(messages_of));
     let (is_sending, thread) = (state.is_sending(), state.thread);
+    let (assignee, note_count) = teamwork::standing(tx, id)?;
     Ok(Thread {
+        assignee,
+        note_count,
         alerts: if thread.was_flagged { alert_log::newest(tx, &state.id)? } else { Vec::new() },
         opt_out: opt_outs::standing(tx, tenant, &opt_outs::keys_of(&thread, None))?,
         id: state.id,
@@ -56,7 +59,7 @@ fn show(tx: &Tx, tenant: &str, id: &str) -> Result<Thread> {
 }
 
 /// Its id, if it is the tenant's.
-fn require(tx: &Tx, tenant: &str, id: &str) -> Result<String> {
+pub fn require(tx: &Tx, tenant: &str, id: &str) -> Result<String> {
     tx.value("SELECT id FROM threads WHERE id = ?1 AND tenant_id = ?2", params![id, tenant])?
         .ok_or_else(|| StoreError::not_found("thread"))
 }
@@ -78,6 +81,7 @@ pub fn filter_of(tenant: &str, wanted: &ThreadFilter) -> Filter {
     }
     .and("t.binding_id = ?", wanted.binding_id.as_ref())
     .and("t.channel_id = ?", wanted.channel_id.as_ref())
+    .and("t.assignee_id = ?", wanted.assignee_id.as_ref())
     .either(wanted.muted, "t.muted_reason IS NOT NULL", "t.muted_reason IS NULL")
     .either(wanted.needs_attention, "t.attention IS NOT NULL", "t.attention IS NULL")
     .and(has_reason, wanted.attention.map(Name))
@@ -143,8 +147,8 @@ impl std::str::FromStr for Place {
     }
 }
 
-async fn act(tenant: &str, id: &str, seen: Option<u64>, action: StaffAction<'_>) -> Result<Thread> {
-    let action = OnceSeen { seen, action };
+async fn act(tenant: &str, id: &str, by: &Person, seen: Option<u64>, action: StaffAction<'_>) -> Result<Thread> {
+    let action = Signed { by, command: OnceSeen { seen, action } };
     db::write(tenant, |tx| on_existing(tx, tenant, id, &action)?.and_then(|()| show(tx, tenant, id))).await
 }
 
@@ -195,6 +199,11 @@ impl Guest for Store {
         .await
     }
 
+    async fn list_gap_questions(tenant: String, id: String) -> Result<Vec<Question>> {
+        let sql = "SELECT question AS text, created_at AS at FROM gap_questions WHERE thread_id = ?1 AND tenant_id = ?2 ORDER BY id";
+        db::read(|tx| tx.all(sql, params![id, tenant], |row| Ok(record!(row, Question { text, at })))).await
+    }
+
     async fn get_run(tenant: String, id: String, run_id: String) -> Result<Run> {
         let sql = format!("{} WHERE id = ?1 AND thread_id = ?2 AND tenant_id = ?3", runs::SELECT);
         db::read(|tx| tx.first(&sql, params![run_id, id, tenant], runs::read))
@@ -203,22 +212,42 @@ impl Guest for Store {
     }
 
     async fn reactivate_thread(tenant: String, id: String, actor: Actor, answer_pending: bool) -> Result<Thread> {
-        let (key_id, reason) = (&actor.key_id, actor.reason.as_deref());
-        act(&tenant, &id, actor.seen, StaffAction::Reactivate { key_id, reason, answer_pending }).await
+        let (actor_id, reason) = (&actor.by.id, actor.reason.as_deref());
+        act(&tenant, &id, &actor.by, actor.seen, StaffAction::Reactivate { actor_id, reason, answer_pending }).await
     }
 
     async fn mute_thread(tenant: String, id: String, actor: Actor) -> Result<Thread> {
-        act(&tenant, &id, actor.seen, StaffAction::Mute { key_id: &actor.key_id, reason: actor.reason.as_deref() })
-            .await
+        act(
+            &tenant,
+            &id,
+            &actor.by,
+            actor.seen,
+            StaffAction::Mute { actor_id: &actor.by.id, reason: actor.reason.as_deref() },
+        )
+        .await
     }
 
     async fn reset_messages(tenant: String, id: String, actor: Actor) -> Result<Thread> {
-        act(&tenant, &id, actor.seen, StaffAction::Reset { key_id: &actor.key_id, reason: actor.reason.as_deref() })
-            .await
+        act(
+            &tenant,
+            &id,
+            &actor.by,
+            actor.seen,
+            StaffAction::Reset { actor_id: &actor.by.id, reason: actor.reason.as_deref() },
+        )
+        .await
+    }
+
+    async fn assign_thread(tenant: String, id: String, actor: Actor, user_id: Option<String>) -> Result<Thread> {
+        db::write(&tenant, |tx| {
+            teamwork::assign(tx, &tenant, &require(tx, &tenant, &id)?, &actor, user_id.as_deref())?;
+            show(tx, &tenant, &id)
+        })
+        .await
     }
 
     async fn mark_read(tenant: String, id: String, actor: Actor) -> Result<Thread> {
-        act(&tenant, &id, None, StaffAction::MarkRead { seen: actor.seen }).await
+        act(&tenant, &id, &actor.by, None, StaffAction::MarkRead { seen: actor.seen }).await
     }
 
     async fn answer_questions(
@@ -228,19 +257,28 @@ impl Guest for Store {
         source: Source,
         text: String,
     ) -> Result<Thread> {
-        act(&tenant, &id, actor.seen, StaffAction::Answer { key_id: &actor.key_id, source, text: &text }).await
+        act(&tenant, &id, &actor.by, actor.seen, StaffAction::Answer { actor_id: &actor.by.id, source, text: &text })
+            .await
     }
 
     async fn clear_attention(tenant: String, id: String, actor: Actor, except: Vec<Attention>) -> Result<Thread> {
-        act(&tenant, &id, actor.seen, StaffAction::ClearAttention { key_id: &actor.key_id, except: &except }).await
-    }
-
-    async fn settle_write(tenant: String, id: String, write_id: String, happened: bool, key: String) -> Result<Thread> {
         act(
             &tenant,
             &id,
+            &actor.by,
+            actor.seen,
+            StaffAction::ClearAttention { actor_id: &actor.by.id, except: &except },
+        )
+        .await
+    }
+
+    async fn settle_write(tenant: String, id: String, write_id: String, happened: bool, by: Person) -> Result<Thread> {
+        act(
+            &tenant,
+            &id,
+            &by,
             None,
-            StaffAction::SettleWrite { key_id: &key, settlement: Settlement { write_id, happened } },
+            StaffAction::SettleWrite { actor_id: &by.id, settlement: Settlement { write_id, happened } },
         )
         .await
     }

@@ -1,4 +1,4 @@
-use recado_types::common::Page;
+use recado_types::common::{IfMatch, Page};
 
 use super::{documents, editions};
 use crate::configuration::{
@@ -79,25 +79,26 @@ impl Guest for Store {
         Ok(BasePage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: BasePatch) -> Result<Base> {
-        edit(&tenant, |tx| {
-            let old = BASES.get(tx, &tenant, &id)?.settings;
-            let new = BaseSettings {
-                name: patch.name.unwrap_or(old.name),
-                client: patch.client.unwrap_or(old.client),
-                embedding: patch.embedding.unwrap_or(old.embedding.clone()),
-                pdf_model: patch.pdf_model.unwrap_or(old.pdf_model.clone()),
-            };
-            save(tx, &tenant, &id, &new)?;
-            require_clients_agree(tx, &tenant, "client")?;
-            if new.embedding != old.embedding {
-                documents::make_due(tx, "base_id = ?1", &id)?;
-            } else if new.pdf_model != old.pdf_model {
-                documents::make_due(tx, "base_id = ?1 AND status <> 'ready'", &id)?;
-            }
-            BASES.get(tx, &tenant, &id)
-        })
-        .await
+    async fn update(tenant: String, id: String, patch: BasePatch, if_match: IfMatch) -> Result<Base> {
+        BASES
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = BASES.get(tx, &tenant, &id)?.settings;
+                let new = BaseSettings {
+                    name: patch.name.unwrap_or(old.name),
+                    client: patch.client.unwrap_or(old.client),
+                    embedding: patch.embedding.unwrap_or(old.embedding.clone()),
+                    pdf_model: patch.pdf_model.unwrap_or(old.pdf_model.clone()),
+                };
+                save(tx, &tenant, &id, &new)?;
+                require_clients_agree(tx, &tenant, "client")?;
+                if new.embedding != old.embedding {
+                    documents::make_due(tx, "base_id = ?1", &id)?;
+                } else if new.pdf_model != old.pdf_model {
+                    documents::make_due(tx, "base_id = ?1 AND status <> 'ready'", &id)?;
+                }
+                BASES.get(tx, &tenant, &id)
+            })
+            .await
     }
 
     async fn delete(tenant: String, id: String) -> Result<()> {

@@ -1,7 +1,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use recado_types::Named;
-use recado_types::common::{Page, StoreError};
+use recado_types::common::{IfMatch, Page, StoreError};
 use recado_types::library::DocumentSource;
 
 use super::bases::BASES;
@@ -150,14 +150,16 @@ impl Guest for Store {
         id: String,
         based_on: DocumentSource,
         draft: DocumentDraft,
+        if_match: IfMatch,
     ) -> Result<Document> {
-        edit(&tenant, |tx| {
-            if get(tx, &tenant, &base_id, &id)?.source != based_on {
-                return Err(StoreError::conflict("stale", "The document was edited meanwhile. Look at it again."));
-            }
-            save(tx, &tenant, &base_id, &id, draft)
-        })
-        .await
+        DOCUMENTS
+            .edit(&tenant, &id, &if_match, |tx| {
+                if get(tx, &tenant, &base_id, &id)?.source != based_on {
+                    return Err(StoreError::conflict("stale", "The document was edited meanwhile. Look at it again."));
+                }
+                save(tx, &tenant, &base_id, &id, draft)
+            })
+            .await
     }
 
     async fn delete(tenant: String, base_id: String, id: String) -> Result<()> {

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{bases, documents, editions};
 use crate::configuration::model_choice;
 use crate::db::{self, Json, Result, Row, Tx, Value, bind_all};
-use crate::events::{self, Origin};
+use crate::events;
 use crate::exports::indexing::{Batch, Failure, Guest, IndexJob, Indexed, KeptVector, Summary};
 use crate::timers::{self, INDEX, Standing};
 use crate::{Store, params, record};
@@ -130,9 +130,8 @@ fn end(tx: &Tx, tenant: &str, id: &str, failure: Option<Failure>) -> Result<()> 
     timers::set(tx, tenant, INDEX, id, due_at)?;
     let error = failure.map(|failure| failure.cause);
     if error.is_some() && earlier.is_none() {
-        let properties = json!({ "document_id": id, "knowledge_base_id": base_id, "error": error }).to_string();
-        let writes = events::writes(tx, tenant, None, Origin::Live, "document.failed", &properties);
-        writes.into_iter().try_for_each(|(write, params)| tx.run(write, params))?;
+        let properties = json!({ "document_id": id, "knowledge_base_id": base_id, "error": error });
+        events::emit(tx, tenant, None, "document.failed", properties)?;
     }
     let status = if error.is_some() { "failed" } else { "ready" };
     tx.run("UPDATE documents SET status = ?2, error = ?3, attempts = 0 WHERE id = ?1", params![id, status, error])

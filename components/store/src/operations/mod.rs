@@ -1,4 +1,5 @@
 //! What the operator watches and limits.
 
 mod metrics;
+mod overview;
 mod rates;

@@ -52,7 +52,10 @@ CREATE TABLE push_keys (
 CREATE TABLE push_subscriptions (
     id TEXT PRIMARY KEY,
     tenant_id TEXT NOT NULL REFERENCES tenants (id) ON DELETE CASCADE,
-    key_id TEXT NOT NULL REFERENCES api_keys (id) ON DELETE CASCADE,
+    -- A key's id or a user's
+    owner_id TEXT NOT NULL,
+    -- Signing out of that session ends it. The session's expiry does not, or a phone in a pocket would fall silent.
+    session_id TEXT,
     -- Of its endpoint
     fingerprint TEXT NOT NULL,
     service TEXT NOT NULL,
@@ -61,7 +64,6 @@ CREATE TABLE push_subscriptions (
     created_at BIGINT NOT NULL,
     UNIQUE (tenant_id, fingerprint)
 );
-CREATE INDEX push_subscriptions_by_key ON push_subscriptions (key_id);
 
 CREATE TABLE approvals (
     id TEXT PRIMARY KEY,

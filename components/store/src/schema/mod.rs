@@ -17,6 +17,9 @@ const MIGRATIONS: [&[&str]; FORMAT as usize] = [
         include_str!("2_knowledge.sql"),
         include_str!("2_whatsapp.sql"),
         include_str!("2_channels.sql"),
+        include_str!("2_people.sql"),
+        include_str!("2_endpoints.sql"),
+        include_str!("2_moving.sql"),
     ],
 ];
 

@@ -25,7 +25,7 @@ struct Story {
 impl Story {
     fn act(&mut self, place: usize) {
         let World { store, random, .. } = &mut self.world;
-        let (key_id, reason, thread) = (KEY, None, store.threads[0].state.clone());
+        let (actor_id, reason, thread) = (KEY, None, store.threads[0].state.clone());
         let approval_id = &thread.approvals.first().map(|open| open.id.clone()).unwrap_or_default();
         let action = match random.u8(..20) {
             0..7 => {
@@ -56,18 +56,18 @@ impl Story {
                 );
                 return self.world.workers.push(Worker::new(0));
             }
-            9 => StaffAction::Mute { key_id, reason },
-            10 | 11 => StaffAction::Reactivate { key_id, reason, answer_pending: true },
+            9 => StaffAction::Mute { actor_id, reason },
+            10 | 11 => StaffAction::Reactivate { actor_id, reason, answer_pending: true },
             12 => {
                 self.is_dismissed |= thread.mute.is_some();
-                StaffAction::Reactivate { key_id, reason, answer_pending: false }
+                StaffAction::Reactivate { actor_id, reason, answer_pending: false }
             }
             13 => {
                 self.is_dismissed |= !thread.attention_reasons.is_empty();
-                StaffAction::ClearAttention { key_id, except: &[Attention::Approval] }
+                StaffAction::ClearAttention { actor_id, except: &[Attention::Approval] }
             }
-            14 => StaffAction::Answer { key_id, source: Source::HumanPortal, text: "Yes" },
-            15 | 16 => StaffAction::Decide { key_id, approval_id, approves: random.bool(), reason, seen: None },
+            14 => StaffAction::Answer { actor_id, source: Source::HumanPortal, text: "Yes" },
+            15 | 16 => StaffAction::Decide { actor_id, approval_id, approves: random.bool(), reason, seen: None },
             17 => return self.world.workers.clear(),
             _ => {
                 let hours = [1, 13, 23, 25, 80][random.usize(..5)];

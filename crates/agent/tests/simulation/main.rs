@@ -89,7 +89,7 @@ impl World {
     }
 
     fn suffer(&mut self, fault: Fault) {
-        let (key_id, reason) = ("key", None);
+        let (actor_id, reason) = ("key", None);
         match fault {
             Fault::Crash | Fault::CrashLoop => self.workers.clear(),
             Fault::Duplicate => {
@@ -101,16 +101,15 @@ impl World {
                 self.store.now += 20_000;
                 self.workers.extend((0..CONTACTS).map(Worker::new));
             }
-            Fault::Reset => {
-                (0..CONTACTS).for_each(|thread| self.store.run(thread, &StaffAction::Reset { key_id, reason }).unwrap())
-            }
+            Fault::Reset => (0..CONTACTS)
+                .for_each(|thread| self.store.run(thread, &StaffAction::Reset { actor_id, reason }).unwrap()),
             // A mute would rightly withdraw a reply that is on its way.
             Fault::Takeover => {
                 for thread in 0..CONTACTS {
                     if !self.store.load(thread, &Wants::default()).is_sending() {
-                        self.store.run(thread, &StaffAction::Mute { key_id, reason }).unwrap();
+                        self.store.run(thread, &StaffAction::Mute { actor_id, reason }).unwrap();
                         self.store
-                            .run(thread, &StaffAction::Reactivate { key_id, reason, answer_pending: true })
+                            .run(thread, &StaffAction::Reactivate { actor_id, reason, answer_pending: true })
                             .unwrap();
                     }
                 }

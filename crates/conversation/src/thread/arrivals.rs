@@ -44,7 +44,7 @@ impl Thread {
         }
         self.untranscribed += u32::from(message.kind == EntryKind::Voice);
         if !self.conversation.counted {
-            self.conversation.counted = true;
+            (self.conversation.counted, self.conversation.began_at) = (true, Some(now));
             self.tally.conversations += 1;
         }
         self.screened(now, message.language, message.urgency, params);

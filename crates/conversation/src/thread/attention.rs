@@ -96,13 +96,13 @@ impl Thread {
         self.effects.push(Effect::Acted { seen: seen.unwrap_or(self.revision).min(self.revision) });
     }
 
-    pub fn clear_attention(&mut self, key_id: &str, except: &[Attention]) {
+    pub fn clear_attention(&mut self, actor_id: &str, except: &[Attention]) {
         let cleared = Vec::from_iter(self.attention_reasons.extract_if(.., |reason| !except.contains(reason)));
         if cleared.contains(&Attention::Question) {
             self.questions.clear();
         }
         if !cleared.is_empty() {
-            self.emit("thread.attention_cleared", json!({ "reasons": cleared, "cleared_by_user_id": key_id }));
+            self.emit("thread.attention_cleared", json!({ "reasons": cleared, "cleared_by_user_id": actor_id }));
         }
     }
 
@@ -146,11 +146,11 @@ impl Thread {
     }
 
     /// Staff have said whether a write happened. A turn under way did not know, so it loses its draft.
-    pub fn write_settled(&mut self, settlement: Settlement, tool: &str, key_id: &str) {
+    pub fn write_settled(&mut self, settlement: Settlement, tool: &str, actor_id: &str) {
         let Settlement { write_id, happened } = &settlement;
         self.emit(
             "thread.write_settled",
-            json!({ "write_id": write_id, "tool": tool, "happened": happened, "settled_by_user_id": key_id }),
+            json!({ "write_id": write_id, "tool": tool, "happened": happened, "settled_by_user_id": actor_id }),
         );
         self.fence += 1;
         if let Some(lease) = &mut self.lease {

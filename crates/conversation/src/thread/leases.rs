@@ -208,6 +208,7 @@ impl Thread {
     pub fn record(&mut self, ledger: &mut Ledger, checkpoint: &Checkpoint) {
         self.settle(ledger, checkpoint.cost, checkpoint.tokens);
         self.tally.receipts += checkpoint.receipts;
+        self.tally.bookings += checkpoint.bookings;
         let count = |kind: &str| checkpoint.incidents.iter().filter(|incident| incident.kind == kind).count() as u32;
         self.tally.blocked_replies += count("reply.blocked");
         self.tally.failed_tools += count("tool.failed");

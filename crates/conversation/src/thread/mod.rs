@@ -7,6 +7,7 @@ mod desk;
 mod joining;
 mod leases;
 mod muting;
+mod reporting;
 mod resets;
 mod spoken;
 mod standby;
@@ -21,6 +22,7 @@ use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Question, 
 use recado_types::history::Receipt;
 use recado_types::plan::Assignment;
 use recado_types::run::Rehearsal;
+pub use reporting::Help;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -167,6 +169,10 @@ pub struct Assigned {
 #[serde(default)]
 pub struct Conversation {
     pub counted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub began_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Help::is_none")]
+    pub help: Help,
     pub replies: u32,
     pub cost: NanoUsd,
     pub route: Option<String>,

@@ -84,7 +84,7 @@ impl Thread {
         texts.into_iter().for_each(|text| self.say(now, Utterance { text, ..notice.clone() }));
     }
 
-    pub fn mute_by_hand(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>) {
+    pub fn mute_by_hand(&mut self, now: Timestamp, actor_id: &str, reason: Option<&str>) {
         self.staff_acted(None);
         if self.muted_reason() != Some(MutedReason::Manual) {
             if self.due_at.is_some() && self.awaits_answer() {
@@ -92,7 +92,7 @@ impl Thread {
             }
             let mute = Mute { reason: MutedReason::Manual, cause: None, at: now, until: None };
             self.effects.push(Effect::WithdrawReplies);
-            self.silence(mute, json!({ "muted_by_user_id": key_id, "reason": reason }));
+            self.silence(mute, json!({ "muted_by_user_id": actor_id, "reason": reason }));
         }
     }
 
@@ -199,10 +199,10 @@ impl Thread {
     }
 
     /// Gives the thread back to the agent, in a new conversation.
-    pub fn reactivate(&mut self, now: Timestamp, key_id: &str, reason: Option<&str>, answer_pending: bool) {
+    pub fn reactivate(&mut self, now: Timestamp, actor_id: &str, reason: Option<&str>, answer_pending: bool) {
         let Some(previous) = self.mute.take() else { return };
         let properties =
-            json!({ "previous_muted_reason": previous.reason, "reactivated_by_user_id": key_id, "reason": reason });
+            json!({ "previous_muted_reason": previous.reason, "reactivated_by_user_id": actor_id, "reason": reason });
         self.emit("thread.reactivated", properties);
         self.muted_under_limit = None;
         // The agent cannot go on with these by itself.

@@ -12,9 +12,9 @@ const DEFAULT_INACTIVE_DAYS: u32 = 3;
 
 impl Thread {
     /// A turn under way loses its draft and goes on from the empty history, keeping its tool results.
-    pub fn reset_by_hand(&mut self, key_id: &str, reason: Option<&str>) {
+    pub fn reset_by_hand(&mut self, actor_id: &str, reason: Option<&str>) {
         self.fence += 1;
-        self.clear_history(Reset::Manual { key_id: key_id.to_owned(), reason: reason.map(str::to_owned) });
+        self.clear_history(Reset::Manual { actor_id: actor_id.to_owned(), reason: reason.map(str::to_owned) });
     }
 
     pub(super) fn reset_at_milestone(&mut self, now: Timestamp, tool: String) {

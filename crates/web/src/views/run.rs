@@ -5,9 +5,10 @@ use recado_store_client::threads;
 use recado_types::{common, library, run as stored};
 
 use super::json_or_text;
+use crate::Actor;
 
-pub fn run(run: threads::Run) -> Run {
-    let trace = run.trace;
+pub fn run(run: threads::Run, reader: &Actor) -> Run {
+    let (trace, sees_all) = (run.trace, !reader.is_desk());
     let verdict = |stored::Verdict { check, passed, detail, draft }| GuardrailVerdict { check, passed, detail, draft };
     Run {
         id: run.id,
@@ -17,13 +18,13 @@ pub fn run(run: threads::Run) -> Run {
         version: run.version,
         status: run.status,
         error: trace.error,
-        system_prompt: trace.system_prompt,
-        context: trace.context,
+        system_prompt: sees_all.then_some(trace.system_prompt),
+        context: sees_all.then_some(trace.context),
         input: run.input,
         route: trace.route,
         tokens: tokens(trace.model_calls.iter().fold(common::Tokens::NONE, |sum, call| sum.plus(call.tokens))),
-        cost_usd: Usd(trace.model_calls.iter().fold(0, |sum, call| call.cost.saturating_add(sum))),
-        model_calls: trace.model_calls.into_iter().map(model_call).collect(),
+        cost_usd: sees_all.then(|| Usd(trace.model_calls.iter().fold(0, |sum, call| call.cost.saturating_add(sum)))),
+        model_calls: trace.model_calls.into_iter().map(|call| model_call(call, sees_all)).collect(),
         tool_calls: trace.tool_calls.into_iter().map(tool_call).collect(),
         passages: trace.passages.into_iter().flatten().map(passage).collect(),
         guardrails: trace.verdicts.into_iter().map(verdict).collect(),
@@ -42,14 +43,14 @@ fn tokens(common::Tokens { input, cached_input, cache_write, output, reasoning }
     Tokens { input, cached_input, cache_write, output, reasoning }
 }
 
-fn model_call(call: stored::ModelCall) -> ModelCall {
+fn model_call(call: stored::ModelCall, with_cost: bool) -> ModelCall {
     ModelCall {
         provider: call.provider,
         model: call.model,
         text: call.text,
         error: call.error,
         tokens: tokens(call.tokens),
-        cost_usd: Usd(call.cost),
+        cost_usd: with_cost.then_some(Usd(call.cost)),
         started_at: Time(call.started_at),
         duration_ms: call.duration_ms,
     }

@@ -1,7 +1,7 @@
 use recado_api::approvals::Approval;
 use recado_api::threads::{
     Contact, HistoryCall, HistoryMessage, Location, Media, Question, Receipt, Rich, SentFile, Speaker, Thread,
-    TranscriptEntry, UnsettledWrite,
+    ThreadCounts, TranscriptEntry, UnsettledWrite,
 };
 use recado_api::{Time, Usd};
 use recado_store_client::approvals::ThreadApproval;
@@ -10,9 +10,10 @@ use recado_types::conversation::{self, Attachment, Entry, EntryKind, LinkedFile,
 use recado_types::history::{self, Message};
 use recado_types::run::MadeWrite;
 
-use super::{alert, json_or_text, opt_out};
+use super::{alert, json_or_text, opt_out, person};
+use crate::Actor;
 
-pub fn thread(thread: threads::Thread) -> Thread {
+pub fn thread(thread: threads::Thread, reader: &Actor) -> Thread {
     let own = |open| {
         approval(ThreadApproval { thread_id: thread.id.clone(), contact: thread.contact.clone(), approval: open })
     };
@@ -51,10 +52,18 @@ pub fn thread(thread: threads::Thread) -> Thread {
         preview: thread.preview,
         window_expires_at: thread.window_expires_at.map(Time),
         opt_out: thread.opt_out.map(opt_out),
-        cost_usd: Usd(thread.cost),
+        assignee: thread.assignee.map(person),
+        note_count: thread.note_count,
+        cost_usd: (!reader.is_desk()).then_some(Usd(thread.cost)),
         created_at: Time(thread.created_at),
         last_activity_at: Time(thread.active_at),
     }
+}
+
+pub fn counts(
+    threads::Counts { flagged, emergencies, pending_approvals, failing_alerts }: threads::Counts,
+) -> ThreadCounts {
+    ThreadCounts { needs_attention: flagged, emergencies, pending_approvals, failing_alerts }
 }
 
 pub(super) fn contact(conversation::Contact { phone, claimed_phone, user_id, name }: conversation::Contact) -> Contact {
@@ -95,6 +104,7 @@ pub fn entry(thread_id: &str, entry: Entry) -> TranscriptEntry {
         id: entry.id,
         thread_id: thread_id.to_owned(),
         source: entry.source,
+        author: entry.author.map(person),
         kind: entry.kind,
         text: entry.text,
         status: entry.status,

@@ -58,8 +58,13 @@ pub async fn run(options: Options) -> Result<()> {
     match options.action.unwrap_or(Action::List) {
         Action::List => list(&client.call::<ListTenants>().all().await?, options.json),
         Action::Create { slug, name } => {
-            let new =
-                NewTenant { name: name.unwrap_or_else(|| slug.clone()), slug, limits: None, retention_days: None };
+            let new = NewTenant {
+                name: name.unwrap_or_else(|| slug.clone()),
+                slug,
+                limits: None,
+                retention_days: None,
+                markup_percent: None,
+            };
             let tenant = client.call::<CreateTenant>().body(&new).send().await?;
             show_key(&tenant, tenant.api_key.as_deref(), options.json)
         }

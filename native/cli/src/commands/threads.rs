@@ -62,7 +62,8 @@ pub async fn run(options: Options) -> Result<()> {
         return output::json(&json!({"thread": thread, "transcript": transcript, "scheduled": scheduled}));
     }
     let (who, channel) = (style(output::one_line(contact(&thread))).bold(), output::one_line(&thread.channel));
-    say!("{who}: {}, {}, on {channel}", state(&thread), output::usd(thread.cost_usd));
+    let cost = thread.cost_usd.map(|cost| format!("{}, ", output::usd(cost))).unwrap_or_default();
+    say!("{who}: {}, {cost}on {channel}", state(&thread));
     for_staff(&thread).for_each(|line| say!("  {}", output::one_line(line)));
     for message in &scheduled {
         say!("  {} for {}: {}", message.kind.name(), output::time(message.send_at), output::one_line(&message.text));

@@ -19,7 +19,7 @@ use recado_api::checks::{CheckOutcome, CheckProvider, CredentialCheck, ProviderN
 use recado_api::keys::Role;
 use recado_api::phone_numbers::{ListPhoneNumbers, PhoneNumber};
 use recado_api::service::CheckHealth;
-use recado_api::tenants::GetMe;
+use recado_api::sessions::GetMe;
 use recado_api::tools::{GetTool, ListTools, Tool, ToolFilter, ToolRevision, ToolSource};
 use recado_api::usage::GetUsage;
 use recado_api::versions::{FindVersion, Version};

@@ -117,7 +117,7 @@ impl Side {
             blocked,
             muted_reason,
             error: run.error.clone().filter(|_| unrecorded.is_none()),
-            cost_usd: run.cost_usd,
+            cost_usd: run.cost_usd.unwrap_or_default(),
         }
     }
 

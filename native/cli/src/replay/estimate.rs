@@ -25,7 +25,7 @@ pub async fn cost(client: &Client, candidate: &Version, runs: impl Iterator<Item
     for run in runs {
         if !prompt_bytes.contains_key(&run.agent_version_id) {
             let bytes = match client.call::<FindVersion>().at([&run.agent_version_id]).send().await {
-                Err(error) if error.status() == Some(404) => run.system_prompt.len(),
+                Err(error) if error.status() == Some(404) => run.system_prompt.as_ref().map_or(0, String::len),
                 found => found?.system_prompt.len(),
             };
             prompt_bytes.insert(run.agent_version_id.clone(), bytes);
@@ -35,15 +35,15 @@ pub async fn cost(client: &Client, candidate: &Version, runs: impl Iterator<Item
         for call in &run.model_calls {
             // A search's embedding writes nothing, and costs the same whichever version asks for it.
             if call.text.is_empty() && call.tokens.output == 0 && call.model != candidate.model {
-                total += call.cost_usd.0 as f64;
+                total += call.cost_usd.unwrap_or_default().0 as f64;
                 continue;
             }
             let (input, output) = (f64::from(call.tokens.input), f64::from(call.tokens.output));
             total += match price {
                 // A vendor that reports no tokens was charged the worst case, and will be again.
-                _ if input + output == 0.0 => call.cost_usd.0 as f64,
+                _ if input + output == 0.0 => call.cost_usd.unwrap_or_default().0 as f64,
                 Some((per_input, per_output)) => ((input + added) * per_input + output * per_output) * NANO_USD,
-                None => call.cost_usd.0 as f64 * (1.0 + added / (input + output)),
+                None => call.cost_usd.unwrap_or_default().0 as f64 * (1.0 + added / (input + output)),
             };
             is_guess |= price.is_none() && call.model != candidate.model;
         }

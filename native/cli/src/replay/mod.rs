@@ -216,7 +216,7 @@ async fn play(
             ..ChatMessage::default()
         };
         let reply = conversation.say(&message).await?;
-        let cost = output::total(reply.run.iter().map(|run| run.cost_usd));
+        let cost = output::total(reply.run.iter().filter_map(|run| run.cost_usd));
         purses.iter().for_each(|purse| purse.pay(cost));
         let before = Side::of(turn.run.as_ref(), turn.muted.map(|muted| muted.reason));
         replayed.add(&turn.text, before, Side::of(reply.run.as_ref(), reply.muted_reason));

@@ -72,7 +72,7 @@ pub fn faults(expect: &Expect, reply: &ChatReply, cause: Option<MutedCause>) -> 
         (Some(false), Some(draft)) => fault("blocked", format!("this reply was blocked: {}", json!(draft))),
         _ => {}
     }
-    let cost = run.map(|run| run.cost_usd).unwrap_or_default();
+    let cost = run.and_then(|run| run.cost_usd).unwrap_or_default();
     if let Some(limit) = expect.cost_under.filter(|limit| cost >= *limit) {
         fault("cost_under", format!("the turn cost {}, which is not under ${limit}", output::usd(cost)));
     }

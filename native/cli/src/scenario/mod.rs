@@ -209,7 +209,7 @@ impl Case<'_> {
             if reply.muted_reason.is_some() {
                 cause = conversation.client.call::<GetThread>().at([&reply.thread_id]).send().await?.muted_cause;
             }
-            attempt.cost = output::total(reply.run.iter().map(|run| run.cost_usd).chain([attempt.cost]));
+            attempt.cost = output::total(reply.run.iter().filter_map(|run| run.cost_usd).chain([attempt.cost]));
             let place = self.scenario.place.item("turns", at).field("expect");
             let faults = judge::faults(turn.expect.as_ref().unwrap_or(&Expect::default()), &reply, cause);
             attempt.faults = faults.iter().map(|(field, fault)| format!("{}: {fault}", place.field(field))).collect();

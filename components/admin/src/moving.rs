@@ -1,0 +1,5 @@
+use recado_web::Router;
+
+pub fn routes(router: Router) -> Router {
+    router
+}

@@ -1,0 +1,89 @@
+//! Argon2id, with the library's defaults: 19 MiB and two passes. One hash keeps the instance for about 50 ms.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use argon2::password_hash::{self, Output, PasswordHash, PasswordHasher, Salt, SaltString};
+use argon2::{Argon2, Params};
+use recado_store_client::sessions::{self as store, Account, Attempt};
+use recado_web::share::{self, Pool, Reserved};
+use recado_web::{Problem, Result};
+
+const SHORTEST: usize = 12;
+pub const LONGEST: usize = 256;
+/// Strangers can ask for a hash, so all of them together have one share of the processor and a short queue.
+const EVERYONE: &str = "passwords";
+const QUEUE: Pool = Pool { name: EVERYONE, total: 16, share: 16 };
+
+pub fn check_new(password: &str) -> Result<()> {
+    if !(SHORTEST..=LONGEST).contains(&password.chars().count()) {
+        return Err(Problem::invalid("password", format_args!("must have from {SHORTEST} to {LONGEST} characters")));
+    }
+    if password.chars().all(|letter| password.starts_with(letter)) {
+        return Err(Problem::invalid("password", "must not be one character repeated"));
+    }
+    Ok(())
+}
+
+async fn queue() -> Result<Reserved> {
+    let busy = || Problem::rate_limited(1000, |_| "Too many people are signing in. Try again.".to_owned());
+    QUEUE.reserve(EVERYONE, 1, Duration::ZERO).await.ok_or_else(busy)
+}
+
+/// One person's accounts share a salt, so that signing in takes one hash however many tenants they work for.
+pub async fn hash(password: &str, other_hash: Option<&str>) -> Result<String> {
+    let _place = queue().await?;
+    hash_now(password, other_hash).await
+}
+
+async fn hash_now(password: &str, other_hash: Option<&str>) -> Result<String> {
+    let mut random = [0; Salt::RECOMMENDED_LENGTH];
+    getrandom::fill(&mut random).map_err(Problem::internal)?;
+    let work = async || {
+        let fresh = SaltString::encode_b64(&random)?;
+        let salt = other_hash.and_then(|other| PasswordHash::new(other).ok()?.salt).unwrap_or(fresh.as_salt());
+        Argon2::default().hash_password(password.as_bytes(), salt).map(|hash| hash.to_string())
+    };
+    share::compute(EVERYONE, work).await.map_err(Problem::internal)
+}
+
+/// The accounts of the address that the password opens, among those `wanted`. A try that opens none is counted.
+pub async fn verify(email: &str, password: &str, wanted: impl Fn(&Account) -> bool) -> Result<Vec<Account>> {
+    let _place = queue().await?;
+    let mut accounts = match store::begin_attempt(email.to_owned()).await? {
+        Attempt::Allowed(accounts) => accounts,
+        Attempt::TooSoon(wait_ms) => {
+            return Err(Problem::rate_limited(wait_ms, |seconds| {
+                format!("Too many wrong passwords. Try again in {seconds} s.")
+            }));
+        }
+    };
+    accounts.retain(wanted);
+    if accounts.is_empty() {
+        // The time taken must not tell who has an account.
+        hash_now(password, None).await?;
+    }
+    let (mut opened, mut by_recipe) = (Vec::new(), BTreeMap::new());
+    for account in accounts {
+        let stored = PasswordHash::new(&account.password_hash).map_err(Problem::internal)?;
+        let recipe = PasswordHash { hash: None, ..stored.clone() }.to_string();
+        if !by_recipe.contains_key(&recipe) {
+            let output = share::compute(EVERYONE, async || hash_like(password, &stored)).await;
+            by_recipe.insert(recipe.clone(), output.map_err(Problem::internal)?);
+        }
+        // An `Output` is compared in constant time.
+        if stored.hash.is_some() && by_recipe.get(&recipe) == Some(&stored.hash) {
+            opened.push(account);
+        }
+    }
+    if !opened.is_empty() {
+        store::refund_attempt(email.to_owned()).await?;
+    }
+    Ok(opened)
+}
+
+fn hash_like(password: &str, stored: &PasswordHash) -> password_hash::Result<Option<Output>> {
+    let (salt, params) = (stored.salt.ok_or(password_hash::Error::PhcStringField)?, Params::try_from(stored)?);
+    let hasher = Argon2::default();
+    Ok(hasher.hash_password_customized(password.as_bytes(), Some(stored.algorithm), stored.version, params, salt)?.hash)
+}

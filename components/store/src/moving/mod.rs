@@ -1,0 +1,1 @@
+//! Moving one tenant, with its data, between servers.
