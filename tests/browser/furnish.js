@@ -5,7 +5,9 @@ import { FILES } from "./outside.js";
 import { pagerTool, refundTool } from "./tools.js";
 import { openClinic } from "./recado.js";
 
-/** Makes a tenant with some traffic. Gives its key, and the path of every page by name. */
+const byPath = (paths) => Object.fromEntries(paths.split(" ").map((path) => [path.replaceAll("/", "-"), path]));
+
+/** Makes a tenant with some traffic. Gives its owner, and the path of every page by name. */
 export async function furnish(recado, outside) {
   const lookup = {
     name: "find_order",
@@ -19,6 +21,8 @@ export async function furnish(recado, outside) {
     { question: "Do you see children?", answer: "Yes, from the age of three." },
     { filename: "logo.png", content_base64: FILES.photo[1].toString("base64") },
   ]);
+  const owner = await clinic.newUser("Olga Example", "owner");
+  const desk = await clinic.newUser("Dana Sample", "desk");
   await api("POST", "/v1/agent-tools", pagerTool(outside, "/pager/furnished"));
   await api("POST", "/v1/alerts", { name: "Dentist on call", reasons: ["urgency", "approval"], to: { tool: "pager" } });
   await api("POST", "/v1/alerts", { name: "Owner", reasons: ["urgency"], after_minutes: 10, to: { push: true } });
@@ -26,6 +30,10 @@ export async function furnish(recado, outside) {
   await clinic.hears("12025550125", "Omar Demo", "Is there parking?");
   const asking = await clinic.hears("12025550125", "Omar Demo", "I want my money back: 120");
   await clinic.hears("12025550121", "Marta Ejemplo", "Hi, are you open on Saturdays?");
+  const handed = await clinic.hears("12025550121", "Marta Ejemplo", "May I speak to the manager?");
+  await api("PATCH", `/v1/agent-threads/${handed.id}`, { assignee_id: desk.id });
+  await owner.api("POST", `/v1/agent-threads/${handed.id}/notes`, { text: "She called last week about a crown." });
+  await desk.api("POST", `/v1/agent-threads/${handed.id}/messages`, { text: "Hello Marta, how can I help?" });
   await clinic.hears("12025550122", "Tom Sample", "I want a refund");
   const booked = await clinic.hears("12025550123", "Lena Muster", "The first free time, please");
   await clinic.hears("12025550124", "Ana Prueba", "Good morning");
@@ -50,7 +58,7 @@ export async function furnish(recado, outside) {
   const plain =
     "sign-in start inbox inbox/approvals alerts alerts/new usage events agents agents/new tools tools/new tools/import playground bindings numbers providers providers/new connections connections/new webhooks webhooks/new keys keys/new scheduled opt-outs files signup-links";
   const pages = {
-    ...Object.fromEntries(plain.split(" ").map((path) => [path.replace("/", "-"), path])),
+    ...byPath(plain),
     docs: "../v1/docs",
     conversation: `inbox/${urgent.id}`,
     tasks: `inbox/${asking.id}`,
@@ -67,10 +75,42 @@ export async function furnish(recado, outside) {
     binding: `bindings/${binding.id}/edit`,
     secrets: `bindings/${binding.id}/secrets`,
     number: `numbers/${number.id}/edit`,
+    assigned: `inbox/${handed.id}`,
+    ...(await furnishBuilder(clinic, outside, base)),
+    ...(await furnishAgency(recado, clinic, desk)),
     ...(await furnishChannels(clinic)),
     ...(await furnishOutbound(clinic)),
   };
-  return { key: clinic.key, pages };
+  return { owner, pages };
+}
+
+async function furnishBuilder({ api }, outside, base) {
+  const endpoint = await api("POST", "/v1/webhook-endpoints", { url: `${outside.url}/nowhere` });
+  const [provider] = (await api("GET", "/v1/llm-providers")).data;
+  return {
+    ...byPath("bindings/new tools/ready tools/ready/caldav knowledge/new knowledge/gaps numbers/new"),
+    webhook: `webhooks/${endpoint.id}`,
+    provider: `providers/${provider.id}/edit`,
+    "knowledge-search": `knowledge/${base.id}/search`,
+  };
+}
+
+async function furnishAgency(recado, clinic, user) {
+  const invited = await clinic.api("POST", "/v1/users", {
+    name: "Ben Muster",
+    email: "ben@example.com",
+    role: "builder",
+  });
+  await recado.admin("PATCH", `/v1/admin/tenants/${clinic.id}`, { markup_percent: 25 });
+  return {
+    ...byPath("account people people/new usage/report admin admin/sign-in admin/reports admin/clients/new"),
+    person: `people/${user.id}/edit`,
+    invitation: invited.invite_url.split("/portal/")[1],
+    "admin-client": `admin/clients/${clinic.id}`,
+    "admin-settings": `admin/clients/${clinic.id}/settings`,
+    "admin-invite": `admin/clients/${clinic.id}/invite`,
+    "admin-report": `admin/reports/${clinic.id}`,
+  };
 }
 
 async function furnishChannels(clinic) {

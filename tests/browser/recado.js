@@ -11,7 +11,8 @@ import { fileURLToPath } from "node:url";
 import { ACCESS_TOKEN, MODEL_KEY } from "./outside.js";
 
 const BINARY = process.env.RECADO_TEST_BINARY ?? fileURLToPath(new URL("../../target/release/recado", import.meta.url));
-const ADMIN_KEY = "admin-key-for-tests-0123456789abcdef";
+export const ADMIN_KEY = "admin-key-for-tests-0123456789abcdef";
+export const PASSWORD = " four unrelated words ";
 const APP_SECRET = "app-secret-for-tests";
 const NUMBER_ID = "106540352242922";
 
@@ -55,16 +56,25 @@ export async function startRecado(outside, variables = {}) {
     assert.ok(response.ok, `${method} ${path}: ${text}`);
     return text && JSON.parse(text);
   };
+  const admin = client({ "x-admin-key": ADMIN_KEY });
   return {
     url,
     state,
-    async newTenant() {
-      const tenant = await client({ "x-admin-key": ADMIN_KEY })("POST", "/v1/admin/tenants", {
-        name: "Example Dental",
-        slug: `t-${randomUUID()}`,
-      });
-      return { id: tenant.id, key: tenant.api_key, api: client({ "x-api-key": tenant.api_key }) };
+    admin,
+    async newTenant(name = "Example Dental") {
+      const { id, slug, api_key } = await admin("POST", "/v1/admin/tenants", { name, slug: `t-${randomUUID()}` });
+      const api = client({ "x-api-key": api_key });
+      /** Someone who has accepted their invitation, and their own client of the API. */
+      async function newUser(name, role, email = `${randomUUID()}@example.com`) {
+        const user = await api("POST", "/v1/users", { name, role, email });
+        const accept = `/v1/invitations/${user.invite_url.split("/").at(-1)}/accept`;
+        const { token } = await client({})("POST", accept, { password: PASSWORD });
+        return { ...user, password: PASSWORD, api: client({ "x-api-key": token }) };
+      }
+      return { id, slug, key: api_key, api, newUser };
     },
+    /** The Cookie header of a new sign-in. */
+    cookie: async (key) => `recado_session=${(await client({})("POST", "/v1/sessions", { key })).token}`,
     async stop() {
       child.kill();
       await exited;
@@ -74,8 +84,12 @@ export async function startRecado(outside, variables = {}) {
 }
 
 /** Gives a tenant an agent that answers on a number. */
-export async function openClinic(recado, outside, { prompt = "You are a receptionist.\nBe brief.", tools = [] } = {}) {
-  const tenant = await recado.newTenant();
+export async function openClinic(
+  recado,
+  outside,
+  { name, prompt = "You are a receptionist.\nBe brief.", tools = [] } = {},
+) {
+  const tenant = await recado.newTenant(name);
   const { api } = tenant;
   const prices = { "demo-model": { input: 2, output: 8 } };
   await api("POST", "/v1/llm-providers", {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 import { META_APP } from "./accounts.js";
 import { startOutside } from "./outside.js";
-import { startRecado } from "./recado.js";
+import { ADMIN_KEY, startRecado } from "./recado.js";
 
 const executablePath = process.env.RECADO_TEST_CHROMIUM;
 assert.ok(executablePath, "Run these with scripts/test-browser, which finds Chromium.");
@@ -26,11 +26,11 @@ export async function stop() {
 }
 
 /**
- * Runs steps in a new browser profile, signed in if there is a key. A console error or a request to another host fails
+ * Runs steps in a new browser profile, signed in with a key or as a user. A console error or a request to another host fails
  * the test, but for the HTTP statuses and network errors in `refusals`, which the browser logs as errors, and the origins
  * in `stubs`, which the steps intercept.
  */
-export async function visit(key, steps, { refusals = [], stubs = [], ...options } = {}) {
+export async function visit(who, steps, { refusals = [], stubs = [], ...options } = {}) {
   const context = await browser.newContext({
     baseURL: recado.url,
     locale: "en-GB",
@@ -53,10 +53,9 @@ export async function visit(key, steps, { refusals = [], stubs = [], ...options 
   );
   page.on("dialog", (dialog) => dialog.accept());
   try {
-    if (key) {
-      await page.goto("/portal");
-      await page.locator("#key").fill(key);
-      await page.keyboard.press("Enter");
+    if (who) {
+      await page.goto(who === ADMIN_KEY ? "/portal/admin" : "/portal");
+      await signIn(page, who);
       await page.locator("#main").waitFor();
     }
     await steps(page);
@@ -64,6 +63,15 @@ export async function visit(key, steps, { refusals = [], stubs = [], ...options 
   } finally {
     await context.close();
   }
+}
+
+export const atConsole = (steps, options) => visit(ADMIN_KEY, steps, options);
+
+/** Takes a key, or a user's address and password. */
+export async function signIn(page, who) {
+  const typed = typeof who === "string" ? { key: who } : { email: who.email, password: who.password };
+  for (const [id, value] of Object.entries(typed)) await page.locator(`#${id}`).fill(value);
+  await page.keyboard.press("Enter");
 }
 
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();

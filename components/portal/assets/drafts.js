@@ -27,6 +27,8 @@ function restore() {
   for (const box of draftsIn(document).filter((box) => !restored.has(box))) {
     restored.add(box);
     setDraft(box, box.value || (recall(`thread/${box.dataset.draft}/draft`) ?? ""));
+    // A note that was begun must not lie folded away.
+    if (box.value) box.closest("details")?.setAttribute("open", "");
   }
 }
 

@@ -1,6 +1,7 @@
 // Keeps the page up to date. After each change, the document gets an `updated` event.
 import { morph } from "./morph.js";
-import { showOffline } from "./notices.js";
+import { showElsewhere, showOffline } from "./notices.js";
+import { SEAT } from "./seat.js";
 import { forgetAll } from "./storage.js";
 import { localiseTimes } from "./times.js";
 
@@ -52,12 +53,15 @@ export function update(regions) {
 async function poll(address) {
   const before = finishedPosts;
   try {
-    const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(address, { headers: SEAT, signal: AbortSignal.timeout(PATIENCE_MS) });
     if (response.redirected) {
       // The sign-in has ended. Asking for this page again makes it the one to come back to.
       forgetAll();
       return location.reload();
     }
+    // It goes on asking, since the browser may come back to this seat.
+    showElsewhere(response.status === 409);
+    if (response.status === 409) return showOffline(false);
     if (response.status === 404) return location.assign("/portal/inbox");
     if (!response.ok) throw new Error(response.statusText);
     const page = await parse(response);

@@ -1,6 +1,7 @@
 // The lines above the page that say what the script is doing. Their words come with the page, in its language.
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+const elsewhere = /** @type {HTMLElement} */ (document.getElementById("elsewhere"));
 
 /**
  * @param {string} text
@@ -22,6 +23,11 @@ export function say(name, tone) {
 /** @param {boolean} isCutOff */
 export function showOffline(isCutOff) {
   offline.hidden = !isCutOff;
+}
+
+/** @param {boolean} isSignedInElsewhere */
+export function showElsewhere(isSignedInElsewhere) {
+  elsewhere.hidden = !isSignedInElsewhere;
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -1,12 +1,14 @@
 // Subscribes this browser to the tenant's push alerts, and ends that with the sign-in.
 import { say } from "./notices.js";
+import { SEAT, session } from "./seat.js";
 import { forgetAll, recall, remember } from "./storage.js";
 
 /** Recado drops a subscription that a push service disowns, so it is told again this often. */
 const RENEW_MS = 24 * 3600 * 1000;
 const SIGN_OUT_PATIENCE_MS = 5000;
 
-const button = /** @type {HTMLButtonElement} */ (document.getElementById("notifications"));
+/** The operator has none. */
+const button = /** @type {HTMLButtonElement | null} */ (document.getElementById("notifications"));
 const { lang } = document.documentElement;
 const worker = navigator.serviceWorker
   ?.register("/portal/service-worker.js", { scope: "/portal/" })
@@ -17,6 +19,7 @@ let isOn = false;
 /** @param {boolean} on */
 function render(on) {
   isOn = on;
+  if (!button) return;
   button.lastElementChild?.replaceChildren((on ? button.dataset.on : button.dataset.off) ?? "");
   button.hidden = false;
 }
@@ -27,7 +30,7 @@ function render(on) {
  */
 async function ask(path, fields) {
   const post = fields && { method: "POST", body: new URLSearchParams(fields), keepalive: true };
-  const response = await fetch(`/portal/push${path}`, { redirect: "error", ...post });
+  const response = await fetch(`/portal/push${path}`, { redirect: "error", headers: SEAT, ...post });
   if (!response.ok) throw new Error(response.statusText);
   return response.text();
 }
@@ -46,7 +49,7 @@ async function subscribe(pushes) {
   if (held && new Uint8Array(held.options.applicationServerKey ?? []).join() !== key.join()) await held.unsubscribe();
   const subscription = await pushes.subscribe({ userVisibleOnly: true, applicationServerKey: key });
   const id = await ask("", { endpoint: subscription.endpoint, ...subscription.toJSON().keys });
-  remember("push", { id, endpoint: subscription.endpoint, lang, at: Date.now() });
+  remember("push", { id, endpoint: subscription.endpoint, lang, session, at: Date.now() });
 }
 
 async function turnOn() {
@@ -69,7 +72,9 @@ async function turnOff() {
 
 async function renew() {
   const [held, told] = [await current(), recall("push")];
-  const isFresh = told?.endpoint === held?.endpoint && told?.lang === lang && Date.now() - told.at < RENEW_MS;
+  // Recado forgets a subscription with the session that made it.
+  const isSame = told?.endpoint === held?.endpoint && told?.lang === lang && told?.session === session;
+  const isFresh = isSame && Date.now() - told.at < RENEW_MS;
   // The browser may also have dropped one that was never turned off.
   const isWanted = Boolean(held || (told && globalThis.Notification?.permission === "granted"));
   const pushes = isWanted && !isFresh && (await worker)?.pushManager;
@@ -77,7 +82,7 @@ async function renew() {
   render(isWanted);
 }
 
-button.addEventListener("click", async () => {
+button?.addEventListener("click", async () => {
   document.querySelector("#menu:popover-open")?.closest("nav")?.hidePopover();
   button.disabled = true;
   await (isOn ? turnOff() : turnOn()).catch(() => say("unsubscribed"));
@@ -87,9 +92,9 @@ button.addEventListener("click", async () => {
 const signOut = /** @type {HTMLFormElement} */ (document.getElementById("sign-out"));
 signOut.addEventListener("submit", async (event) => {
   event.preventDefault();
-  await Promise.race([turnOff(), new Promise((resolve) => setTimeout(resolve, SIGN_OUT_PATIENCE_MS))]);
+  await Promise.race([button && turnOff(), new Promise((resolve) => setTimeout(resolve, SIGN_OUT_PATIENCE_MS))]);
   forgetAll();
   signOut.submit();
 });
 
-renew().catch(() => render(false));
+if (button) renew().catch(() => render(false));

@@ -2,6 +2,7 @@
 // for that moment the buttons take no press: it may have been meant for what was there before.
 import { isScrolledBack, scrollToLatest } from "./live.js";
 import { say } from "./notices.js";
+import { SEAT } from "./seat.js";
 
 const STEADY_MS = 800;
 const LINE_PX = 24;
@@ -81,7 +82,8 @@ async function markRead() {
   isMarkingRead = true;
   const body = new URLSearchParams({ do: "read", seen_revision: seen ?? "" });
   // If it fails, the next poll still says unread, and it is tried again.
-  await fetch(location.pathname, { method: "POST", body, signal: AbortSignal.timeout(20000) }).catch(() => {});
+  const request = { method: "POST", headers: SEAT, body, signal: AbortSignal.timeout(20000) };
+  await fetch(location.pathname, request).catch(() => {});
   isMarkingRead = false;
 }
 

@@ -1,6 +1,12 @@
 // What this browser remembers for whoever is signed in. A browser may refuse to store, and then it lasts for the page.
-const ALL = "recado/";
-const OWN = `${ALL}${document.body.dataset.key}/`;
+import { actor, tenant } from "./seat.js";
+
+const TENANTS = "recado/";
+/** The console has a sign-in of its own, beside any in a tenant. */
+const ALL = tenant ? TENANTS : "recado-console/";
+const PERSON = `${ALL}${actor}/`;
+/** The operator has drafts in many tenants. */
+const OWN = `${PERSON}${tenant}/`;
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 /** @type {Map<string, unknown>} */
 const unstored = new Map();
@@ -32,16 +38,18 @@ export function remember(name, value) {
 function forget(isUnwanted) {
   try {
     for (const name of Object.keys(localStorage)) {
-      if (name.startsWith(ALL) && isUnwanted(name)) localStorage.removeItem(name);
+      if (isUnwanted(name)) localStorage.removeItem(name);
     }
   } catch {
     // Nothing was stored.
   }
 }
 
-/** @param {string} start Of the names to forget. */
-export function forgetAll(start = "") {
-  forget((name) => name.startsWith(OWN + start));
+/** @param {string} [start] Of the names to forget. With none, all of this person's go, in every tenant. */
+export function forgetAll(start) {
+  const prefixes = start ? [OWN + start] : [PERSON, `${TENANTS}${actor}/`];
+  forget((name) => prefixes.some((prefix) => name.startsWith(prefix)));
 }
 
-forget((name) => !name.startsWith(OWN) || Date.now() - JSON.parse(localStorage[name]).at > KEPT_MS);
+const isOld = (/** @type {string} */ name) => Date.now() - JSON.parse(localStorage[name]).at > KEPT_MS;
+forget((name) => name.startsWith(ALL) && (!name.startsWith(PERSON) || isOld(name)));

@@ -1,6 +1,7 @@
 // Sends files, one at a time, each with its progress.
 import { element } from "./element.js";
 import { refresh } from "./live.js";
+import { SEAT } from "./seat.js";
 
 const zone = () => document.getElementById("drop-zone");
 const picker = () => /** @type {HTMLInputElement} */ (document.getElementById("files"));
@@ -70,6 +71,7 @@ function send(address, body, advance) {
       else resolve(words(request.status === 413 ? "proxy" : "unconfirmed"));
     };
     request.open("POST", address);
+    for (const [name, value] of Object.entries(SEAT)) request.setRequestHeader(name, value);
     request.send(body);
   });
 }

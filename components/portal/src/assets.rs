@@ -30,7 +30,8 @@ const STYLE: &str = concat!(
     include_str!("../assets/desk.css"),
     include_str!("../assets/knowledge.css"),
     include_str!("../assets/whatsapp.css"),
-    include_str!("../assets/channels.css")
+    include_str!("../assets/channels.css"),
+    include_str!("../assets/agency.css")
 );
 
 const OWN: &[Asset] = &[
@@ -44,13 +45,16 @@ const OWN: &[Asset] = &[
     asset!("live.js", SCRIPT),
     asset!("meta-dialog.js", SCRIPT),
     asset!("morph.js", SCRIPT),
+    asset!("new-client.js", SCRIPT),
     asset!("notices.js", SCRIPT),
     asset!("notifications.js", SCRIPT),
     asset!("portal.js", SCRIPT),
     asset!("posts.js", SCRIPT),
     asset!("previews.js", SCRIPT),
+    asset!("print.js", SCRIPT),
     asset!("ring.js", SCRIPT),
     asset!("search.js", SCRIPT),
+    asset!("seat.js", SCRIPT),
     asset!("seen.js", SCRIPT),
     asset!("signup.js", SCRIPT),
     asset!("storage.js", SCRIPT),

@@ -5,6 +5,7 @@ mod assets;
 mod building;
 mod facts;
 mod form;
+mod frame;
 mod input;
 mod lang;
 mod medium;

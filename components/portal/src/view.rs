@@ -4,17 +4,19 @@ use std::fmt::{self, Display};
 
 use askama::Template;
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, LOCATION};
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE, LOCATION};
 use http::{HeaderValue, StatusCode};
 use recado_api::{Time, Usd};
 use serde::Serialize;
 
 use crate::api::Problem;
+use crate::frame::Frame;
 use crate::lang::Lang;
+use crate::pages::staff;
 use crate::session::Visit;
 use crate::{Response, Result, assets, words};
 
-const HTML: &str = "text/html; charset=utf-8";
+pub const HTML: &str = "text/html; charset=utf-8";
 
 /// Markup. Only a template makes it, so all text in it has been escaped.
 pub struct Html(String);
@@ -49,6 +51,15 @@ pub fn fragments(parts: &[Html]) -> Response {
     respond(200, HTML, parts.iter().map(|part| part.0.as_str()).collect::<String>())
 }
 
+/// A file to save.
+pub fn attachment(media_type: &'static str, filename: &str, body: impl Into<Bytes>) -> Response {
+    let filename = filename.replace(|letter: char| !letter.is_ascii_alphanumeric() && !"-_.".contains(letter), "-");
+    let disposition = HeaderValue::try_from(format!("attachment; filename=\"{filename}\""));
+    let mut response = respond(200, media_type, body);
+    response.headers_mut().extend(disposition.map(|value| (CONTENT_DISPOSITION, value)));
+    response
+}
+
 pub fn redirect(to: &str) -> Response {
     let mut response = respond(303, "text/plain", "");
     response.headers_mut().insert(LOCATION, to.parse().unwrap_or(HeaderValue::from_static("/portal")));
@@ -65,18 +76,6 @@ pub fn failure(l: Lang, problem: &Problem) -> Response {
     html(problem.status, &Failure { l, problem }).unwrap_or_else(|_| respond(500, "text/plain", ""))
 }
 
-/// Within the usual frame, which goes on listening for emergencies.
-pub fn failed_page(v: &Visit, problem: &Problem) -> Result {
-    #[derive(Template)]
-    #[template(source = r#"<p id="failure">{{ words::problem(l, problem) }}</p>"#, ext = "html")]
-    struct Cause<'a> {
-        l: Lang,
-        problem: &'a Problem,
-    }
-    let page = Page { status: problem.status, ..Page::new(v, v.l.t("That did not work", "No se pudo")) };
-    page.under(v.l.t("Back to the portal", "Volver al portal"), "/portal").with(&Cause { l: v.l, problem })?.respond()
-}
-
 pub fn api_reference() -> Result {
     #[derive(Template)]
     #[template(path = "docs.html")]
@@ -87,7 +86,7 @@ pub fn api_reference() -> Result {
 #[derive(Template)]
 #[template(path = "page.html")]
 pub struct Page<'a> {
-    v: &'a Visit,
+    frame: Frame<'a>,
     pub title: String,
     pub intro: String,
     pub parent: Option<(String, String)>,
@@ -104,8 +103,12 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(v: &'a Visit, title: impl Into<String>) -> Self {
+        Self::within(Frame { l: v.l, address: &v.address, visit: Some(v) }, title)
+    }
+
+    pub fn within(frame: Frame<'a>, title: impl Into<String>) -> Self {
         let (title, intro, actions, parts) = (title.into(), String::new(), Vec::new(), Vec::new());
-        Self { v, title, intro, parent: None, actions, full: false, address: None, status: 200, desk: None, parts }
+        Self { frame, title, intro, parent: None, actions, full: false, address: None, status: 200, desk: None, parts }
     }
 
     pub fn under(self, label: &str, href: &str) -> Self {
@@ -130,41 +133,17 @@ impl<'a> Page<'a> {
         html(self.status, self)
     }
 
-    /// Groups of sections, each with its path below /portal, which also names its icon.
-    fn menu(&self) -> Vec<(&'static str, Vec<(&'static str, &'static str)>)> {
-        let l = self.v.l;
-        let mut desk = vec![
-            ("inbox", l.t("Inbox", "Bandeja")),
-            ("scheduled", l.t("Scheduled", "Programados")),
-            ("opt-outs", l.t("Opt-outs", "Bajas")),
-        ];
-        if !self.v.is_builder() {
-            return vec![("", desk)];
+    /// Within the usual frame, which goes on listening for emergencies.
+    pub fn failed(self, problem: &Problem) -> Result {
+        #[derive(Template)]
+        #[template(source = r#"<p id="failure">{{ words::problem(l, problem) }}</p>"#, ext = "html")]
+        struct Cause<'a> {
+            l: Lang,
+            problem: &'a Problem,
         }
-        desk.extend([("usage", l.t("Usage", "Consumo")), ("events", l.t("Events", "Eventos"))]);
-        let build = vec![
-            ("start", l.t("Get started", "Primeros pasos")),
-            ("agents", l.t("Agents", "Agentes")),
-            ("tools", l.t("Tools", "Herramientas")),
-            ("knowledge", l.t("Knowledge", "Conocimiento")),
-            ("files", l.t("Files", "Archivos")),
-            ("playground", l.t("Playground", "Pruebas")),
-            ("bindings", l.t("Bindings", "Asignaciones")),
-        ];
-        let settings = vec![
-            ("alerts", l.t("Alerts", "Alertas")),
-            ("numbers", l.t("Numbers", "Números")),
-            ("channels", l.t("Channels", "Canales")),
-            ("providers", l.t("Providers", "Proveedores")),
-            ("connections", l.t("Connections", "Conexiones")),
-            ("webhooks", "Webhooks"),
-            ("keys", l.t("Keys", "Claves")),
-        ];
-        vec![("", desk), (l.t("Build", "Construir"), build), (l.t("Settings", "Ajustes"), settings)]
-    }
-
-    fn is_in(&self, section: &str) -> bool {
-        self.v.path.split('/').nth(2).map(|own| if own == "signup-links" { "numbers" } else { own }) == Some(section)
+        let (l, home) = (self.frame.l, self.frame.home());
+        let page = Self { status: problem.status, title: l.t("That did not work", "No se pudo").into(), ..self };
+        page.under(l.t("Back to the portal", "Volver al portal"), home).with(&Cause { l, problem })?.respond()
     }
 }
 

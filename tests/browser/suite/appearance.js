@@ -3,10 +3,13 @@ import { join } from "node:path";
 import { it } from "node:test";
 import axe from "axe-core";
 import { furnish } from "../furnish.js";
-import { outside, press, recado, sees, visit } from "../world.js";
+import { ADMIN_KEY } from "../recado.js";
+import { outside, press, recado, sees, signIn, visit } from "../world.js";
 
 /** A folder in which to keep a picture of each page. */
 const SCREENSHOTS = process.env.RECADO_SCREENSHOTS;
+/** A pattern of the pages' names, to look at only those. */
+const ONLY = new RegExp(process.env.RECADO_PAGES ?? "");
 
 const LOOKS = [
   { width: 1440, height: 900, colorScheme: "light", locale: "en-GB" },
@@ -17,13 +20,17 @@ const LOOKS = [
 
 export function appearance() {
   it("every page fits a desktop and a phone, light and dark, with no serious axe-core finding", async () => {
-    const { key, pages } = await furnish(recado, outside);
+    const { owner, pages } = await furnish(recado, outside);
     const findings = [];
     for (const { width, height, colorScheme, locale } of LOOKS) {
       await visit(
-        key,
+        owner,
         async (page) => {
+          await page.goto("/portal/admin");
+          await signIn(page, ADMIN_KEY);
+          await page.locator("#main").waitFor();
           for (const [name, path] of Object.entries(pages)) {
+            if (!ONLY.test(name)) continue;
             if (name === "signup") await page.context().clearCookies();
             assert.equal((await page.goto(`/portal/${path}`)).status(), 200, path);
             if (name === "docs") await page.locator(".opblock").first().waitFor();

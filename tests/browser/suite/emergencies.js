@@ -93,7 +93,7 @@ export function emergencies() {
   it("a desk that stays open stays signed in", async () => {
     await atDesk(await newClinic(), async (page) => {
       const context = page.context();
-      const cookie = async () => (await context.cookies()).find(({ name }) => name === "recado_key");
+      const cookie = async () => (await context.cookies()).find(({ name }) => name === "recado_session");
       const tomorrow = Date.now() / 1000 + 24 * 3600;
       await context.addCookies([{ ...(await cookie()), expires: tomorrow }]);
       await context.clearCookies({ name: "recado_renewed" });

@@ -96,11 +96,11 @@ export function finding() {
       async (page) => {
         await open(page, thread);
         await fill(page, { "Tu clave": "wrong" });
-        await press(page, "Entrar");
+        await press(page, "Usar la clave");
         await sees(page, "fue revocada");
         await press(page, "English");
         await fill(page, { "Your key": clinic.key });
-        await press(page, "Sign in");
+        await press(page, "Use the key");
         await page.waitForURL(`/portal/inbox/${thread.id}`);
       },
       { ...PHONE, refusals: [401] },

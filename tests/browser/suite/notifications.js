@@ -3,7 +3,7 @@ import { createDecipheriv, createECDH, hkdfSync, randomBytes, randomUUID } from 
 import { it } from "node:test";
 import { ANA, EMERGENCY, PHONE, atDesk, newClinic } from "../desk.js";
 import { until } from "../recado.js";
-import { fill, outside, press, recado, sees, visit } from "../world.js";
+import { fill, outside, press, recado, sees, signIn, visit } from "../world.js";
 
 const ALLOWED = { ...PHONE, permissions: ["notifications"] };
 
@@ -120,7 +120,15 @@ export function notifications() {
         assert.equal((await subscriptions(first))[0].language, "es");
         await page.goto("/portal/sign-in");
         await fill(page, { "Tu clave": second.key });
-        await press(page, "Entrar");
+        await press(page, "Usar la clave");
+        await press(page, "Menú");
+        await sees(page, "Desactivar notificaciones");
+        assert.equal((await subscriptions(second)).length, 1);
+        assert.deepEqual(await subscriptions(first), []);
+
+        // The same key again, whose new session starts with no subscription.
+        await page.goto("/portal/sign-in");
+        await signIn(page, second.key);
         await press(page, "Menú");
         await sees(page, "Desactivar notificaciones");
         assert.equal((await subscriptions(second)).length, 1);

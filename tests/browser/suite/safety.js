@@ -62,12 +62,9 @@ export function safety() {
 
   it("a post from another site is refused, and one sent twice acts once", async () => {
     const { key, api } = await recado.newTenant();
+    const cookie = await recado.cookie(key);
     const issue = (headers) =>
-      post(
-        `${recado.url}/portal/keys/new`,
-        { cookie: `recado_key=${key}`, ...headers },
-        { role: "full", once: "form-1" },
-      );
+      post(`${recado.url}/portal/keys/new`, { cookie, ...headers }, { role: "full", once: "form-1" });
     for (const headers of [
       {},
       { origin: outside.url },

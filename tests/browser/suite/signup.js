@@ -63,7 +63,11 @@ export function signup() {
   it("a server with no Meta app says what its operator must set", async (t) => {
     const bare = await startRecado(outside);
     t.after(bare.stop);
-    const headers = { cookie: `recado_key=${(await bare.newTenant()).key}`, origin: bare.url, "accept-language": "es" };
+    const headers = {
+      cookie: await bare.cookie((await bare.newTenant()).key),
+      origin: bare.url,
+      "accept-language": "es",
+    };
     const response = await fetch(`${bare.url}/portal/signup-links/new`, { method: "POST", headers, body: "name=" });
     assert.match(await response.text(), /Su operador debe configurar meta_app_id/);
   });

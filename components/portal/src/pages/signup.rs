@@ -8,7 +8,7 @@ use recado_api::phone_numbers::{Step, StepOutcome};
 use recado_api::signup::{OpenSignup, Signup};
 use serde_json::{Map, Value, json};
 
-use crate::api::{Api, is_token};
+use crate::api::is_token;
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::{Result, assets, session, view, words};
@@ -34,13 +34,13 @@ enum State {
 
 pub async fn show(l: Lang, request: &Parts, query: &Input, token: &str) -> Result {
     let l = Lang::preferred(query.get("language")).unwrap_or(l);
-    let api = Api { key: String::new(), idempotency_key: String::new() };
+    let api = session::client("", "");
     let (status, state) = match api.get::<OpenSignup>(&[token], &[]).await {
         // It goes into the policy.
         _ if !is_token(token) => (404, State::Gone),
         Err(problem) if problem.status == 404 => (404, State::Gone),
         Err(problem) => return Ok(view::failure(l, &problem)),
-        Ok(_) if session::key(&request.headers).is_some() => (200, State::SignedIn),
+        Ok(_) if session::is_signed_in(&request.headers) => (200, State::SignedIn),
         Ok(signup) => (200, State::Open(signup)),
     };
     let is_open = matches!(state, State::Open(_));

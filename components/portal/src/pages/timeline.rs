@@ -2,12 +2,14 @@
 
 use askama::Template;
 use recado_api::Time;
+use recado_api::notes::{ListNotes, Note};
 use recado_api::runs::{ListRuns, ToolCall};
 use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
 use recado_types::Named;
 use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
 
 use super::sent_file::{self, Whereabouts};
+use super::staff;
 use crate::lang::Lang;
 use crate::medium::Medium;
 use crate::session::{self, Visit};
@@ -20,8 +22,8 @@ pub struct Timeline {
     items: Vec<Item>,
     busy: bool,
     medium: Medium,
-    /// Where a failed message is posted, to be sent again.
-    retry_at: Option<String>,
+    /// Where staff post to send a failed message again, or to delete a note.
+    act_at: Option<String>,
     /// Where a choice is posted, as if the customer had tapped it.
     choose_at: Option<String>,
     public_url: String,
@@ -31,8 +33,10 @@ pub struct Timeline {
 impl askama::filters::HtmlSafe for Timeline {}
 
 enum Item {
-    Said(TranscriptEntry),
-    Called(ToolCall),
+    Said(Box<TranscriptEntry>),
+    Called(Box<ToolCall>),
+    /// With whether the reader may delete it.
+    Noted(Note, bool),
 }
 
 impl Item {
@@ -41,6 +45,7 @@ impl Item {
         match self {
             Self::Said(entry) => (entry.recorded_at, if entry.source == Source::Customer { 0 } else { 2 }),
             Self::Called(call) => (call.started_at, 1),
+            Self::Noted(note, _) => (note.created_at, 3),
         }
     }
 }
@@ -49,21 +54,21 @@ impl Timeline {
     pub async fn load(v: &Visit, thread: &Thread, before: &str) -> Result<Self> {
         let query = [("order", "desc"), ("limit", "100"), ("cursor", before)];
         let page = v.api.get::<ListTranscript>(&[&thread.id], &query).await?;
-        let items = page.data.into_iter().rev().map(Item::Said).collect();
+        let items = page.data.into_iter().rev().map(|entry| Item::Said(entry.into())).collect();
         Ok(Self {
             l: v.l,
             items,
             busy: thread.busy,
             medium: Medium::of(thread),
-            retry_at: None,
+            act_at: None,
             choose_at: None,
             public_url: session::public_url().await,
             older: page.next_cursor,
         })
     }
 
-    pub fn with_retries(self, address: &str) -> Self {
-        Self { retry_at: Some(address.into()), ..self }
+    pub fn with_actions(self, address: &str) -> Self {
+        Self { act_at: Some(address.into()), ..self }
     }
 
     pub fn with_choices(self, address: &str) -> Self {
@@ -74,11 +79,39 @@ impl Timeline {
         self.items.is_empty()
     }
 
+    /// When this page of the transcript starts, if there is an earlier one.
+    pub fn start(&self) -> Option<Time> {
+        self.older.as_ref().and(self.items.first()).map(|item| item.place().0)
+    }
+
+    /// Those of this page, which ends where the next one starts.
+    pub async fn with_notes(mut self, v: &Visit, thread: &Thread, end: Option<Time>) -> Result<Self> {
+        if thread.note_count == 0 {
+            return Ok(self);
+        }
+        let (start, mut notes) = (self.start(), v.api.all::<ListNotes, _>(&[&thread.id], &[]).await?);
+        notes.retain(|note| Some(note.created_at) >= start && end.is_none_or(|end| note.created_at < end));
+        for note in notes {
+            let place = self.items.iter().rposition(|item| item.place().0 <= note.created_at).map_or(0, |at| at + 1);
+            let may_delete = v.is_builder() || note.author.id == v.me.actor.id;
+            self.items.insert(place, Item::Noted(note, may_delete));
+        }
+        Ok(self)
+    }
+
     pub async fn with_tool_calls(mut self, v: &Visit, thread: &Thread) -> Result<Self> {
         let runs = v.api.get::<ListRuns>(&[&thread.id], &[]).await?.data;
-        self.items.extend(runs.into_iter().rev().flat_map(|run| run.tool_calls).map(Item::Called));
+        self.items.extend(runs.into_iter().rev().flat_map(|run| run.tool_calls).map(|call| Item::Called(call.into())));
         self.items.sort_by_key(Item::place);
         Ok(self)
+    }
+
+    /// A key with no name says less than where the message came from.
+    fn author<'a>(&self, entry: &'a TranscriptEntry) -> &'a str {
+        match entry.author.as_ref().filter(|author| author.name.is_some() || author.id == session::OPERATOR) {
+            Some(author) => staff::name(&self.l, author),
+            None => words::speaker(&self.l, &self.medium, &entry.source),
+        }
     }
 
     /// A test chat's replies go nowhere, and nothing says whether a caller heard one.

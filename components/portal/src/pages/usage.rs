@@ -3,16 +3,18 @@
 use askama::Template;
 use jiff::{SignedDuration, Timestamp};
 use recado_api::Usd;
-use recado_api::agents::ListAgents;
-use recado_api::usage::{GetUsage, UsageRow};
+use recado_api::usage::{GetUsage, Usage, UsageRow};
 
 use super::channel_usage::ChannelUsage;
+use super::report::{self, Amounts, Key, Month, Report};
 use crate::Result;
 use crate::lang::Lang;
 use crate::session::Visit;
-use crate::view::{self, Cell, Page, Table, dollars};
+use crate::view::{self, Button, Cell, Page, Table, dollars};
 
 const DAYS: i64 = 30;
+const MONTHS: i8 = 12;
+const REPORT: &str = "/portal/usage/report";
 
 #[derive(Template)]
 #[template(path = "usage.html")]
@@ -44,7 +46,6 @@ pub async fn show(v: &Visit) -> Result {
     let by = |group| [("from", first_day.as_str()), ("to", &last_day), ("group_by", group), ("limit", "500")];
     let daily = v.api.get::<GetUsage>(&[], &by("day")).await?;
     let by_agent = v.api.get::<GetUsage>(&[], &by("agent")).await?.data;
-    let agents = v.api.all::<ListAgents, _>(&[], &[]).await?;
 
     let chart = |title, measure: fn(&UsageRow) -> u64, show: fn(u64) -> String| {
         let on = |day| daily.data.iter().find(|row| row.day.as_ref() == Some(day)).map_or(0, measure);
@@ -74,11 +75,9 @@ pub async fn show(v: &Visit) -> Result {
         ]
     });
     let rows = by_agent.iter().map(|row| {
-        let name =
-            agents.iter().find(|agent| Some(&agent.id) == row.agent_id.as_ref()).map_or("—", |agent| &agent.name);
         let counts =
             [row.conversations, row.receipts, row.handoffs, row.tokens.input.saturating_add(row.tokens.output)];
-        [name.to_owned()]
+        [row.agent_name.clone().unwrap_or_else(|| "—".into())]
             .into_iter()
             .chain(counts.map(count))
             .chain([&row.cost_usd, &row.channel_cost_usd].map(dollars))
@@ -105,8 +104,28 @@ pub async fn show(v: &Visit) -> Result {
             "The last 30 days, in UTC. At a limit, agents stop answering.",
             "Los últimos 30 días, en UTC. Al llegar a un límite, los agentes dejan de responder.",
         ))
+        .action(Button::link(l.t("Monthly report", "Informe mensual"), REPORT))?
+        .action(Button::link(l.t("12 months as CSV", "12 meses en CSV"), "/portal/usage/months"))?
         .with(&Dashboard { l, budgets: budgets.collect(), charts, first_day, last_day })?
         .with(&ChannelUsage::of(l, &daily))?
         .with(&table)?
+        .with(&Report::new(l, by_month(v, "month").await?, Key::Month(REPORT), Amounts::Costs))?
         .respond()
+}
+
+async fn by_month(v: &Visit, group_by: &str) -> Result<Usage> {
+    let ([from, _], [_, to]) = (Month::current().earlier(MONTHS - 1).period(), Month::current().period());
+    report::load::<GetUsage>(&v.api, &[from, to], &[("group_by", group_by)]).await
+}
+
+pub async fn months_as_csv(v: &Visit) -> Result {
+    let report = Report::new(v.l, by_month(v, "month,agent").await?, Key::Agent, Amounts::Costs);
+    report.download(&format!("{}-usage", v.me.tenant.slug))
+}
+
+pub async fn report(v: &Visit) -> Result {
+    let (l, tenant, month) = (v.l, &v.me.tenant, Month::asked(v.l, &v.query)?);
+    let usage = report::load::<GetUsage>(&v.api, &month.period(), &[("group_by", "agent")]).await?;
+    let page = Page::new(v, &tenant.name).under(l.t("Usage", "Consumo"), "/portal/usage");
+    Report::new(l, usage, Key::Agent, Amounts::Costs).of(month).respond(page, &v.path, &v.query, &tenant.slug)
 }

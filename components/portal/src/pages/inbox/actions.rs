@@ -2,6 +2,7 @@
 
 use recado_api::approvals::{Approve, Reject};
 use recado_api::messages::{RetryMessage, SendHumanReply};
+use recado_api::notes::{CreateNote, DeleteNote};
 use recado_api::opt_outs::{CreateOptOut, DeleteOptOut};
 use recado_api::scheduled::DeleteScheduled;
 use recado_api::threads::*;
@@ -24,7 +25,8 @@ const REASON: &str = "portal";
 pub async fn act(v: &Visit, id: &str) -> Result {
     // A form that names no revision has seen nothing.
     let action = Action { v, id, seen: v.form.get("seen_revision").parse().unwrap_or(0) };
-    let verb = v.form.get("do");
+    // A button posts one value, which for a colleague is their id.
+    let verb = if v.form.get("assignee").is_empty() { v.form.get("do") } else { "assign" };
     match (action.run(verb).await, verb) {
         (done, "read") => done.map(|()| respond(204, "text/plain", "")),
         (Ok(()), "erase") => Ok(redirect("/portal/inbox")),
@@ -63,6 +65,12 @@ impl Action<'_> {
                 .await
             }
             "read" => api.send::<UpdateThread>(ids, &json!({"read": true, "seen_revision": seen})).await.map(drop),
+            "assign" | "unassign" => {
+                let assignee = (verb == "assign").then(|| form.get("assignee"));
+                api.send::<UpdateThread>(ids, &json!({"assignee_id": assignee, "seen_revision": seen})).await.map(drop)
+            }
+            "note" => api.send::<CreateNote>(ids, &json!({"text": form.get("note")})).await.map(drop),
+            "delete_note" => api.get::<DeleteNote>(&[self.id, subject], &[]).await,
             "mute" => api.send::<MuteThread>(ids, reason).await.map(drop),
             "reactivate" => self.reactivate(None).await,
             "reactivate_and_answer" => self.reactivate(Some(true)).await,

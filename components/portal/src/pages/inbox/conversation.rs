@@ -1,8 +1,10 @@
 //! The open thread: what was said, what it waits for, and what staff can do.
 
 use askama::Template;
+use recado_api::Time;
 use recado_api::alerts::AlertDelivery;
 use recado_api::threads::{GetThread, Thread};
+use recado_api::users::{Actor, ListColleagues};
 use recado_types::alerting::AlertStatus;
 use recado_types::conversation::Attention;
 use recado_types::run::ApprovalStatus;
@@ -13,6 +15,7 @@ use super::schedule::Schedule;
 use crate::api::{Problem, link};
 use crate::lang::Lang;
 use crate::medium::Medium;
+use crate::pages::staff;
 use crate::pages::timeline::Timeline;
 use crate::session::Visit;
 use crate::{Result, facts, view, words};
@@ -29,6 +32,8 @@ pub struct Conversation<'a> {
     medium: Medium,
     timeline: Timeline,
     schedule: Schedule,
+    /// The reader first.
+    colleagues: Vec<Actor>,
     /// Its own address, to which its forms post.
     address: String,
     /// The revision whose messages the reader has been shown.
@@ -42,7 +47,11 @@ impl<'a> Conversation<'a> {
     pub async fn load(v: &'a Visit, id: &str, refusal: Option<Problem>) -> Result<Self> {
         let (thread, before) = (v.api.get::<GetThread>(&[id], &[]).await?, v.query.get("before"));
         let address = Filter(&v.query).address(&thread.id, &[]);
-        let timeline = Timeline::load(v, &thread, before).await?.with_retries(&address);
+        let end = v.query.get("until").parse().ok().map(Time);
+        let timeline =
+            Timeline::load(v, &thread, before).await?.with_actions(&address).with_notes(v, &thread, end).await?;
+        let mut colleagues = v.api.all::<ListColleagues, _>(&[], &[]).await?;
+        colleagues.sort_by_cached_key(|one| (one.id != v.me.actor.id, one.name.as_deref().map(str::to_lowercase)));
         let is_latest = before.is_empty();
         let revision = if is_latest { thread.revision } else { v.query.get("seen").parse().unwrap_or(0) };
         let schedule = Schedule::load(v, &thread).await?;
@@ -53,6 +62,7 @@ impl<'a> Conversation<'a> {
             thread,
             timeline,
             schedule,
+            colleagues,
             address,
             revision,
             is_latest,
@@ -65,7 +75,12 @@ impl<'a> Conversation<'a> {
     }
 
     fn older(&self, cursor: &str) -> String {
-        Filter(&self.v.query).address(&self.thread.id, &[("before", cursor), ("seen", &self.revision.to_string())])
+        let (seen, until) = (self.revision.to_string(), self.timeline.start().map_or(0, |start| start.0).to_string());
+        Filter(&self.v.query).address(&self.thread.id, &[("before", cursor), ("until", &until), ("seen", &seen)])
+    }
+
+    fn is_assigned_to(&self, colleague: &Actor) -> bool {
+        self.thread.assignee.as_ref().is_some_and(|assignee| assignee.id == colleague.id)
     }
 
     fn templates(&self) -> String {

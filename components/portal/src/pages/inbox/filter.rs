@@ -22,7 +22,7 @@ impl<'a> Filter<'a> {
 
     /// A group's older pages belong to no tab.
     pub fn tab(self) -> &'a str {
-        Some(self.get("show")).filter(|show| ["waiting", "muted", "chats"].contains(show)).unwrap_or_default()
+        Some(self.get("show")).filter(|show| ["waiting", "mine", "muted", "chats"].contains(show)).unwrap_or_default()
     }
 
     pub fn has_days(self) -> bool {

@@ -10,6 +10,7 @@ use super::filter::Filter;
 use crate::api::Problem;
 use crate::lang::Lang;
 use crate::medium::Medium;
+use crate::pages::staff;
 use crate::session::Visit;
 use crate::{Result, words};
 
@@ -49,6 +50,7 @@ impl<'a> ThreadList<'a> {
             let query = [
                 group.condition,
                 ("chat", if group.name == "chats" { "true" } else { "false" }),
+                ("assignee_id", if group.name == "mine" { &v.me.actor.id } else { "" }),
                 ("contact", filter.get("contact")),
                 ("binding_id", filter.get("binding")),
                 ("q", filter.get("q")),
@@ -109,6 +111,7 @@ fn groups(l: Lang, filter: Filter, counts: &ThreadCounts) -> Vec<Group> {
         "waiting" => vec![urgent, flagged],
         "flagged" => vec![flagged],
         "others" => vec![others],
+        "mine" => vec![group("mine", l.t("Assigned to me", "Asignadas a mí"), ("", ""), None)],
         "muted" => vec![group("muted", l.t("Agent muted", "Agente silenciado"), ("muted", "true"), None)],
         "chats" => vec![group("chats", l.t("Playground and API chats", "Chats de prueba y de la API"), ("", ""), None)],
         _ => vec![urgent, flagged, others],

@@ -3,6 +3,7 @@
 pub mod actions;
 pub mod approvals;
 mod conversation;
+pub mod export;
 mod filter;
 mod list;
 pub mod media;
@@ -62,8 +63,8 @@ async fn render(v: &Visit, id: Option<&str>, refusal: Option<Problem>) -> Result
         true => None,
         false => Some(Html::of(&ThreadList::load(v, &counts, open_id).await?)?),
     };
-    let poll = [("before", v.query.get("before")), ("seen", v.query.get("seen")), ("live", "1")];
-    let poll = filter.address(open_id, &poll);
+    let [before, until, seen] = ["before", "until", "seen"].map(|name| (name, v.query.get(name)));
+    let poll = filter.address(open_id, &[before, until, seen, ("live", "1")]);
     let mut inbox = Inbox { v, l: v.l, filter, counts, bindings: Vec::new(), list, conversation, poll };
     if is_poll {
         return Ok(view::fragments(&[Html::of(&desk)?, Html::of(&inbox)?]));
@@ -91,19 +92,23 @@ async fn counts(v: &Visit, filter: Filter<'_>, whole: &ThreadCounts) -> Result<T
 }
 
 impl Inbox<'_> {
-    fn tabs(&self) -> [Tab; 4] {
+    fn tabs(&self) -> Vec<Tab> {
         let (l, filter) = (self.l, self.filter);
         [
             ("", l.t("All", "Todas"), 0),
             ("waiting", l.t("Waiting", "En espera"), self.counts.needs_attention),
+            ("mine", l.t("Mine", "Mías"), 0),
             ("muted", l.t("Muted", "Silenciadas"), 0),
             ("chats", l.t("Tests", "Pruebas"), 0),
         ]
+        .into_iter()
+        .filter(|tab| tab.0 != "mine" || self.v.is_user())
         .map(|(show, label, count)| Tab {
             href: link("/portal/inbox", &[("show", show), ("binding", filter.get("binding"))]),
             label,
             count,
             is_current: filter.get("show") == show,
         })
+        .collect()
     }
 }
