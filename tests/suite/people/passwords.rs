@@ -1,0 +1,142 @@
+use futures::future::join_all;
+
+use super::*;
+
+#[tokio::test]
+async fn an_invitation_works_once_even_if_many_use_it_at_once() {
+    let clinic = Clinic::open().await;
+    let email = format!("{}@clinic.example", unique("eva"));
+    let user = invite(&clinic, &format!(" {} ", email.to_uppercase()), "desk").await;
+    assert_eq!((user["email"].text(), user["status"].text()), (email.as_str(), "invited"));
+    let again = clinic.api.post("/v1/users", json!({"email": email, "name": "Eva", "role": "owner"})).await;
+    assert_eq!(again.expect(409)["code"], "duplicate");
+    for typed in ["eva", "eva@clinic", "Eva <eva@clinic.example>", "a@b.example, c@d.example"] {
+        let refused = clinic.api.post("/v1/users", json!({"email": typed, "name": "Eva", "role": "desk"})).await;
+        assert_eq!(refused.expect(422)["errors"][0]["field"], "email", "{typed}");
+    }
+    sign_in(&clinic.server, json!({"email": email, "password": ""})).await.expect(401);
+    assert_eq!(accept(&clinic, &user, "short").await.expect(422)["errors"][0]["field"], "password");
+    assert_eq!(clinic.server.anonymous().get(&invitation_path(&user)).await.expect(200)["email"], email);
+
+    let passwords = ["the first password", "the second password", "the third password"];
+    let answers = join_all(passwords.map(|password| accept(&clinic, &user, password))).await;
+
+    assert_eq!(answers.iter().filter(|answer| answer.status == 404).count(), 2, "{answers:?}");
+    for (password, answer) in passwords.into_iter().zip(answers) {
+        let signed_in = sign_in(&clinic.server, json!({"email": email.to_uppercase(), "password": password})).await;
+        assert_eq!(signed_in.status, if answer.status == 201 { 201 } else { 401 });
+    }
+    let shown = clinic.api.get(&format!("/v1/users/{}", user["id"].text())).await.expect(200);
+    assert_eq!((shown["status"].text(), shown.get("invite_url")), ("active", None));
+}
+
+#[tokio::test]
+async fn only_hashes_of_passwords_links_and_sessions_are_kept() {
+    let clinic = Clinic::with().server(Server::private().await).open().await;
+    let (member, invited) = (join(&clinic, "owner").await, invite(&clinic, "eva@clinic.example", "desk").await);
+    let link = invitation_path(&invited);
+    clinic.server.anonymous().get(&link).await.expect(200);
+
+    let kept = clinic.server.database().stored_text() + &clinic.server.log();
+    assert!(kept.contains("$argon2id$v=19$m=19456,t=2,p=1$"));
+    for secret in [PASSWORD, &member.token, link.rsplit('/').next().unwrap()] {
+        assert!(!kept.contains(secret), "{secret}");
+    }
+}
+
+#[tokio::test]
+async fn a_reset_link_replaces_the_password_and_ends_all_that_the_old_one_opened() {
+    let clinic = Clinic::open().await;
+    let (owner, desk) = (join(&clinic, "owner").await, join(&clinic, "desk").await);
+    desk.api.create("/v1/push-subscriptions", crate::desk::subscription(&clinic)).await;
+    let by_owner = owner.api.post(&format!("/v1/users/{}/reset-password", desk.id), json!({})).await.expect(200);
+    let path = format!("/v1/admin/tenants/{}/users/{}/reset-password", clinic.tenant_id, desk.id);
+    let by_operator = clinic.server.admin().post(&path, json!({})).await.expect(200);
+    accept(&clinic, &by_owner, "a replaced link's password").await.expect(404);
+    assert!(is_alive(&desk.api).await);
+
+    let new = session(&clinic.server, accept(&clinic, &by_operator, "contraseña del año nuevo").await);
+
+    assert!(is_alive(&new).await && !is_alive(&desk.api).await);
+    assert!(clinic.api.list("/v1/push-subscriptions").await.is_empty());
+    sign_in(&clinic.server, json!({"email": desk.email, "password": PASSWORD})).await.expect(401);
+    sign_in(&clinic.server, json!({"email": desk.email, "password": "contraseña del año nuevo"})).await.expect(201);
+}
+
+#[tokio::test]
+async fn changing_a_password_needs_the_old_one_and_ends_the_other_sessions() {
+    let clinic = Clinic::open().await;
+    let desk = join(&clinic, "desk").await;
+    let other =
+        session(&clinic.server, sign_in(&clinic.server, json!({"email": desk.email, "password": PASSWORD})).await);
+    let change = async |current| {
+        post_password(
+            &desk.api,
+            "/v1/me/password",
+            json!({"current_password": current, "password": "quite another one"}),
+        )
+        .await
+    };
+
+    assert_eq!(change("a guess").await.expect(422)["errors"][0]["field"], "current_password");
+    assert!(is_alive(&other).await);
+    change(PASSWORD).await.expect(204);
+
+    assert!(is_alive(&desk.api).await && !is_alive(&other).await);
+    sign_in(&clinic.server, json!({"email": desk.email, "password": "quite another one"})).await.expect(201);
+}
+
+#[tokio::test]
+async fn tries_at_a_password_are_limited_whoever_has_the_address_and_links_expire() {
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let (clinic, rival) =
+        (Clinic::with().server(server.clone()).open().await, Clinic::with().server(server.clone()).open().await);
+    let (owner, invited) = (join(&clinic, "owner").await, invite(&clinic, "late@clinic.example", "desk").await);
+    let reset = clinic.api.post(&format!("/v1/users/{}/reset-password", owner.id), json!({})).await.expect(200);
+    let attempt =
+        async |email: &str, password: &str| sign_in(&server, json!({"email": email, "password": password})).await;
+
+    for email in [&owner.email, "nobody@clinic.example"] {
+        let answers = join_all((0..8).map(|_| attempt(email, "a guess"))).await;
+        let count = |status| answers.iter().filter(|answer| answer.status == status).count();
+        assert_eq!((count(401), count(429)), (5, 3), "{email}");
+    }
+    // Another tenant cannot win tries back by giving the address a password that it knows.
+    accept(&rival, &invite(&rival, &owner.email, "desk").await, "the rival's own password").await.expect(201);
+    let refused = attempt(&owner.email, PASSWORD).await;
+    assert!(refused.status == 429 && refused.headers.contains_key("retry-after"), "{refused:?}");
+    assert!(is_alive(&owner.api).await);
+
+    server.advance(DAY + HOUR).await;
+    for _ in 0..6 {
+        attempt(&owner.email, PASSWORD).await.expect(201);
+    }
+    accept(&clinic, &reset, PASSWORD).await.expect(404);
+    server.anonymous().get(&invitation_path(&invited)).await.expect(200);
+    server.advance(6 * DAY).await;
+    accept(&clinic, &invited, PASSWORD).await.expect(404);
+}
+
+#[tokio::test]
+async fn an_address_in_several_tenants_opens_only_those_that_have_its_password() {
+    let (north, south, rival) = (Clinic::open().await, Clinic::open().await, Clinic::open().await);
+    let email = join(&north, "builder").await.email;
+    accept(&south, &invite(&south, &email, "desk").await, PASSWORD).await.expect(201);
+    accept(&rival, &invite(&rival, &email, "owner").await, "the rival's own password").await.expect(201);
+    let server = &north.server;
+    let tenant_of = async |credentials| {
+        session(server, sign_in(server, credentials).await).get("/v1/me").await.expect(200)["tenant"]["id"].take()
+    };
+
+    let choice = sign_in(server, json!({"email": email, "password": PASSWORD})).await.expect(409);
+    let mut slugs = [&north.tenant_slug, &south.tenant_slug];
+    slugs.sort();
+    assert_eq!(column(choice["errors"].items(), "message"), slugs);
+    assert_eq!(
+        tenant_of(json!({"email": email, "password": PASSWORD, "tenant": south.tenant_slug})).await,
+        south.tenant_id
+    );
+    assert_eq!(tenant_of(json!({"email": email, "password": "the rival's own password"})).await, rival.tenant_id);
+    let crossed = json!({"email": email, "password": "the rival's own password", "tenant": north.tenant_slug});
+    sign_in(server, crossed).await.expect(401);
+}
