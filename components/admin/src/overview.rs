@@ -22,7 +22,7 @@ async fn list(call: Call<GetOverview>) -> Result<List<TenantOverview>> {
     Ok(List { data, next_cursor: page.next_cursor })
 }
 
-async fn of(Tenant { id, name, slug, .. }: Tenant) -> std::result::Result<TenantOverview, StoreError> {
+async fn of(Tenant { id, name, slug, paused_at, .. }: Tenant) -> std::result::Result<TenantOverview, StoreError> {
     let condition = overview::get_condition(id.clone()).await?;
     let waiting = |thread: overview::WaitingThread| WaitingThread {
         thread_id: thread.id,
@@ -33,6 +33,7 @@ async fn of(Tenant { id, name, slug, .. }: Tenant) -> std::result::Result<Tenant
         counts: views::counts(threads::count_threads(id.clone(), None, Some(false)).await?),
         budget: views::budget(usage::get_budget(id.clone()).await?),
         tenant: TenantSummary { id, name, slug },
+        paused_at: paused_at.map(Time),
         waiting: condition.waiting.into_iter().map(waiting).collect(),
         health: TenantHealth {
             active_bindings: condition.active_bindings,

@@ -111,7 +111,7 @@ fn overrides(limits: Option<NewLimits>) -> store::LimitOverrides {
     }
 }
 
-fn show(tenant: store::Tenant) -> Tenant {
+pub fn show(tenant: store::Tenant) -> Tenant {
     Tenant {
         id: tenant.id,
         name: tenant.name,
@@ -125,6 +125,7 @@ fn show(tenant: store::Tenant) -> Tenant {
         },
         retention_days: tenant.retention_days,
         markup_percent: f64::from(tenant.markup) / 100.0,
+        paused_at: tenant.paused_at.map(Time),
         api_key: None,
         created_at: Time(tenant.created_at),
         updated_at: Time(tenant.updated_at),

@@ -62,31 +62,34 @@ pub async fn receive<O: Operation>(kind: Kind, call: RawCall<O>) -> Result<Respo
     accept(kind, verified(kind, call.path.get("tenant_id"), &call).await?, call.request_id).await
 }
 
+/// A tenant that cannot take its part fails the webhook, so that it comes again, and does not hold up the others' parts.
 pub async fn accept(kind: Kind, parts: Vec<Routed>, request_id: RequestId) -> Result<Response> {
-    let (worker, mut wake_ups) = (Worker::new(request_id).await?, BTreeMap::new());
+    let (worker, mut wake_ups, mut refusals) = (Worker::new(request_id).await?, BTreeMap::new(), BTreeMap::new());
     for Routed { tenant, channel_id, updates } in parts {
         webhook_notes::accepted(&tenant, &channel_id, &updates).await;
         let mut updates = updates.into_iter().peekable();
-        while updates.peek().is_some() {
+        while updates.peek().is_some() && !refusals.contains_key(&tenant) {
             let (slice, debounce) = (screened_slice(&tenant, &mut updates).await, !worker.is_inline());
-            let stored = inbox::accept_inbound(tenant.clone(), kind.name().into(), channel_id.clone(), slice, debounce);
-            wake_ups.extend(
-                stored.await?.into_iter().map(|wake_up| (wake_up.thread_id.clone(), (tenant.clone(), wake_up))),
-            );
+            match inbox::accept_inbound(tenant.clone(), kind.name().into(), channel_id.clone(), slice, debounce).await {
+                Ok(due) => wake_ups
+                    .extend(due.into_iter().map(|wake_up| (wake_up.thread_id.clone(), (tenant.clone(), wake_up)))),
+                // The others' parts would only wait for the same database.
+                Err(error @ StoreError::Unavailable(_)) => return Err(error.into()),
+                Err(refusal) => _ = refusals.insert(tenant.clone(), refusal),
+            }
             if updates.peek().is_some() {
                 recado_web::sleep(REST).await;
             }
         }
     }
-    if wake_ups.is_empty() && !worker.is_time_to_heal() {
-        return Ok(respond(200, "application/json", "{}"));
+    if !wake_ups.is_empty() || worker.is_time_to_heal() {
+        let own_work = async move {
+            join_all(wake_ups.values().map(|(tenant, wake_up)| wake(worker, tenant, wake_up))).await;
+            worker.heal().await;
+        };
+        worker.launch(async move { _ = join(own_work, worker.heal()).await }).await;
     }
-    let own_work = async move {
-        join_all(wake_ups.values().map(|(tenant, wake_up)| wake(worker, tenant, wake_up))).await;
-        worker.heal().await;
-    };
-    worker.launch(async move { _ = join(own_work, worker.heal()).await }).await;
-    Ok(respond(200, "application/json", "{}"))
+    refusals.into_values().next().map_or(Ok(respond(200, "application/json", "{}")), |refusal| Err(refusal.into()))
 }
 
 /// The updates for each of the tenant's channels, all of which must have the secret that signed the body.

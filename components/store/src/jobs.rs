@@ -8,8 +8,8 @@ use recado_types::common::{StoreError, Timestamp};
 
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::timers::{Guest, Standing, Timer, Work};
-use crate::timers::{self, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX, RELEASE};
-use crate::{Store, configuration, conversations, knowledge, params, people, tenants};
+use crate::timers::{self, ABANDON_MOVE, ALERT, COPY_FILE, DELIVER, ERASE_TENANT, HOUSEKEEPING, INDEX, RELEASE};
+use crate::{Store, configuration, conversations, knowledge, moving, params, people, tenants};
 
 struct Job {
     kind: &'static str,
@@ -21,7 +21,7 @@ struct Job {
     most: u32,
 }
 
-const JOBS: [Job; 13] = [
+const JOBS: [Job; 14] = [
     Job { kind: TURN, work: Some(Work::Turn), grace: SECOND, most: 50 },
     // Each turn that ends wakes the next that waits, so these need only a push.
     Job { kind: SLOT, work: Some(Work::Turn), grace: SECOND, most: 8 },
@@ -35,6 +35,7 @@ const JOBS: [Job; 13] = [
     Job { kind: MERGE, work: None, grace: 0, most: 8 },
     Job { kind: RESTORED, work: None, grace: 0, most: 50 },
     Job { kind: ERASE_TENANT, work: None, grace: 0, most: 1 },
+    Job { kind: ABANDON_MOVE, work: None, grace: 0, most: 8 },
     Job { kind: HOUSEKEEPING, work: None, grace: 0, most: 1 },
 ];
 
@@ -48,6 +49,7 @@ fn find_due(tx: &Tx) -> Result<Vec<Timer>> {
             SELECT tenant_id, kind, subject, due_at, ROW_NUMBER() OVER (PARTITION BY tenant_id, kind ORDER BY due_at) AS place
             FROM (SELECT tenant_id, kind, subject, due_at FROM timers WHERE due_at <= ?1
                 UNION ALL SELECT tenant_id, kind, subject, 0 FROM timers WHERE set_at > ?2 AND due_at + 0 > ?1) due
+            WHERE tenant_id NOT IN (SELECT id FROM tenants WHERE move_stage IS NOT NULL)
         ) ranked WHERE place <= 50 ORDER BY place, due_at LIMIT 600";
     let due = tx.all(sql, params![tx.now, tx.now + CLOCK_SKEW], |row| {
         let (kind, due_at, place): (String, Timestamp, u32) = (row.get("kind")?, row.get("due_at")?, row.get("place")?);
@@ -66,11 +68,11 @@ fn find_due(tx: &Tx) -> Result<Vec<Timer>> {
     Ok(due.into_iter().flatten().collect())
 }
 
-/// Whether the timer was due. If so it is put off, so that nobody else serves it meanwhile.
-async fn take(tenant: &str, kind: &str, subject: &str, put_off: Timestamp) -> Result<bool> {
+/// Whether the timer was due. If so `put_off` is run, so that nobody else serves it meanwhile.
+async fn take(tenant: &str, kind: &str, subject: &str, put_off: impl FnOnce(&Tx) -> Result<()>) -> Result<bool> {
     db::write(tenant, |tx| match timers::standing(tx, kind, subject)? {
         timers::Standing::NotDue => Ok(false),
-        _ => timers::set(tx, tenant, kind, subject, Some(tx.now + put_off)).map(|()| true),
+        _ => put_off(tx).map(|()| true),
     })
     .await
 }
@@ -78,9 +80,13 @@ async fn take(tenant: &str, kind: &str, subject: &str, put_off: Timestamp) -> Re
 /// Applies retention and readies threads for search, with an equal share of the time for each tenant, and drops what
 /// is no longer remembered or used.
 async fn keep_house() -> Result<()> {
-    let past_retention = db::read(conversations::past_retention).await?;
-    let with_new_words = db::read(conversations::with_stale_words).await?;
-    let with_waste = db::read(knowledge::with_waste).await?;
+    let mut past_retention = db::read(conversations::past_retention).await?;
+    let mut with_new_words = db::read(conversations::with_stale_words).await?;
+    let mut with_waste = db::read(knowledge::with_waste).await?;
+    let moving = db::read(db::pauses::moving_tenants).await?;
+    past_retention.retain(|(tenant, _)| !moving.contains(tenant));
+    with_new_words.retain(|tenant| !moving.contains(tenant));
+    with_waste.retain(|tenant| !moving.contains(tenant));
     let share = LONGEST_RUN / ((past_retention.len() + with_new_words.len() + with_waste.len()) as u32 + 1);
     let mut done = db::in_slices(OPERATOR, share, forget_some).await?;
     for (tenant, cutoff) in &past_retention {
@@ -131,6 +137,8 @@ impl Guest for Store {
     }
 
     async fn run_job(tenant: String, kind: String, subject: String) -> Result<()> {
+        let postpone_housekeeping =
+            |tx: &Tx| timers::set(tx, OPERATOR, HOUSEKEEPING, "", Some(tx.now + HOUSEKEEPING_EVERY));
         match kind.as_str() {
             MERGE => {
                 db::write_in_group(tenant, move |tx, tenant| conversations::merge_twins(tx, tenant, &subject)).await
@@ -138,8 +146,11 @@ impl Guest for Store {
             RESTORED => {
                 db::write_in_group(tenant, move |tx, tenant| conversations::catch_up(tx, tenant, &subject)).await
             }
-            ERASE_TENANT if take(&tenant, &kind, &subject, MINUTE).await? => tenants::erase(&tenant, LONGEST_RUN).await,
-            HOUSEKEEPING if take(&tenant, &kind, &subject, HOUSEKEEPING_EVERY).await? => keep_house().await,
+            ERASE_TENANT if take(&tenant, &kind, &subject, |tx| tenants::begin_erasure(tx, &tenant)).await? => {
+                tenants::erase(&tenant, LONGEST_RUN).await
+            }
+            HOUSEKEEPING if take(&tenant, &kind, &subject, postpone_housekeeping).await? => keep_house().await,
+            ABANDON_MOVE => moving::abandon_if_silent(&subject).await,
             ERASE_TENANT | HOUSEKEEPING => Ok(()),
             _ => Err(StoreError::not_found("job")),
         }

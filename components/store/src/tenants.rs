@@ -32,6 +32,7 @@ impl Guest for Store {
                 requests_per_minute: draft.limits.requests_per_minute,
                 retention_days: draft.retention_days,
                 markup: draft.markup,
+                paused_at: None,
                 created_at: tx.now,
                 updated_at: tx.now,
             };
@@ -46,7 +47,8 @@ impl Guest for Store {
     }
 
     async fn list(page: Page) -> Result<TenantPage> {
-        let sql = format!("SELECT {COLUMNS} FROM tenants WHERE id > ?1 ORDER BY id LIMIT ?2");
+        let sql =
+            format!("SELECT {COLUMNS}, paused_at FROM tenants WHERE is_whole = 1 AND id > ?1 ORDER BY id LIMIT ?2");
         let params = params![id_cursor(&page)?, u64::from(page.limit) + 1];
         let rows = db::read(|tx| tx.all(&sql, params, read)).await?;
         let (items, next_cursor) = db::cut_page(rows, &page, |tenant| tenant.id.clone());
@@ -89,15 +91,7 @@ impl Guest for Store {
     }
 
     async fn delete(tenant: String) -> Result<()> {
-        edit(&tenant, |tx| {
-            // With these gone, nothing new comes in and nothing more goes out.
-            for table in ["sessions", "users", "api_keys", "agent_bindings", "phone_numbers", "channels", "timers"] {
-                tx.run(&format!("DELETE FROM {table} WHERE tenant_id = ?1"), params![tenant])?;
-            }
-            knowledge::void_all(tx, &tenant)?;
-            timers::set(tx, &tenant, ERASE_TENANT, &tenant, Some(tx.now + ERASER_LEASE))
-        })
-        .await?;
+        db::write_despite_pause(&[&tenant], |tx| get(tx, &tenant).and_then(|_| begin_erasure(tx, &tenant))).await?;
         erase(&tenant, Duration::MAX).await
     }
 }
@@ -108,6 +102,17 @@ fn wake_muted(tx: &Tx, tenant: &str) -> Result<Vec<String>> {
         (SELECT id FROM threads WHERE tenant_id = ?1 AND muted_reason IN ('cost_tenant_day', 'cost_tenant_month'))
         RETURNING subject";
     tx.all(sql, params![tenant, TURN, tx.now], Row::only)
+}
+
+/// After this, nothing new comes in and nothing more goes out.
+pub fn begin_erasure(tx: &Tx, tenant: &str) -> Result<()> {
+    for table in ["sessions", "users", "api_keys", "agent_bindings", "phone_numbers", "channels", "timers"] {
+        tx.run(&format!("DELETE FROM {table} WHERE tenant_id = ?1"), params![tenant])?;
+    }
+    // A pause would keep the eraser out too.
+    tx.run("UPDATE tenants SET move_stage = NULL, move_id = NULL WHERE id = ?1", params![tenant])?;
+    knowledge::void_all(tx, tenant)?;
+    timers::set(tx, tenant, ERASE_TENANT, tenant, Some(tx.now + ERASER_LEASE))
 }
 
 pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
@@ -148,8 +153,12 @@ pub async fn erase(tenant: &str, at_most: Duration) -> Result<()> {
 }
 
 fn get(tx: &Tx, tenant: &str) -> Result<Tenant> {
-    tx.first(&format!("SELECT {COLUMNS} FROM tenants WHERE id = ?1"), params![tenant], read)?
-        .ok_or_else(|| StoreError::not_found("tenant"))
+    tx.first(
+        &format!("SELECT {COLUMNS}, paused_at FROM tenants WHERE is_whole = 1 AND id = ?1"),
+        params![tenant],
+        read,
+    )?
+    .ok_or_else(|| StoreError::not_found("tenant"))
 }
 
 fn in_force(overrides: LimitOverrides) -> Limits {
@@ -194,6 +203,17 @@ fn read(row: &mut Row) -> Result<Tenant> {
     let limits = Limits { thread, day, month, concurrent_turns: row.get("concurrent_turns")? };
     Ok(record!(
         row,
-        Tenant { id, name, slug, limits: limits, retention_days, created_at, updated_at, requests_per_minute, markup }
+        Tenant {
+            id,
+            name,
+            slug,
+            limits: limits,
+            retention_days,
+            created_at,
+            updated_at,
+            requests_per_minute,
+            markup,
+            paused_at
+        }
     ))
 }

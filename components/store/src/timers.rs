@@ -17,6 +17,8 @@ pub const INDEX: &str = "index";
 /// A number has scheduled messages due.
 pub const RELEASE: &str = "release";
 pub const ERASE_TENANT: &str = "erase_tenant";
+/// A tenant's export or import has fallen silent.
+pub const ABANDON_MOVE: &str = "abandon_move";
 pub const HOUSEKEEPING: &str = "housekeeping";
 
 pub const SET: &str = "INSERT INTO timers (subject, kind, tenant_id, due_at, set_at) SELECT ?1, ?2, ?3, ?4, ?5

@@ -17,6 +17,8 @@ operations! {
 dto! {
     pub struct TenantOverview {
         pub tenant: TenantSummary,
+        /// Since when an export has kept it from answering anyone. Null while it runs.
+        pub paused_at: Option<Time>,
         pub counts: ThreadCounts,
         /// Up to five: emergencies first, then those that have been silent longest.
         pub waiting: Vec<WaitingThread>,

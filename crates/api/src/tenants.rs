@@ -25,6 +25,8 @@ dto! {
         pub limits: Limits,
         pub retention_days: Option<u32>,
         pub markup_percent: f64,
+        /// Since when an export has kept it from answering anyone. Null while it runs.
+        pub paused_at: Option<Time>,
         /// A `full` key. Only the answer that creates the tenant has it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub api_key: Option<String>,

@@ -1,9 +1,12 @@
 //! Secrets at rest. Each is bound to its tenant and purpose, so a row copied elsewhere does not open.
 
+mod parts;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
+pub use parts::Part;
 use sha2::{Digest, Sha256};
 
 const NONCE_BYTES: usize = 24;

@@ -106,22 +106,26 @@ pub fn channel_webhook_secrets(
 ) -> Result<Vec<WebhookSecrets>> {
     let filter = Filter::new("kind = ?", kind.name()).and("tenant_id = ?", tenant).and("external_id = ?", external_id);
     let limit = if tenant.is_some() { String::new() } else { format!("LIMIT {MOST_CLAIMS}") };
-    tx.all(&format!("SELECT * FROM channels WHERE {} ORDER BY id {limit}", filter.sql), filter.values, |row| {
-        let tenant: String = row.get("tenant_id")?;
-        let (config, _) = open(tx, &tenant, row)?;
-        let [app_secret, verify_token] =
-            [APP_SECRET, VERIFY_TOKEN].map(|setting| setting.text(&config).unwrap_or_default().to_owned());
-        let (channel_id, external_id) = (row.get("id")?, row.get("external_id")?);
-        Ok(WebhookSecrets {
-            tenant,
-            channel_id,
-            external_id,
-            account_id: None,
-            by_signup: false,
-            app_secret,
-            verify_token,
-        })
-    })
+    tx.all(
+        &format!("SELECT * FROM channels WHERE {} ORDER BY COALESCE(imported_at, created_at), id {limit}", filter.sql),
+        filter.values,
+        |row| {
+            let tenant: String = row.get("tenant_id")?;
+            let (config, _) = open(tx, &tenant, row)?;
+            let [app_secret, verify_token] =
+                [APP_SECRET, VERIFY_TOKEN].map(|setting| setting.text(&config).unwrap_or_default().to_owned());
+            let (channel_id, external_id) = (row.get("id")?, row.get("external_id")?);
+            Ok(WebhookSecrets {
+                tenant,
+                channel_id,
+                external_id,
+                account_id: None,
+                by_signup: false,
+                app_secret,
+                verify_token,
+            })
+        },
+    )
 }
 
 pub fn channels_verify_token(tx: &Tx, kind: Kind, token: &str) -> Result<bool> {

@@ -19,7 +19,7 @@ pub struct Sealed {
     column: &'static str,
 }
 
-/// Declaring a column is what makes `rekey` visit it. Its names are part of what it encrypts, so they cannot change.
+/// Declaring a column is what makes `rekey` and a move visit it. Its names are part of what it encrypts, so they cannot change.
 macro_rules! sealed_columns {
     ($($name:ident = $table:ident.$column:ident,)+) => {
         $(pub const $name: Sealed = Sealed { table: stringify!($table), column: stringify!($column) };)+
@@ -42,6 +42,10 @@ sealed_columns! {
 }
 
 impl Sealed {
+    pub fn find(table: &str, column: &str) -> Option<Self> {
+        ALL.iter().copied().find(|sealed| sealed.table == table && sealed.column == column)
+    }
+
     fn purpose(self) -> String {
         format!("{}.{}", self.table, self.column)
     }
@@ -107,7 +111,7 @@ impl Guest for Store {
                 batch.into_iter().for_each(|(id, tenant)| by_tenant.entry(tenant).or_default().push(id));
                 for (tenant, ids) in by_tenant {
                     let reseal = |tx: &Tx| ids.iter().map(|id| sealed.reseal(tx, &tenant, id).map(u64::from)).sum();
-                    count += db::write::<u64>(&tenant, reseal).await?;
+                    count += db::write_despite_pause::<u64>(&[&tenant], reseal).await?;
                 }
             }
         }

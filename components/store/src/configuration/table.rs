@@ -21,7 +21,7 @@ pub async fn edit<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Resul
 }
 
 pub fn require_tenant(tx: &Tx, tenant: &str) -> Result<()> {
-    let exists = tx.any("SELECT 1 FROM tenants WHERE id = ?1", params![tenant])?;
+    let exists = tx.any("SELECT 1 FROM tenants WHERE id = ?1 AND is_whole = 1", params![tenant])?;
     exists.then_some(()).ok_or_else(|| StoreError::not_found("tenant"))
 }
 

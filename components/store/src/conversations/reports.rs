@@ -22,7 +22,7 @@ const GROUPS: [(Grouping, &str, &str); 6] = [
 /// The markup is in ten-thousandths. It is multiplied in two parts, so that it cannot overflow.
 const MARGIN: &str =
     "CAST(COALESCE(SUM(cost / 10000 * markup + cost % 10000 * markup / 10000), 0) AS BIGINT) AS margin";
-const TENANT: &str = "JOIN tenants t ON t.id = u.tenant_id";
+const TENANT: &str = "JOIN tenants t ON t.id = u.tenant_id AND t.is_whole = 1";
 
 /// What a row is grouped by, in the order of `GROUPS`.
 type Key = [Option<String>; 6];
@@ -57,7 +57,7 @@ pub fn report(tx: &Tx, query: &UsageQuery) -> Result<UsageReport> {
     let mut charges = BTreeMap::<Key, Vec<Charges>>::new();
     if !all.charges.is_empty() {
         // Each group that has charges has a row of `daily_usage` too.
-        let page = format!("SELECT {groups} FROM daily_usage u WHERE {wanted} {paged}");
+        let page = format!("SELECT {groups} FROM daily_usage u {TENANT} WHERE {wanted} {paged}");
         let sql = format!("SELECT {keys}, {charged} AND ({groups}) IN ({page}) GROUP BY {groups}, category");
         for (key, found) in tx.all(&sql, values(), |row| Ok((read_key(row)?, read_charges(row)?)))? {
             charges.entry(key).or_default().push(found);

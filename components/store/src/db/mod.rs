@@ -3,6 +3,7 @@
 //! A write names the tenant whose rows it changes, and is that tenant's only writer until it commits: SQLite has one
 //! writer anyway, and on Postgres it holds the tenant's lock. So what it has read stays true, and no row needs locking.
 
+pub mod pauses;
 mod queue;
 mod session;
 mod turnstile;
@@ -30,6 +31,12 @@ pub async fn write<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Resu
 
 /// As `write`, as the only writer of each of these. `OPERATOR` comes last.
 pub async fn write_as<T>(tenants: &[&str], work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    let tenant = tenants.first().unwrap_or(&OPERATOR);
+    write_despite_pause(tenants, |tx| pauses::unless_paused(tx, tenant, false, work)).await?
+}
+
+/// As `write_as`, for what a tenant that is being moved must still allow.
+pub async fn write_despite_pause<T>(tenants: &[&str], work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
     let _turn = Turnstile::wait(tenants.first().unwrap_or(&OPERATOR)).await?;
     Session::writing(tenants).await?.tx().conclude(work)
 }

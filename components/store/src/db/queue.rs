@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use recado_runtime::Bell;
 
+use super::pauses;
 use super::session::Session;
 use super::turnstile::{Lock, Turnstile};
 use crate::sql::{Result, Tx};
@@ -130,7 +131,7 @@ async fn write_ranked<T: 'static>(
     work: impl Fn(&Tx, &str) -> Result<T> + 'static,
 ) -> Result<T> {
     let (owner, lock) = (tenant.clone(), Lock::for_writes_of(&tenant).await?);
-    let work = move |tx: &Tx| work(tx, &owner);
+    let work = move |tx: &Tx| pauses::unless_paused(tx, &owner, rank == Rank::New, |tx| work(tx, &owner));
     let own = Rc::new(Write { work, uncommitted: None.into(), outcome: None.into(), bell: Bell::default() });
     let ticket = Ticket { order: (rank, TICKETS.replace(TICKETS.get() + 1)), tenant: &tenant, lock: &lock };
     Queue::with(&tenant, |queue| queue.join(ticket.order, Rc::downgrade(&own) as Weak<dyn Member>));
@@ -140,7 +141,7 @@ async fn write_ranked<T: 'static>(
     }
     loop {
         if let Some(outcome) = own.outcome.take() {
-            return outcome;
+            return outcome?;
         }
         let is_in_front = Queue::with(&tenant, |queue| queue.place(ticket.order)) < GROUP;
         match is_in_front.then(|| Turnstile::try_pass(&lock)).flatten() {

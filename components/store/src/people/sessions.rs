@@ -133,7 +133,7 @@ impl Guest for Store {
     async fn end(token: String) -> Result<()> {
         let session = db::read(|tx| find(tx, &token)).await?.ok_or_else(|| StoreError::not_found("session"))?;
         let tenant = session.tenant.as_deref().unwrap_or(OPERATOR);
-        db::write(tenant, |tx| {
+        db::write_despite_pause(&[tenant], |tx| {
             tx.run(
                 "DELETE FROM push_subscriptions WHERE tenant_id = ?1 AND session_id = ?2",
                 params![tenant, session.id],

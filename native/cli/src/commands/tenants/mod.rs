@@ -1,6 +1,11 @@
 //! `recado tenants`, for the operator.
 
-use anyhow::{Context, Result};
+mod export;
+mod export_file;
+mod import;
+mod users;
+
+use anyhow::{Context, Result, bail};
 use recado_api::keys::{IssueTenantKey, NewKey, Role};
 use recado_api::tenants::{CreateTenant, DeleteTenant, ListTenants, NewTenant, Tenant};
 use recado_client::Client;
@@ -43,6 +48,18 @@ enum Action {
         #[arg(long)]
         inbox: bool,
     },
+    /// List a tenant's users
+    Users { slug: String },
+    /// Invite a user, and print the link with which they set a password
+    Invite(users::Invitation),
+    /// Print a link with which a user sets a new password
+    ResetPassword { slug: String, email: String },
+    /// Pause a tenant, and write all its data to an encrypted file for another server. It stays paused
+    Export(export::Options),
+    /// Bring in an exported tenant, whole or not at all
+    Import(import::Options),
+    /// Run a tenant again that an export has paused
+    Resume { slug: String },
     /// Delete a tenant and erase all its data
     Delete {
         slug: String,
@@ -50,6 +67,19 @@ enum Action {
         #[arg(long, required = true)]
         yes: bool,
     },
+}
+
+#[derive(clap::Args)]
+struct PassphraseOption {
+    /// The file's passphrase. Without one, export makes one up and import asks for it
+    #[arg(long, env = "RECADO_PASSPHRASE", hide_env_values = true)]
+    passphrase: Option<String>,
+}
+
+impl PassphraseOption {
+    fn given(&self) -> Option<String> {
+        self.passphrase.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+    }
 }
 
 pub async fn run(options: Options) -> Result<()> {
@@ -70,11 +100,17 @@ pub async fn run(options: Options) -> Result<()> {
         }
         Action::Key { slug, inbox } => {
             let new = NewKey { name: None, role: if inbox { Role::Inbox } else { Role::Full } };
-            let key = client.call::<IssueTenantKey>().at([id_of(&client, &slug).await?]).body(&new).send().await?;
+            let key = client.call::<IssueTenantKey>().at([find(&client, &slug).await?.id]).body(&new).send().await?;
             show_key(&key, key.api_key.as_deref(), options.json)
         }
+        Action::Users { slug } => users::list(&client, &slug, options.json).await,
+        Action::Invite(invitation) => users::invite(&client, invitation, options.json).await,
+        Action::ResetPassword { slug, email } => users::reset_password(&client, &slug, &email, options.json).await,
+        Action::Export(export) => export::run(&client, export, options.json).await,
+        Action::Import(import) => import::run(&client, import, options.json).await,
+        Action::Resume { slug } => export::resume(&client, &slug, options.json).await,
         Action::Delete { slug, .. } => {
-            let id = id_of(&client, &slug).await?;
+            let id = find(&client, &slug).await?.id;
             client.call::<DeleteTenant>().at([&id]).send().await?;
             if options.json {
                 return output::json(&json!({"deleted": id}));
@@ -85,20 +121,29 @@ pub async fn run(options: Options) -> Result<()> {
     }
 }
 
-async fn id_of(client: &Client, slug: &str) -> Result<String> {
+async fn find(client: &Client, slug: &str) -> Result<Tenant> {
     let tenants = client.call::<ListTenants>().all().await?;
     let found = tenants.into_iter().find(|tenant| tenant.slug == slug || tenant.id == slug);
-    Ok(found.with_context(|| format!("no tenant is named `{slug}`"))?.id)
+    found.with_context(|| format!("no tenant is named `{slug}`"))
+}
+
+/// Makes Ctrl-C an error, so that the caller can undo what it has begun.
+async fn until_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::select! {
+        outcome = work => outcome,
+        Ok(()) = tokio::signal::ctrl_c() => bail!("interrupted"),
+    }
 }
 
 fn list(tenants: &[Tenant], as_json: bool) -> Result<()> {
     if as_json {
         return output::json(&tenants);
     }
-    let rows = tenants.iter().map(|Tenant { slug, name, limits, id, .. }| {
-        [slug.clone(), name.clone(), format!("${}", limits.day_usd), format!("${}", limits.month_usd), id.clone()]
+    let rows = tenants.iter().map(|Tenant { slug, name, limits, id, paused_at, .. }| {
+        let [day, month] = [limits.day_usd, limits.month_usd].map(|limit| format!("${limit}"));
+        [slug.clone(), name.clone(), day, month, id.clone(), paused_at.map_or("running", |_| "paused").into()]
     });
-    output::table(["SLUG", "NAME", "DAY LIMIT", "MONTH LIMIT", "ID"], rows);
+    output::table(["SLUG", "NAME", "DAY LIMIT", "MONTH LIMIT", "ID", "STATE"], rows);
     Ok(())
 }
 
