@@ -1,31 +1,36 @@
 //! Tells a tenant what is doubtful about its model, before a bill or a failed turn does.
 
-use recado_api::MAX_PAGE_SIZE;
+use std::collections::BTreeMap;
+
 use recado_models::advice;
 use recado_store_client::agents::Agent;
-use recado_store_client::providers::{self, Provider};
+use recado_store_client::credentials;
 use recado_types::Named;
-use recado_types::common::{Page, StoreError};
-use recado_types::plan::ProviderKind;
+use recado_types::plan::{Provider, ProviderKind};
 
-pub async fn warnings(tenant: &str, agent: &Agent) -> Vec<String> {
-    // The agent is already saved, so a failure to look loses only the warnings.
-    let Ok(own) = own_provider(tenant, &agent.provider).await else { return Vec::new() };
-    // The operator's providers are named after their kinds.
-    let kind = own.as_ref().map(|own| own.kind).or_else(|| ProviderKind::from_name(&agent.provider));
-    let on_price = advice::on_price(own.as_ref().map_or("{}", |own| &own.prices), &agent.model);
-    let on_model = on_price.into_iter().chain(advice::on_retirement(&agent.model, recado_web::now()));
-    on_model.chain(advice::on_settings(kind, &agent.model, &agent.model_settings)).collect()
-}
+const NEEDS_NEW_VERSION: &str = "Versions keep the provider, model and settings that they were made with. \
+                                 Create a new version and bind it for this change to take effect.";
 
-async fn own_provider(tenant: &str, name: &str) -> Result<Option<Provider>, StoreError> {
-    let mut cursor = None;
-    loop {
-        let page = providers::list(tenant.to_owned(), Page { limit: MAX_PAGE_SIZE, cursor }).await?;
-        let found = page.items.into_iter().find(|provider| provider.name == name);
-        if found.is_some() || page.next_cursor.is_none() {
-            return Ok(found);
-        }
-        cursor = page.next_cursor;
+/// The providers that some agents name.
+pub struct Adviser(BTreeMap<String, Result<Provider, String>>);
+
+impl Adviser {
+    /// A failure to look loses only warnings.
+    pub async fn of(tenant: String, agents: &[Agent]) -> Self {
+        let names = agents.iter().map(|agent| agent.provider.clone()).collect();
+        Self(credentials::open_providers(tenant, names).await.into_iter().flatten().collect())
+    }
+
+    pub fn warnings(&self, agent: &Agent) -> Vec<String> {
+        let mut warnings = Vec::from_iter(agent.is_ahead_of_versions.then(|| NEEDS_NEW_VERSION.to_owned()));
+        let Some(provider) = self.0.get(&agent.provider) else { return warnings };
+        warnings.extend(provider.as_ref().err().cloned());
+        let provider = provider.as_ref().ok();
+        // The operator's providers are named after their kinds.
+        let kind = provider.map(|provider| provider.kind).or_else(|| ProviderKind::from_name(&agent.provider));
+        warnings.extend(advice::on_price(provider.map_or("{}", |provider| &provider.prices), &agent.model));
+        warnings.extend(advice::on_retirement(&agent.model, recado_web::now()));
+        warnings.extend(advice::on_settings(kind, &agent.model, &agent.model_settings));
+        warnings
     }
 }

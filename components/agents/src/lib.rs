@@ -8,6 +8,8 @@ use recado_models::Settings;
 use recado_store_client::agents as store;
 use recado_web::{Call, Checks, Problem, Result, Router};
 
+use crate::advice::Adviser;
+
 const LONGEST_DESCRIPTION: usize = 4000;
 
 recado_web::component!(Router::new().serve(create).serve(list).serve(get).serve(update).serve(delete).serve(rotate));
@@ -18,18 +20,19 @@ async fn create(call: Call<CreateAgent>) -> Result<Agent> {
     check([Some(&name), Some(&provider), Some(&model), client.as_ref()], description.as_ref(), Some(&settings))?;
     Problem::stop_if(call.query)?;
     let draft = store::AgentDraft { name, description, provider, model, model_settings: settings.to_string(), client };
-    let store::CreatedAgent { agent, tool_token, mut warnings } = store::create(call.tenant.clone(), draft).await?;
-    warnings.extend(advice::warnings(&call.tenant, &agent).await);
-    Ok(Agent { tool_token: Some(tool_token), warnings, ..show(agent) })
+    let store::CreatedAgent { agent, tool_token } = store::create(call.tenant.clone(), draft).await?;
+    Ok(Agent { tool_token: Some(tool_token), ..show_one(call.tenant, agent).await })
 }
 
 async fn list(call: Call<ListAgents>) -> Result<List<Agent>> {
-    let page = store::list(call.tenant, call.page).await?;
-    Ok(List::of(page.items, page.next_cursor, show))
+    let page = store::list(call.tenant.clone(), call.page).await?;
+    let adviser = Adviser::of(call.tenant, &page.items).await;
+    Ok(List::of(page.items, page.next_cursor, |agent| show(agent, &adviser)))
 }
 
 async fn get(call: Call<GetAgent>) -> Result<Agent> {
-    Ok(show(store::get(call.tenant, call.id).await?))
+    let agent = store::get(call.tenant.clone(), call.id).await?;
+    Ok(show_one(call.tenant, agent).await)
 }
 
 async fn update(call: Call<UpdateAgent>) -> Result<Agent> {
@@ -46,10 +49,8 @@ async fn update(call: Call<UpdateAgent>) -> Result<Agent> {
     let names = [patch.name.as_ref(), patch.provider.as_ref(), patch.model.as_ref(), client];
     check(names, patch.description.as_ref().and_then(Option::as_ref), settings.as_ref())?;
     Problem::stop_if(call.query)?;
-    let store::UpdatedAgent { agent, mut warnings } =
-        store::update(call.tenant.clone(), call.id, patch, call.if_match).await?;
-    warnings.extend(advice::warnings(&call.tenant, &agent).await);
-    Ok(Agent { warnings, ..show(agent) })
+    let agent = store::update(call.tenant.clone(), call.id, patch, call.if_match).await?;
+    Ok(show_one(call.tenant, agent).await)
 }
 
 async fn delete(call: Call<DeleteAgent>) -> Result<()> {
@@ -75,8 +76,14 @@ fn check(
     checks.finish()
 }
 
-fn show(agent: store::Agent) -> Agent {
+async fn show_one(tenant: String, agent: store::Agent) -> Agent {
+    let adviser = Adviser::of(tenant, std::slice::from_ref(&agent)).await;
+    show(agent, &adviser)
+}
+
+fn show(agent: store::Agent, adviser: &Adviser) -> Agent {
     Agent {
+        warnings: adviser.warnings(&agent),
         id: agent.id,
         name: agent.name,
         description: agent.description,
@@ -88,6 +95,5 @@ fn show(agent: store::Agent) -> Agent {
         tool_token: None,
         created_at: Time(agent.created_at),
         updated_at: Time(agent.updated_at),
-        warnings: Vec::new(),
     }
 }

@@ -17,10 +17,11 @@ pub fn stored_rollout(Rollout { agent_version_id, percent }: Rollout) -> store::
     store::Rollout { agent_version_id, percent }
 }
 
-/// Another scope drops the number, channel or contact that it does not take.
+/// Another scope drops the number, channel or contact that it does not take, and another version ends the rollout.
 pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
     let scope = patch.scope.given().map_or(old.scope, stored_scope);
     let text = |document: Option<Document>| document.unwrap_or_default().to_string();
+    let keeps_version = patch.agent_version_id.get().is_none_or(|id| *id == old.agent_version_id);
     store::Settings {
         name: patch.name.given().unwrap_or(old.name),
         agent_version_id: patch.agent_version_id.given().unwrap_or(old.agent_version_id),
@@ -32,7 +33,10 @@ pub fn patched(old: store::Settings, patch: BindingPatch) -> store::Settings {
         channel_id: patch.channel_id.given().unwrap_or(old.channel_id.filter(|_| scope == store::Scope::Channel)),
         contact: patch.contact.given().unwrap_or(old.contact.filter(|_| scope == store::Scope::Conversation)),
         active: patch.active.given().unwrap_or(old.active),
-        rollout: patch.rollout.given().map_or(old.rollout, |rollout| rollout.map(stored_rollout)),
+        rollout: patch
+            .rollout
+            .given()
+            .map_or(old.rollout.filter(|_| keeps_version), |rollout| rollout.map(stored_rollout)),
         params: patch.params.given().map_or(old.params, text),
         reglas: patch.reglas.given().map_or(old.reglas, text),
         knowledge_base_ids: patch.knowledge_base_ids.given().map_or(old.knowledge_base_ids, Option::unwrap_or_default),
@@ -47,6 +51,7 @@ pub fn show(binding: store::Binding) -> Binding {
         agent_id: binding.agent_id,
         agent_version_id: settings.agent_version_id,
         previous_agent_version_id: binding.previous_agent_version_id,
+        rollback_agent_version_id: binding.rollback_agent_version_id,
         scope: match settings.scope {
             store::Scope::Conversation => Scope::Conversation,
             store::Scope::PhoneNumber => Scope::PhoneNumber,
@@ -65,8 +70,9 @@ pub fn show(binding: store::Binding) -> Binding {
         knowledge_base_ids: settings.knowledge_base_ids,
         has_secrets: !binding.secret_names.is_empty(),
         secret_names: binding.secret_names,
+        missing_secrets: binding.missing_secrets,
         created_at: Time(binding.created_at),
         updated_at: Time(binding.updated_at),
-        warnings: Vec::new(),
+        warnings: binding.warnings,
     }
 }

@@ -1,12 +1,12 @@
 //! `/v1/agent-bindings`, and their secrets.
 
+mod advice;
 mod convert;
 
 use recado_api::bindings::*;
 use recado_api::{Document, List};
-use recado_config::{mask, params, secrets};
-use recado_models::advice;
-use recado_store_client::{agent_bindings as store, credentials};
+use recado_config::{params, secrets};
+use recado_store_client::agent_bindings as store;
 use recado_web::{Call, Checks, Problem, Result, Router};
 
 use crate::convert::{patched, show, stored_rollout, stored_scope};
@@ -15,16 +15,14 @@ recado_web::component!(router());
 
 fn router() -> Router {
     let router = Router::new().serve(create).serve(list).serve(get).serve(update).serve(delete);
-    router.serve(set_secrets).serve(set_secrets_as_operator)
+    router.serve(roll_back).serve(set_secrets).serve(set_secrets_as_operator)
 }
 
 async fn create(call: Call<CreateBinding>) -> Result<Binding> {
     let new = call.body;
     let (params, reglas) = (new.params.unwrap_or_default(), new.reglas.unwrap_or_default());
-    let mut warnings =
-        check(Some(&new.name), new.contact.as_ref(), new.rollout.as_ref(), Some(&params), Some(&reglas))?;
+    check(Some(&new.name), new.contact.as_ref(), new.rollout.as_ref(), Some(&params), Some(&reglas))?;
     Problem::stop_if(call.query)?;
-    warnings.extend(transcription_warning(&call.tenant, Some(&params)).await);
     let settings = store::Settings {
         name: new.name,
         agent_version_id: new.agent_version_id,
@@ -38,18 +36,23 @@ async fn create(call: Call<CreateBinding>) -> Result<Binding> {
         reglas: reglas.to_string(),
         knowledge_base_ids: new.knowledge_base_ids.unwrap_or_default(),
     };
-    Ok(Binding { warnings, ..show(store::create(call.tenant, settings).await?) })
+    let binding = store::create(call.tenant.clone(), settings, new.secrets_from).await?;
+    Ok(show_one(call.tenant, binding).await)
 }
 
 async fn list(call: Call<ListBindings>) -> Result<List<Binding>> {
     let BindingFilter { agent_id, phone_number_id, channel_id } = call.query;
     let page =
-        store::list(call.tenant, store::BindingFilter { agent_id, phone_number_id, channel_id }, call.page).await?;
-    Ok(List::of(page.items, page.next_cursor, show))
+        store::list(call.tenant.clone(), store::BindingFilter { agent_id, phone_number_id, channel_id }, call.page)
+            .await?;
+    let mut list = List::of(page.items, page.next_cursor, show);
+    advice::add_warnings(call.tenant, &mut list.data).await;
+    Ok(list)
 }
 
 async fn get(call: Call<GetBinding>) -> Result<Binding> {
-    Ok(show(store::get(call.tenant, call.id).await?))
+    let binding = store::get(call.tenant.clone(), call.id).await?;
+    Ok(show_one(call.tenant, binding).await)
 }
 
 async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
@@ -57,9 +60,8 @@ async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
     let [params, reglas] =
         [&body.params, &body.reglas].map(|document| document.clone().given().map(Option::unwrap_or_default));
     let (contact, rollout) = (body.contact.get().and_then(Option::as_ref), body.rollout.get().and_then(Option::as_ref));
-    let mut warnings = check(body.name.get(), contact, rollout, params.as_ref(), reglas.as_ref())?;
+    check(body.name.get(), contact, rollout, params.as_ref(), reglas.as_ref())?;
     Problem::stop_if(call.query)?;
-    warnings.extend(transcription_warning(&call.tenant, params.as_ref()).await);
     // It is tried again only when another edit came in between.
     loop {
         let old = store::get(call.tenant.clone(), call.id.clone()).await?.settings;
@@ -68,9 +70,14 @@ async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
             store::update(call.tenant.clone(), call.id.clone(), old, new, call.actor.person(), call.if_match.clone())
                 .await?
         {
-            return Ok(Binding { warnings, ..show(saved) });
+            return Ok(show_one(call.tenant, saved).await);
         }
     }
+}
+
+async fn roll_back(call: Call<RollBackBinding>) -> Result<Binding> {
+    let binding = store::roll_back(call.tenant.clone(), call.id, call.actor.person(), call.if_match).await?;
+    Ok(show_one(call.tenant, binding).await)
 }
 
 async fn delete(call: Call<DeleteBinding>) -> Result<()> {
@@ -91,27 +98,24 @@ async fn set_secrets_as_operator(call: Call<SetSecretsAsOperator>) -> Result<Bin
 }
 
 async fn merge_secrets(tenant: String, id: String, body: SecretChanges) -> Result<Binding> {
-    let doubts = body.secrets.iter().filter_map(|(name, value)| Some((name, mask::doubt_about(value.as_ref()?)?)));
-    let warnings = doubts.map(|(name, doubt)| format!("secrets.{name} {doubt}")).collect();
     let changes = body.secrets.into_iter().map(|(name, value)| store::SecretChange { name, value }).collect();
-    Ok(Binding { warnings, ..show(store::merge_secrets(tenant, id, changes).await?) })
+    let binding = store::merge_secrets(tenant.clone(), id, changes).await?;
+    Ok(show_one(tenant, binding).await)
 }
 
-async fn transcription_warning(tenant: &str, params: Option<&Document>) -> Option<String> {
-    let params::Transcription { provider, model } = params::Params::read(&params?.to_string()).transcription?;
-    let retirement = advice::on_retirement(&model, recado_web::now());
-    let choice = credentials::open_model(tenant.to_owned(), provider, model).await.ok()?;
-    advice::on_transcriber(&choice).or(retirement).map(|warning| format!("params.transcription: {warning}"))
+async fn show_one(tenant: String, binding: store::Binding) -> Binding {
+    let mut binding = show(binding);
+    advice::add_warnings(tenant, std::slice::from_mut(&mut binding)).await;
+    binding
 }
 
-/// The warnings, if nothing is refused.
 fn check(
     name: Option<&String>,
     contact: Option<&String>,
     rollout: Option<&Rollout>,
     params: Option<&Document>,
     reglas: Option<&Document>,
-) -> Result<Vec<String>> {
+) -> Result<()> {
     let on_params = params.map(|params| params::check(&params.0)).unwrap_or_default();
     let findings = on_params.and(reglas.map(|reglas| params::check_reglas(&reglas.0)).unwrap_or_default());
     let mut checks = Checks::default();
@@ -120,5 +124,5 @@ fn check(
     checks.extend(contact.and_then(|contact| recado_channels::bound_contact_key(contact).err()).into_iter().collect());
     checks.range("rollout.percent", rollout.map(|rollout| rollout.percent.into()), 0..=100);
     checks.extend(findings.errors);
-    checks.finish().map(|()| findings.warnings)
+    checks.finish()
 }

@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
+
 use recado_api::knowledge::*;
 use recado_api::{List, Time};
 use recado_knowledge::QUERY_CHARS;
 use recado_metered::Payer;
 use recado_models::embedding::{Embedder, Purpose};
-use recado_store_client::{credentials, knowledge_bases as store, retrieval};
+use recado_store_client::credentials::{self, Provider};
+use recado_store_client::{knowledge_bases as store, retrieval};
 use recado_web::{Call, Checks, Problem, Result, Router, variables, views};
 
 use crate::job;
@@ -24,17 +27,20 @@ async fn create(call: Call<CreateKnowledgeBase>) -> Result<KnowledgeBase> {
     checks.name("client", &settings.client);
     checks.finish()?;
     Problem::stop_if(call.query)?;
-    let warnings = weigh_embedding(&call.tenant, settings.embedding.as_ref()).await?;
-    Ok(KnowledgeBase { warnings, ..show(store::create(call.tenant, settings).await?) })
+    require_embedder(&call.tenant, settings.embedding.as_ref()).await?;
+    let base = store::create(call.tenant.clone(), settings).await?;
+    Ok(show_one(call.tenant, base).await)
 }
 
 async fn list(call: Call<ListKnowledgeBases>) -> Result<List<KnowledgeBase>> {
-    let page = store::list(call.tenant, call.page).await?;
-    Ok(List::of(page.items, page.next_cursor, show))
+    let page = store::list(call.tenant.clone(), call.page).await?;
+    let providers = providers_of(call.tenant, &page.items).await;
+    Ok(List::of(page.items, page.next_cursor, |base| show(base, &providers)))
 }
 
 async fn get(call: Call<GetKnowledgeBase>) -> Result<KnowledgeBase> {
-    Ok(show(store::get(call.tenant, call.id).await?))
+    let base = store::get(call.tenant.clone(), call.id).await?;
+    Ok(show_one(call.tenant, base).await)
 }
 
 async fn update(call: Call<UpdateKnowledgeBase>) -> Result<KnowledgeBase> {
@@ -49,12 +55,12 @@ async fn update(call: Call<UpdateKnowledgeBase>) -> Result<KnowledgeBase> {
     checks.name("client", patch.client.as_ref().and_then(Option::as_ref));
     checks.finish()?;
     Problem::stop_if(call.query)?;
-    let warnings = weigh_embedding(&call.tenant, patch.embedding.as_ref().and_then(Option::as_ref)).await?;
+    require_embedder(&call.tenant, patch.embedding.as_ref().and_then(Option::as_ref)).await?;
     let base = store::update(call.tenant.clone(), call.id, patch, call.if_match).await?;
     if base.processing > 0 {
-        job::start(call.tenant, None).await?;
+        job::start(call.tenant.clone(), None).await?;
     }
-    Ok(KnowledgeBase { warnings, ..show(base) })
+    Ok(show_one(call.tenant, base).await)
 }
 
 async fn delete(call: Call<DeleteKnowledgeBase>) -> Result<()> {
@@ -87,22 +93,42 @@ fn stored(checks: &mut Checks, field: &str, name: Option<ModelName>) -> Option<s
     Some(store::ModelName { provider, model })
 }
 
-/// Refuses a provider that could never embed, and gives warnings.
-async fn weigh_embedding(tenant: &str, name: Option<&store::ModelName>) -> Result<Vec<String>> {
-    let Some(store::ModelName { provider, model }) = name else { return Ok(Vec::new()) };
-    let provider = match credentials::open_model(tenant.to_owned(), provider.clone(), model.clone()).await?.provider {
-        Ok(provider) => provider,
-        Err(cause) => return Ok(vec![cause]),
-    };
-    let embedder = Embedder { provider: &provider, model };
-    embedder.request(&[], Purpose::Query).map_err(|cause| Problem::invalid("embedding.provider", cause))?;
-    let unpriced = format!(
-        "Model {model} has no known price, so it is charged $0.25 per million tokens. Set its price in a provider's prices."
-    );
-    Ok(Vec::from_iter((!embedder.price().known).then_some(unpriced)))
+/// Refuses a provider that could never embed.
+async fn require_embedder(tenant: &str, name: Option<&store::ModelName>) -> Result<()> {
+    let Some(store::ModelName { provider, model }) = name else { return Ok(()) };
+    if let Ok(provider) = &credentials::open_model(tenant.to_owned(), provider.clone(), model.clone()).await?.provider {
+        let request = Embedder { provider, model }.request(&[], Purpose::Query);
+        request.map_err(|cause| Problem::invalid("embedding.provider", cause))?;
+    }
+    Ok(())
 }
 
-fn show(base: store::Base) -> KnowledgeBase {
+type Providers = BTreeMap<String, std::result::Result<Provider, String>>;
+
+/// A failure to look loses only warnings.
+async fn providers_of(tenant: String, bases: &[store::Base]) -> Providers {
+    let names = bases.iter().filter_map(|base| Some(base.settings.embedding.as_ref()?.provider.clone())).collect();
+    credentials::open_providers(tenant, names).await.into_iter().flatten().collect()
+}
+
+fn warning(store::ModelName { provider, model }: &store::ModelName, providers: &Providers) -> Option<String> {
+    match providers.get(provider)? {
+        Ok(provider) => (!Embedder { provider, model }.price().known).then(|| {
+            format!(
+                "Model {model} has no known price, so it is charged $0.25 per million tokens. Set its price in a provider's prices."
+            )
+        }),
+        Err(cause) => Some(cause.clone()),
+    }
+}
+
+async fn show_one(tenant: String, base: store::Base) -> KnowledgeBase {
+    let providers = providers_of(tenant, std::slice::from_ref(&base)).await;
+    show(base, &providers)
+}
+
+fn show(base: store::Base, providers: &Providers) -> KnowledgeBase {
+    let warnings = Vec::from_iter(base.settings.embedding.as_ref().and_then(|name| warning(name, providers)));
     let store::BaseSettings { name, client, embedding, pdf_model } = base.settings;
     let shown = |store::ModelName { provider, model }| ModelName { provider, model };
     KnowledgeBase {
@@ -116,6 +142,6 @@ fn show(base: store::Base) -> KnowledgeBase {
         fits_in_prompt: base.fits_in_prompt,
         created_at: Time(base.created_at),
         updated_at: Time(base.updated_at),
-        warnings: Vec::new(),
+        warnings,
     }
 }

@@ -2,7 +2,7 @@ use recado_api::channels::*;
 use recado_api::phone_numbers::Hold;
 use recado_api::{List, Object, Time};
 use recado_channels::Kind;
-use recado_channels::settings::{self, Form};
+use recado_channels::settings::{self, Form, Setting};
 use recado_config::mask::MASK;
 use recado_store_client::channels as store;
 use recado_types::common::FieldError;
@@ -65,10 +65,16 @@ async fn delete(call: Call<DeleteChannel>) -> Result<()> {
 }
 
 /// The config as it is stored. `missing` are refused with its other faults.
-async fn check(kind: Kind, name: Option<&String>, given: Object, missing: Vec<FieldError>) -> Result<String> {
+async fn check(kind: Kind, name: Option<&String>, mut given: Object, missing: Vec<FieldError>) -> Result<String> {
     let mut checks = Checks::default();
     checks.name("name", name);
     checks.extend(missing);
+    let is_address = |setting: &&Setting| matches!(setting.form, Form::ApiUrl(_) | Form::Destination);
+    for setting in kind.rules().settings.iter().filter(is_address) {
+        if setting.text(&given).is_some_and(|text| text.trim().is_empty()) {
+            given.insert(setting.name.to_owned(), Value::Null);
+        }
+    }
     let config = settings::check(kind, given, MASK).map_err(|errors| checks.extend(errors)).unwrap_or_default();
     for setting in kind.rules().settings.iter().filter(|setting| matches!(setting.form, Form::ApiUrl(_))) {
         checks.url(&setting.field(), setting.text(&config)).await?;

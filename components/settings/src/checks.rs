@@ -7,7 +7,8 @@ use recado_outbound::{Guard, Limits, SendError};
 use recado_store_client::credentials;
 use recado_web::{Call, Checks, Result, Router, variables};
 
-const LIMITS: Limits = Limits { timeout: Duration::from_secs(10), max_bytes: 256 << 10 };
+/// A gateway lists hundreds of models, each with a description.
+const LIMITS: Limits = Limits { timeout: Duration::from_secs(10), max_bytes: 4 << 20 };
 
 pub fn routes(router: Router) -> Router {
     router.serve(provider)
@@ -27,7 +28,12 @@ async fn provider(call: Call<CheckProvider>) -> Result<CredentialCheck> {
         Err(error) => return found(CheckOutcome::Unreachable, error),
     };
     let outcome = match status {
-        200..=299 => CheckOutcome::Accepted,
+        200..=299 if recado_models::is_model_list(provider.kind, &body) => CheckOutcome::Accepted,
+        200..=299 => {
+            let detail =
+                format!("the answer was {status}, but no list of models of this kind: check base_url and kind");
+            return found(CheckOutcome::Unclear, detail);
+        }
         401 => CheckOutcome::Refused,
         // Gemini's way of refusing a key.
         400 if String::from_utf8_lossy(&body).contains("API_KEY_INVALID") => CheckOutcome::Refused,

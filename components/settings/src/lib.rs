@@ -42,3 +42,8 @@ fn router() -> Router {
 fn trimmed(text: String) -> String {
     text.trim().to_owned()
 }
+
+/// An optional address, which a blank clears as null does.
+fn address(given: Option<String>) -> Option<String> {
+    given.map(trimmed).filter(|url| !url.is_empty())
+}

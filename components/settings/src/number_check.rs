@@ -71,10 +71,15 @@ async fn check(call: Call<CheckPhoneNumber>) -> Result<NumberCheck> {
 async fn health(guard: &Guard, of: &NumberCredentials) -> std::result::Result<Health, (CheckOutcome, String)> {
     let answer = send(guard, account::read_health(&of.access)).await;
     let (status, body) = answer.map_err(|error| (CheckOutcome::Unreachable, error.to_string()))?;
-    account::answer(status, &body).map(|answer| Health::read(&answer)).map_err(|refusal| {
+    let answer = account::answer(status, &body).map_err(|refusal| {
         let (is_at_fault, detail) = account::blame(status, &refusal);
         (if is_at_fault { CheckOutcome::Refused } else { CheckOutcome::Unclear }, detail)
-    })
+    })?;
+    if answer["id"] != of.access.external_id.as_str() {
+        let detail = format!("the answer was {status}, but not about this number: check api_base_url");
+        return Err((CheckOutcome::Unclear, detail));
+    }
+    Ok(Health::read(&answer))
 }
 
 /// `None` if it cannot be told. A server that takes a wrong secret too has shown nothing.

@@ -8,7 +8,7 @@ use recado_store_client::phone_numbers as store;
 use recado_types::money::USD;
 use recado_web::{Call, Checks, Problem, Result, Router, variables};
 
-use crate::trimmed;
+use crate::{address, trimmed};
 
 pub fn routes(router: Router) -> Router {
     router.serve(create).serve(list).serve(get).serve(update).serve(delete)
@@ -19,7 +19,7 @@ async fn create(call: Call<CreatePhoneNumber>) -> Result<PhoneNumber> {
     let draft = store::PhoneNumberDraft {
         number: trimmed(call.body.number),
         external_id: trimmed(config.phone_number_id),
-        api_base_url: config.api_base_url.map_or_else(|| DEFAULT_API_BASE_URL.to_owned(), trimmed),
+        api_base_url: or_metas(config.api_base_url),
         access_token: trimmed(config.access_token),
         app_secret: trimmed(config.app_secret),
         verify_token: trimmed(config.verify_token),
@@ -53,7 +53,7 @@ async fn update(call: Call<UpdatePhoneNumber>) -> Result<PhoneNumber> {
     let patch = store::PhoneNumberPatch {
         number: call.body.number.given().map(trimmed),
         external_id: config.phone_number_id.map(trimmed),
-        api_base_url: config.api_base_url.map(trimmed),
+        api_base_url: config.api_base_url.given().map(or_metas),
         access_token: config.access_token.map(trimmed),
         app_secret: config.app_secret.map(trimmed),
         verify_token: config.verify_token.map(trimmed),
@@ -110,6 +110,10 @@ async fn check(
         }
     }
     checks.finish()
+}
+
+fn or_metas(api_base_url: Option<String>) -> String {
+    address(api_base_url).unwrap_or_else(|| DEFAULT_API_BASE_URL.to_owned())
 }
 
 /// It becomes a segment of the Cloud API's URL.

@@ -1,20 +1,23 @@
+use recado_api::events::Event;
 use recado_api::webhook_endpoints::*;
 use recado_api::{List, Time};
+use recado_outbound::webhook::{Delivery, LIMITS};
 use recado_store_client::webhook_endpoints as store;
-use recado_web::{Call, Checks, Result, Router};
+use recado_web::{Call, Checks, Result, Router, now, variables};
+use serde_json::json;
 
 use crate::trimmed;
 
 pub fn routes(router: Router) -> Router {
-    router.serve(create).serve(list).serve(get).serve(update).serve(delete)
+    let router = router.serve(create).serve(list).serve(get).serve(update).serve(delete);
+    router.serve(test).serve(redeliver).serve(rotate_secret)
 }
 
 async fn create(call: Call<CreateWebhookEndpoint>) -> Result<WebhookEndpoint> {
     let draft =
         store::EndpointDraft { url: trimmed(call.body.url), event_types: call.body.event_types.unwrap_or_default() };
     check(Some(&draft.url), &draft.event_types).await?;
-    let created = store::create(call.tenant, draft).await?;
-    Ok(WebhookEndpoint { secret: Some(created.secret), ..show(created.endpoint) })
+    Ok(show_with_secret(store::create(call.tenant, draft).await?))
 }
 
 async fn list(call: Call<ListWebhookEndpoints>) -> Result<List<WebhookEndpoint>> {
@@ -39,6 +42,32 @@ async fn delete(call: Call<DeleteWebhookEndpoint>) -> Result<()> {
     Ok(store::delete(call.tenant, call.id).await?)
 }
 
+async fn test(call: Call<TestWebhookEndpoint>) -> Result<WebhookTestResult> {
+    let store::EndpointWithSecret { endpoint, secret } = store::open(call.tenant.clone(), call.id.clone()).await?;
+    let event = Event {
+        id: call.request_id.to_string().replacen("req_", "evt_", 1),
+        kind: "endpoint.test".to_owned(),
+        thread_id: None,
+        contact: None,
+        actor: None,
+        properties: [("webhook_endpoint_id".to_owned(), endpoint.id.into())].into_iter().collect(),
+        test: true,
+        created_at: Time(now()),
+    };
+    let delivery = Delivery { url: &endpoint.url, secret: &secret, event: json!(event), now_ms: now() };
+    let error = delivery.send(&variables::address_guard().await?, LIMITS).await.err();
+    store::record_test(call.tenant, call.id, error.clone()).await?;
+    Ok(WebhookTestResult { delivered: error.is_none(), error })
+}
+
+async fn redeliver(call: Call<RedeliverEvents>) -> Result<RedeliveryResult> {
+    Ok(RedeliveryResult { queued: store::redeliver(call.tenant, call.id, call.body.event_id).await? })
+}
+
+async fn rotate_secret(call: Call<RotateWebhookSecret>) -> Result<WebhookEndpoint> {
+    Ok(show_with_secret(store::rotate_secret(call.tenant, call.id).await?))
+}
+
 async fn check(url: Option<&str>, event_types: &[String]) -> Result<()> {
     let mut checks = Checks::default();
     checks.url("url", url).await?;
@@ -51,12 +80,21 @@ async fn check(url: Option<&str>, event_types: &[String]) -> Result<()> {
     checks.finish()
 }
 
+fn show_with_secret(store::EndpointWithSecret { endpoint, secret }: store::EndpointWithSecret) -> WebhookEndpoint {
+    WebhookEndpoint { secret: Some(secret), ..show(endpoint) }
+}
+
 fn show(endpoint: store::Endpoint) -> WebhookEndpoint {
     WebhookEndpoint {
         id: endpoint.id,
         url: endpoint.url,
         event_types: endpoint.event_types,
         secret: None,
+        last_error: endpoint.last_error,
+        last_delivered_at: endpoint.last_delivered_at.map(Time),
+        last_failed_at: endpoint.last_failed_at.map(Time),
+        pending_deliveries: endpoint.pending_deliveries,
+        failed_deliveries: endpoint.failed_deliveries,
         created_at: Time(endpoint.created_at),
         updated_at: Time(endpoint.updated_at),
     }

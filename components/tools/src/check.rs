@@ -6,6 +6,7 @@ use recado_store_client::{connections, tools as store};
 use recado_tools::draft::{self, Format};
 use recado_types::common::{FieldError, Page, StoreError};
 use recado_web::{Call, Problem, Result, input, variables};
+use serde::de::DeserializeOwned;
 
 use crate::{records, suggestions};
 
@@ -18,15 +19,23 @@ pub async fn check(call: Call<CheckTool>) -> Result<ToolCheck> {
         (None, None) => None,
     };
     let (format, guard) = (Format::of(&draft), variables::address_guard().await?);
-    let mut review = draft::review(draft, format, &guard);
+    let own_id = take::<String>(&mut draft, "id")?;
+    let declares = take(&mut draft, "declare_arguments")?.unwrap_or(false);
+    let mut review = draft::review(draft.clone(), format, &guard);
+    let declared = std::mem::take(&mut review.added_arguments);
+    if declares && !declared.is_empty() {
+        format.set_schema(&mut draft, review.schema);
+        review = draft::review(draft, format, &guard);
+    }
     if let Ok(tool) = &review.tool {
-        review.warnings.extend(obstacles(&call.tenant, tool).await?);
+        review.warnings.extend(obstacles(&call.tenant, tool, own_id).await?);
     }
     let problems = review.tool.err().unwrap_or_default();
     let mut checked = ToolCheck {
         valid: problems.is_empty(),
         format: format.name().into(),
         schema: review.schema.as_object().cloned().unwrap_or_default(),
+        declared,
         confirms: review.confirms,
         problems: problems.into_iter().map(|FieldError { field, message }| FieldProblem { field, message }).collect(),
         warnings: records::sentences(review.warnings),
@@ -46,10 +55,13 @@ pub async fn check(call: Call<CheckTool>) -> Result<ToolCheck> {
 }
 
 /// What would stop a sound draft from being created. They are warnings, since it may be an edit or wait for its connection.
-async fn obstacles(tenant: &str, tool: &draft::Tool) -> Result<Vec<FieldError>> {
+async fn obstacles(tenant: &str, tool: &draft::Tool, own_id: Option<String>) -> Result<Vec<FieldError>> {
     let mut found = Vec::new();
     let same_slug = store::ToolFilter { slug: Some(tool.slug.clone()), client: None };
-    for other in store::list(tenant.into(), same_slug, Page { limit: 1, cursor: None }).await?.items {
+    // Under `/api/v1` an id has no prefix.
+    let is_own = |id: &str| own_id.as_deref().is_some_and(|own| own == id || Some(own) == id.strip_prefix("tool_"));
+    let holders = store::list(tenant.into(), same_slug, Page { limit: 1, cursor: None }).await?.items;
+    for other in holders.iter().filter(|other| !is_own(&other.id)) {
         let advice = format!("is already the slug of {}: edit that tool, or choose another", other.id);
         found.push(FieldError::new(tool.format.slug_field(), advice));
     }
@@ -65,6 +77,6 @@ async fn obstacles(tenant: &str, tool: &draft::Tool) -> Result<Vec<FieldError>> 
     Ok(found)
 }
 
-fn take(draft: &mut Object, field: &str) -> Result<Option<String>> {
+fn take<T: DeserializeOwned>(draft: &mut Object, field: &str) -> Result<Option<T>> {
     input::decode_at(field, draft.shift_remove(field).unwrap_or_default())
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use recado_api::import::{ImportTools, ImportedScheme, ImportedTool, SkippedImport, ToolImport, ToolImportResult};
+use recado_api::import::{
+    ImportCounts, ImportTools, ImportedScheme, ImportedTool, SkippedImport, ToolImport, ToolImportResult,
+};
 use recado_api::{MAX_PAGE_SIZE, Operation};
 use recado_import::{Connection, Earlier, Import, Options, Scheme, Skipped, mcp, openapi};
 use recado_store_client::credentials;
@@ -118,6 +120,7 @@ async fn save(
             status: status.into(),
             id: exists.then_some(tool.id),
             writes: declaration.is_write(),
+            sends_token: declaration.sends_token(),
             confirms: declaration.confirms(&tool.slug),
             slug: tool.slug,
             description: tool.description,
@@ -127,5 +130,8 @@ async fn save(
     }
     let security = import.security.into_iter();
     let security = security.map(|Scheme { name, secret, note }| ImportedScheme { scheme: name, secret, note });
-    Ok(ToolImportResult { dry_run, tools, skipped, security: security.collect(), warnings: import.warnings })
+    let [created, updated, unchanged] =
+        ["created", "updated", "unchanged"].map(|status| tools.iter().filter(|tool| tool.status == status).count());
+    let counts = ImportCounts { created, updated, unchanged, skipped: skipped.len() };
+    Ok(ToolImportResult { dry_run, counts, tools, skipped, security: security.collect(), warnings: import.warnings })
 }

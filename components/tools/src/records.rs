@@ -2,11 +2,12 @@
 
 use recado_api::tools::{CreateTool, DeleteTool, GetTool, ListTools, Tool, ToolFilter, ToolSource, UpdateTool};
 use recado_api::{List, Object, Time};
+use recado_outbound::Guard;
 use recado_store_client::tools::{self as store, ToolFormat};
 use recado_tools::Declaration;
 use recado_tools::draft::{self, Format};
 use recado_types::common::{FieldError, Page, StoreError};
-use recado_web::{Call, Problem, Result, variables};
+use recado_web::{Call, Problem, Result, refuse, variables};
 
 use crate::sandbox;
 
@@ -26,7 +27,7 @@ pub async fn get(call: Call<GetTool>) -> Result<Tool> {
     if let Some(tool) = recado_sandbox::find(&call.id) {
         return sandbox::get(tool, call.query.revision);
     }
-    show(store::get(call.tenant, call.id, call.query.revision).await?)
+    read(store::get(call.tenant, call.id, call.query.revision).await?, &variables::address_guard().await?)
 }
 
 pub async fn update(call: Call<UpdateTool>) -> Result<Tool> {
@@ -45,7 +46,11 @@ pub async fn page(tenant: String, filter: ToolFilter, page: Page) -> Result<List
     }
     let ToolFilter { slug, client, .. } = filter;
     let page = store::list(tenant, store::ToolFilter { slug, client }, page).await?;
-    Ok(List { data: page.items.into_iter().map(show).collect::<Result<_>>()?, next_cursor: page.next_cursor })
+    let guard = variables::address_guard().await?;
+    Ok(List {
+        data: page.items.into_iter().map(|tool| read(tool, &guard)).collect::<Result<_>>()?,
+        next_cursor: page.next_cursor,
+    })
 }
 
 pub async fn revise(tenant: String, id: String, patch: Object, if_match: &[i64]) -> Result<Tool> {
@@ -54,6 +59,7 @@ pub async fn revise(tenant: String, id: String, patch: Object, if_match: &[i64])
         let old = store::get(tenant.clone(), id.clone(), None).await?;
         StoreError::require_match(if_match, old.revision.into())?;
         let (draft, format) = draft::patched(written(&old)?, format_of(&old), &old.slug, patch.clone());
+        refuse(draft::blanked(written(&old)?, draft.clone()))?;
         match save(tenant.clone(), Some(old), draft, format).await {
             Err(problem) if problem.code == "stale_revision" && attempts < MERGE_ATTEMPTS => attempts += 1,
             result => return result,
@@ -101,7 +107,7 @@ fn in_own_terms(error: StoreError, format: Format, credentials: &[draft::Credent
             errors.into()
         }
         StoreError::Conflict(conflict) if conflict.code == "duplicate" => {
-            let mut problem = Problem::new(409, conflict.code, conflict.message);
+            let mut problem = Problem::from(StoreError::Conflict(conflict));
             problem.errors.push(FieldError::new(format.slug_field(), "is already another tool's slug"));
             problem
         }
@@ -113,7 +119,13 @@ pub fn sentences(warnings: Vec<FieldError>) -> Vec<String> {
     warnings.into_iter().map(|warning| format!("{}: {}", warning.field, warning.message)).collect()
 }
 
-pub fn show(tool: store::Tool) -> Result<Tool> {
+/// With the warnings that still hold.
+pub fn read(tool: store::Tool, guard: &Guard) -> Result<Tool> {
+    let warnings = sentences(draft::warnings(written(&tool)?, format_of(&tool), guard));
+    Ok(Tool { warnings, ..show(tool)? })
+}
+
+fn show(tool: store::Tool) -> Result<Tool> {
     let mut written = written(&tool)?;
     written.retain(|field, _| !matches!(field.as_str(), "slug" | "name" | "description" | "client"));
     Ok(Tool {

@@ -4,7 +4,7 @@ use recado_api::tools::{CreateSpaceTool, DeleteSpaceTool, GetSpaceTool, ListSpac
 use recado_api::{List, Wrapped};
 use recado_store_client::tools as store;
 use recado_tools::draft::Format;
-use recado_web::{Call, Result};
+use recado_web::{Call, Result, variables};
 
 use crate::records;
 
@@ -20,7 +20,8 @@ pub async fn list(call: Call<ListSpaceTools>) -> Result<List<Tool>> {
 }
 
 pub async fn get(call: Call<GetSpaceTool>) -> Result<Wrapped<Tool>> {
-    records::show(store::get(call.tenant, stored_id(&call.id), call.query.revision).await?).map(wrapped)
+    let tool = store::get(call.tenant, stored_id(&call.id), call.query.revision).await?;
+    records::read(tool, &variables::address_guard().await?).map(wrapped)
 }
 
 pub async fn update(call: Call<UpdateSpaceTool>) -> Result<Wrapped<Tool>> {

@@ -1,11 +1,15 @@
 //! `/v1/agents/{id}/versions`. No route edits a version, so PATCH and PUT get a 405.
 
+mod advice;
+
 use recado_api::versions::*;
 use recado_api::{Document, List, Time};
 use recado_config::version::{check_guardrails, check_routing, check_tools};
-use recado_models::{Settings, advice};
-use recado_store_client::{credentials, versions as store};
+use recado_models::Settings;
+use recado_store_client::versions as store;
 use recado_web::{Call, Checks, Problem, Result, Router};
+
+use crate::advice::Adviser;
 
 recado_web::component!(Router::new().serve(create).serve(list).serve(get).serve(find).serve(delete));
 
@@ -43,8 +47,8 @@ async fn create(call: Call<CreateVersion>) -> Result<Version> {
             model_settings: model_settings.as_ref().map(Document::to_string),
         }),
     };
-    let mut version = show(store::create(call.tenant.clone(), call.id, draft).await?);
-    version.warnings.extend(findings.warnings);
+    let saved = store::create(call.tenant.clone(), call.id, draft).await?;
+    let mut version = show_one(call.tenant, saved).await;
     let overruled = [
         ("provider", new.provider.is_some_and(|sent| sent != version.provider)),
         ("model", new.model.is_some_and(|sent| sent != version.model)),
@@ -53,42 +57,36 @@ async fn create(call: Call<CreateVersion>) -> Result<Version> {
     for (field, _) in overruled.into_iter().filter(|(_, differs)| *differs) {
         version.warnings.push(format!("{field} was ignored: a version takes its agent's. Edit the agent first."));
     }
-    version.warnings.extend(advice::on_tools(version.tools.len()));
-    // The version is already saved, so a failure to look loses only the warning.
-    if let Some(Fallback { provider, model, model_settings }) = version.fallback.clone()
-        && let Ok(choice) = credentials::open_model(call.tenant, provider, model).await
-    {
-        let kind = choice.provider.as_ref().ok().map(|provider| provider.kind);
-        let on_settings = advice::on_settings(kind, &choice.model, &model_settings.unwrap_or_default().to_string());
-        let warnings = advice::on_model(&choice).into_iter().chain(on_settings);
-        version.warnings.extend(warnings.map(|warning| format!("fallback: {warning}")));
-    }
     Ok(version)
 }
 
 async fn list(call: Call<ListVersions>) -> Result<List<Version>> {
-    let page = store::list(call.tenant, call.id, call.page).await?;
-    Ok(List::of(page.items, page.next_cursor, show))
+    let page = store::list(call.tenant.clone(), call.id, call.page).await?;
+    let adviser = Adviser::of(call.tenant, &page.items).await;
+    Ok(List::of(page.items, page.next_cursor, |version| show(version, &adviser)))
 }
 
 async fn get(call: Call<GetVersion>) -> Result<Version> {
-    Ok(show(store::get(call.tenant, call.id, call.path.get("version").to_owned()).await?))
+    let version = store::get(call.tenant.clone(), call.id, call.path.get("version").to_owned()).await?;
+    Ok(show_one(call.tenant, version).await)
 }
 
 async fn find(call: Call<FindVersion>) -> Result<Version> {
-    Ok(show(store::get_by_id(call.tenant, call.id).await?))
+    let version = store::get_by_id(call.tenant.clone(), call.id).await?;
+    Ok(show_one(call.tenant, version).await)
 }
 
 async fn delete(call: Call<DeleteVersion>) -> Result<()> {
     Ok(store::delete(call.tenant, call.id, call.path.get("version").to_owned()).await?)
 }
 
-/// A version outlives its model, so it says so whenever it is read.
-fn show(version: store::Version) -> Version {
-    let retirement = |model| advice::on_retirement(model, recado_web::now());
-    let of_fallback = version.fallback.as_ref().and_then(|fallback| retirement(&fallback.model));
-    let warnings =
-        retirement(&version.model).into_iter().chain(of_fallback.map(|it| format!("fallback: {it}"))).collect();
+async fn show_one(tenant: String, version: store::Version) -> Version {
+    let adviser = Adviser::of(tenant, std::slice::from_ref(&version)).await;
+    show(version, &adviser)
+}
+
+fn show(version: store::Version, adviser: &Adviser) -> Version {
+    let warnings = adviser.warnings(&version);
     Version {
         id: version.id,
         agent_id: version.agent_id,

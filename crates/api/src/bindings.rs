@@ -13,8 +13,13 @@ operations! {
     GetBinding: GET "/v1/agent-bindings/{id}" Full => 200 Binding;
     /// Edit a binding
     ///
-    /// A new `agent_version_id` takes effect on the next turn.
+    /// A new `agent_version_id` takes effect on the next turn. It ends the rollout, unless the request gives one.
     UpdateBinding: PATCH "/v1/agent-bindings/{id}" Full, query crate::DryRun, body BindingPatch => 200 Binding;
+    /// Take a binding's latest release back
+    ///
+    /// It ends the rollout if there is one, and else goes to the previous version if that is an older one. So it never
+    /// undoes a rollback: that is a 409, `nothing_to_roll_back`. It honours `If-Match`.
+    RollBackBinding: POST "/v1/agent-bindings/{id}/rollback" Full => 200 Binding;
     /// Delete a binding, keeping its threads
     DeleteBinding: DELETE "/v1/agent-bindings/{id}" Full => 204 ();
     /// Set or remove a binding's secrets
@@ -50,6 +55,8 @@ dto! {
         pub agent_version_id: String,
         /// What `agent_version_id` was before it last changed.
         pub previous_agent_version_id: Option<String>,
+        /// What every contact would get after a rollback. Null if there is nothing to roll back.
+        pub rollback_agent_version_id: Option<String>,
         pub scope: Scope,
         pub phone_number_id: Option<String>,
         pub channel_id: Option<String>,
@@ -61,6 +68,8 @@ dto! {
         pub knowledge_base_ids: Vec<String>,
         pub has_secrets: bool,
         pub secret_names: Vec<String>,
+        /// Those that the tools of its version or its rollout use, and that it lacks.
+        pub missing_secrets: Vec<String>,
         pub created_at: Time,
         pub updated_at: Time,
         pub warnings: Vec<String>,
@@ -85,6 +94,9 @@ dto! {
         pub reglas: Option<Document>,
         /// What the agent answers from. At most 10.
         pub knowledge_base_ids: Option<Vec<String>>,
+        /// The id of another binding, whose secrets this one starts with.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub secrets_from: Option<String>,
     }
 
     #[derive(Default)]

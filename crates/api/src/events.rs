@@ -1,5 +1,6 @@
 //! The append-only log of what happened.
 
+use crate::threads::Contact;
 use crate::users::Actor;
 use crate::{List, Object, Order, Time};
 
@@ -16,6 +17,8 @@ dto! {
         #[serde(rename = "type")]
         pub kind: String,
         pub thread_id: Option<String>,
+        /// Its thread's, as the thread has it now.
+        pub contact: Option<Contact>,
         /// The user or key whose action caused it.
         pub actor: Option<Actor>,
         pub properties: Object,

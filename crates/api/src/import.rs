@@ -34,6 +34,7 @@ dto! {
 
     pub struct ToolImportResult {
         pub dry_run: bool,
+        pub counts: ImportCounts,
         pub tools: Vec<ImportedTool>,
         /// What could not be imported.
         pub skipped: Vec<SkippedImport>,
@@ -41,6 +42,14 @@ dto! {
         pub security: Vec<ImportedScheme>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub warnings: Vec<String>,
+    }
+
+    /// How many `tools` have each `status`, and how many were `skipped`.
+    pub struct ImportCounts {
+        pub created: usize,
+        pub updated: usize,
+        pub unchanged: usize,
+        pub skipped: usize,
     }
 
     pub struct ImportedTool {
@@ -55,6 +64,8 @@ dto! {
         pub revision: u32,
         /// Whether a call is journalled as a write.
         pub writes: bool,
+        /// Whether a call gives the server the agent's tool token.
+        pub sends_token: bool,
         /// What a success lets a reply claim.
         pub confirms: Vec<Action>,
         /// What was left out of the tool, or is suspect in it.

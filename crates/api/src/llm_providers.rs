@@ -25,7 +25,8 @@ operations! {
     GetProvider: GET "/v1/llm-providers/{id}" Full => 200 Provider;
     /// Edit a model provider
     ///
-    /// Moving `base_url` to another origin needs `api_key` again.
+    /// Moving `base_url` to another origin needs `api_key` again. A `kind` of another vendor's moves the old vendor's
+    /// own address to the new one's, and needs any other address to be given.
     UpdateProvider: PATCH "/v1/llm-providers/{id}" Full, query crate::DryRun, body ProviderPatch => 200 Provider;
     /// Delete a model provider that nothing uses
     DeleteProvider: DELETE "/v1/llm-providers/{id}" Full => 204 ();
@@ -62,7 +63,8 @@ patch! {
     pub struct ProviderPatch {
         pub name: String,
         pub kind: ProviderKind,
-        pub base_url: String,
+        /// Null goes back to the vendor's own.
+        pub base_url: Option<String>,
         /// The mask keeps the stored key, and null removes it.
         pub api_key: Option<String>,
         pub prices: Option<Document>,

@@ -7,19 +7,24 @@ use serde_json::{Value, json};
 use crate::{Access, Object, Operation, Paging, ProblemDetails, Refusals, Route};
 
 const TOOL_ERROR: &str = "ToolError";
+/// A body that works, by operation. A word in capitals stands for what only the caller can know.
+const EXAMPLES: &str = include_str!("examples.json");
 
 pub fn document() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| {
         settings.definitions_path = "/components/schemas".into();
         settings.meta_schema = None;
     });
-    let mut document = Document { schemas: settings.into_generator(), paths: json!({}), sections: Vec::new() };
+    let examples = serde_json::from_str(EXAMPLES).unwrap_or_default();
+    let mut document =
+        Document { schemas: settings.into_generator(), examples, paths: json!({}), sections: Vec::new() };
     crate::describe(&mut document);
     document.finish()
 }
 
 pub(crate) struct Document {
     schemas: SchemaGenerator,
+    examples: Object,
     paths: Value,
     sections: Vec<String>,
 }
@@ -52,8 +57,11 @@ impl Document {
             // An empty body is read as `{}`, so one is required only if that would not do.
             let required = serde_json::from_value::<O::Body>(json!({})).is_err();
             let schema = self.schemas.subschema_for::<O::Body>();
-            operation["requestBody"] =
-                json!({ "required": required, "content": { "application/json": { "schema": schema } } });
+            let mut content = json!({ "schema": schema });
+            if let Some(example) = self.examples.remove(route.name) {
+                content["example"] = example;
+            }
+            operation["requestBody"] = request_body(&route, required, content);
         }
         let slot = &mut self.paths[route.path][route.method.to_lowercase()];
         assert!(slot.is_null(), "{} {} is declared twice", route.method, route.path);
@@ -86,6 +94,16 @@ impl Document {
     }
 }
 
+fn request_body(route: &Route, required: bool, content: Value) -> Value {
+    match route.name {
+        "ReceiveTwilioCall" => json!({ "required": true, "content": { "application/x-www-form-urlencoded": content } }),
+        "SendVisitorFile" => {
+            json!({ "required": true, "content": { "image/jpeg": {}, "image/png": {}, "application/pdf": {} } })
+        }
+        _ => json!({ "required": required, "content": { "application/json": content } }),
+    }
+}
+
 fn security(access: Access) -> Value {
     match access {
         Access::Public => json!([]),
@@ -99,7 +117,7 @@ fn fixed_parameters(route: &Route) -> Vec<Value> {
     let mut parameters: Vec<_> = names
         .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string", "minLength": 1 } }))
         .collect();
-    if route.method == "PATCH" {
+    if honours_if_match(route) {
         parameters.push(json!({
             "name": "If-Match",
             "in": "header",
@@ -157,12 +175,16 @@ const PROBLEMS: &[Refusal] = &[
     Refusal { status: 403, name: "Forbidden", meaning: "This key or token may not do that.", applies: is_guarded },
     Refusal { status: 404, name: "NotFound", meaning: "An id in the request is unknown to this tenant.", applies: takes_input },
     Refusal { status: 409, name: "Conflict", meaning: "A duplicate, a record still in use, or a request still running.", applies: writes },
-    Refusal { status: 412, name: "Changed", meaning: "The record is no longer as `If-Match` says.", applies: |route| route.method == "PATCH" },
+    Refusal { status: 412, name: "Changed", meaning: "The record is no longer as `If-Match` says.", applies: honours_if_match },
     Refusal { status: 413, name: "TooLarge", meaning: "The body is over the limit.", applies: writes },
     Refusal { status: 422, name: "Invalid", meaning: "`errors` names each field and its fault.", applies: takes_input },
     Refusal { status: 429, name: "TooManyRequests", meaning: "A limit was reached. Try again later.", applies: is_limited },
     Refusal { status: 503, name: "Unavailable", meaning: "A service that Recado needs failed. Try again.", applies: |_| true },
 ];
+
+fn honours_if_match(route: &Route) -> bool {
+    route.method == "PATCH" || route.name == crate::bindings::RollBackBinding::ROUTE.name
+}
 
 fn writes(route: &Route) -> bool {
     route.method != "GET"

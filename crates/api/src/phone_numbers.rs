@@ -140,7 +140,9 @@ dto! {
         pub access_token: Option<String>,
         pub app_secret: Option<String>,
         pub verify_token: Option<String>,
-        pub api_base_url: Option<String>,
+        /// Null goes back to Meta's Graph API.
+        #[serde(default, skip_serializing_if = "Patch::is_absent")]
+        pub api_base_url: Patch<Option<String>>,
         #[serde(default, skip_serializing_if = "Patch::is_absent")]
         pub account_id: Patch<Option<String>>,
         #[serde(default, skip_serializing_if = "Patch::is_absent")]

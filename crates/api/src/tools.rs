@@ -21,6 +21,8 @@ operations! {
     /// Check a draft without saving it
     ///
     /// With `provider` and `model` beside the draft's own fields, that model reviews it too, at the tenant's cost.
+    /// With `id`, the draft is an edit of that tool. With `declare_arguments: true`, it is judged as if it had the
+    /// answer's `schema`.
     CheckTool: POST "/v1/agent-tools/check" Full, body ToolDraft => 200 ToolCheck;
     /// Call a tool's endpoint, for real
     TestTool: POST "/v1/agent-tools/{id}/test" Full, body ToolTrial => 200 ToolTrialResult;
@@ -96,6 +98,8 @@ dto! {
         pub format: String,
         /// The draft's JSON Schema, with a property added for each placeholder that it lacks.
         pub schema: Object,
+        /// The names of those properties.
+        pub declared: Vec<String>,
         pub confirms: Vec<Action>,
         /// What would refuse the draft.
         pub problems: Vec<crate::FieldProblem>,

@@ -6,7 +6,7 @@ use recado_types::common::FieldError;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::mask::{MASK, Stored};
+use crate::mask::{BLANK_FOR_STORED, MASK, Stored, has_text_beside_mask, is_mask};
 use crate::{Findings, origin};
 
 const MAX_HEADERS: usize = 50;
@@ -63,6 +63,19 @@ impl Auth {
         if let Self::Oauth2ClientCredentials { token_url, .. } = self { Some(token_url) } else { None }
     }
 
+    /// Which of its two fields is the secret depends on the password, so an edit of that can lose either.
+    fn fault_of_basic(&self, stored: &Self) -> Option<FieldError> {
+        let Self::Basic { username, password } = self else { return None };
+        let had_a_password =
+            matches!(stored, Self::Basic { username: same, password } if same == username && !password.is_empty());
+        if password.is_empty() {
+            had_a_password.then(|| FieldError::new("auth.password", BLANK_FOR_STORED))
+        } else {
+            let fault = "is masked, and beside a password it must be sent as it is";
+            (is_mask(username) || has_text_beside_mask(username)).then(|| FieldError::new("auth.username", fault))
+        }
+    }
+
     /// The field that holds the secret, and the secret.
     fn secret_mut(&mut self) -> Option<(&'static str, &mut String)> {
         match self {
@@ -100,7 +113,7 @@ impl Credentials {
 
     /// Puts the `stored` secrets where these have masks. `same_origin` is about the `base_url`.
     pub fn unmasked(mut self, mut stored: Self, same_origin: bool) -> Result<Self, Vec<FieldError>> {
-        let mut errors = Vec::new();
+        let mut errors = Vec::from_iter(self.auth.fault_of_basic(&stored.auth));
         let mut resolve = |field: &str, sent: &mut String, kept: Stored| match kept.resolve(field, Some(sent)) {
             Ok(secret) => *sent = secret,
             Err(error) => errors.push(error),
@@ -129,7 +142,7 @@ pub fn check_auth(auth: &Value) -> Findings {
             Value::String(text) => check_value(&mut findings, &format!("auth.{key}"), text),
             _ => findings.refuse(format!("auth.{key}"), "must be a string"),
         }
-        if value == "" && !matches!(key.as_str(), "password" | "scope") {
+        if value.as_str().is_some_and(|text| text.trim().is_empty()) && !matches!(key.as_str(), "password" | "scope") {
             findings.refuse(format!("auth.{key}"), "must not be empty");
         }
     }

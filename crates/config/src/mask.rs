@@ -27,6 +27,16 @@ pub fn is_mask(value: &str) -> bool {
     value == MASK
 }
 
+pub const BESIDE_MASK: &str = "has the mask in it, which is no part of a secret: send the new value alone, or only the mask to keep the stored one";
+pub const BLANK_FOR_STORED: &str = "is blank, and a value is stored: send the mask to keep it, or remove it outright";
+
+/// What pasting into a field that shows the mask leaves: before it, after it, inside it, or after a few backspaces.
+pub fn has_text_beside_mask(value: &str) -> bool {
+    let text = value.trim();
+    let stars_at_the_ends = text.len() - text.trim_matches('*').len();
+    !is_mask(value) && (text.contains(MASK) || stars_at_the_ends >= MASK.len() / 2)
+}
+
 /// What an edit can fall back on when it masks a secret or leaves it out.
 #[derive(Debug, Clone, Copy)]
 pub enum Stored<'a> {
@@ -45,9 +55,21 @@ impl<'a> Stored<'a> {
         }
     }
 
+    fn holds_a_value(self) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Secret(secret) => !secret.trim().is_empty(),
+            Self::ForAnotherOrigin => true,
+        }
+    }
+
     /// The secret to store, given what was sent for `field`.
     pub fn resolve(self, field: &str, sent: Option<&str>) -> Result<String, FieldError> {
         match (sent.filter(|sent| !is_mask(sent)), self) {
+            (Some(sent), _) if has_text_beside_mask(sent) => Err(FieldError::new(field, BESIDE_MASK)),
+            (Some(sent), stored) if sent.trim().is_empty() && stored.holds_a_value() => {
+                Err(FieldError::new(field, BLANK_FOR_STORED))
+            }
             (Some(secret), _) | (None, Self::Secret(secret)) => Ok(secret.to_owned()),
             (None, Self::Nothing) => {
                 Err(FieldError::new(field, "is masked, and no value is stored: send the real one"))

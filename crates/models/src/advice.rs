@@ -1,7 +1,7 @@
 //! Warnings for when a model is chosen, of what would otherwise show only in an outage, a voice note or a bill.
 
 use jiff::Timestamp;
-use recado_types::plan::{ModelChoice, ProviderKind};
+use recado_types::plan::{Provider, ProviderKind};
 
 use crate::family::Family;
 use crate::prices::{self, USD};
@@ -38,14 +38,15 @@ pub fn on_settings(kind: Option<ProviderKind>, model: &str, settings: &str) -> V
     fitting::fit(Settings::read(settings), kind, model, Family::of(model).as_ref()).changes
 }
 
-pub fn on_model(choice: &ModelChoice) -> Option<String> {
-    match &choice.provider {
-        Ok(provider) => on_price(&provider.prices, &choice.model),
+/// `provider` is the one that was named, or why it cannot be used.
+pub fn on_model(provider: &Result<Provider, String>, model: &str) -> Option<String> {
+    match provider {
+        Ok(provider) => on_price(&provider.prices, model),
         Err(cause) => Some(cause.clone()),
     }
 }
 
-pub fn on_transcriber(ModelChoice { provider, model, .. }: &ModelChoice) -> Option<String> {
+pub fn on_transcriber(provider: &Result<Provider, String>, model: &str) -> Option<String> {
     match provider {
         Ok(provider) if provider.kind == ProviderKind::Anthropic => Some(transcription::takes_no_audio(provider)),
         Ok(provider) if prices::is_known(&provider.prices, model) => None,

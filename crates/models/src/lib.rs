@@ -32,7 +32,7 @@ pub use crate::notes::{NOTE_EXPLANATION, defuse};
 pub use crate::prices::Price;
 pub use crate::remedy::{Remedies, Remedy};
 pub use crate::settings::{Settings, ThinkingBudget};
-pub use crate::vendors::list_models;
+pub use crate::vendors::{is_model_list, list_models};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {

@@ -4,6 +4,7 @@ mod events;
 mod exchange;
 mod redirect;
 pub mod tool;
+pub mod webhook;
 
 use std::pin::pin;
 use std::time::Duration;

@@ -167,6 +167,11 @@ impl Declaration {
         self.sources.len() > 1
     }
 
+    /// Whether any request carries the agent's tool token.
+    pub fn sends_token(&self) -> bool {
+        self.sources.iter().any(|source| source.request.send_token.unwrap_or(true))
+    }
+
     pub fn is_write(&self) -> bool {
         self.sources.iter().any(|source| self.writes(source))
     }

@@ -61,7 +61,11 @@ impl common::StoreError {
     }
 
     pub fn conflict(code: &str, message: impl Into<String>) -> Self {
-        Self::Conflict(common::Conflict { code: code.to_owned(), message: message.into() })
+        Self::conflict_with(code, message, Vec::new())
+    }
+
+    pub fn conflict_with(code: &str, message: impl Into<String>, records: Vec<common::RecordInTheWay>) -> Self {
+        Self::Conflict(common::Conflict { code: code.to_owned(), message: message.into(), records })
     }
 
     /// Refuses an edit unless the record's `version` is among those `accepted`, if any are named.

@@ -5,8 +5,8 @@ use std::fmt::Display;
 
 use http::StatusCode;
 use http::header::{HeaderName, HeaderValue, RETRY_AFTER, WWW_AUTHENTICATE};
-use recado_api::{DryRun, FieldProblem, ProblemDetails};
-use recado_types::common::{FieldError, StoreError};
+use recado_api::{DryRun, FieldProblem, ProblemDetails, RecordInTheWay};
+use recado_types::common::{self, FieldError, StoreError};
 
 use crate::response::{Response, respond};
 
@@ -20,6 +20,7 @@ pub struct Problem {
     pub code: Cow<'static, str>,
     pub detail: String,
     pub errors: Vec<FieldError>,
+    records: Box<[RecordInTheWay]>,
     /// For the log only.
     pub(crate) cause: Option<Box<str>>,
     #[allow(clippy::box_collection, reason = "it keeps every `Result` small")]
@@ -28,7 +29,15 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: u16, code: impl Into<Cow<'static, str>>, detail: impl Into<String>) -> Self {
-        Self { status, code: code.into(), detail: detail.into(), errors: Vec::new(), cause: None, headers: None }
+        Self {
+            status,
+            code: code.into(),
+            detail: detail.into(),
+            errors: Vec::new(),
+            records: Box::default(),
+            cause: None,
+            headers: None,
+        }
     }
 
     /// Ends a handler that has made its checks, if that is all that was asked.
@@ -100,6 +109,7 @@ impl Problem {
                 .into_iter()
                 .map(|FieldError { field, message }| FieldProblem { field, message })
                 .collect(),
+            records: self.records.into(),
         };
         let mut response =
             respond(self.status, "application/problem+json", serde_json::to_vec(&details).unwrap_or_default());
@@ -136,7 +146,15 @@ impl From<StoreError> for Problem {
             StoreError::Conflict(conflict) if conflict.code == "changed" => {
                 Self::new(412, conflict.code, conflict.message)
             }
-            StoreError::Conflict(conflict) => Self::new(409, conflict.code, conflict.message),
+            StoreError::Conflict(conflict) if conflict.code == "paused" => {
+                Self::new(503, conflict.code, conflict.message).with_header(RETRY_AFTER, "60")
+            }
+            StoreError::Conflict(conflict) => {
+                let show =
+                    |common::RecordInTheWay { kind, id, name, agent_id }| RecordInTheWay { kind, id, name, agent_id };
+                let records = conflict.records.into_iter().map(show).collect();
+                Self { records, ..Self::new(409, conflict.code, conflict.message) }
+            }
             StoreError::Invalid(errors) => errors.into(),
             StoreError::Unavailable(cause) => Self::unavailable(cause),
         }

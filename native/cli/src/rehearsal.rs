@@ -83,6 +83,7 @@ impl Stage {
             contact: None,
             active: Some(false),
             rollout: None,
+            secrets_from: None,
             params: setting.params,
             reglas: setting.reglas,
             knowledge_base_ids: Some(setting.knowledge_base_ids.to_vec()),

@@ -3,12 +3,15 @@
 mod access;
 mod bindings;
 mod conventions;
+mod examples;
+mod lost_updates;
 mod resources;
+pub mod routes;
 mod storage;
 
 use recado_tests::*;
 
-const MASK: &str = "********";
+pub const MASK: &str = "********";
 const LISTS: [&str; 12] = [
     "/v1/channels",
     "/v1/agents",
@@ -33,28 +36,28 @@ async fn configuration(clinic: &Clinic) -> Vec<Vec<Value>> {
     lists
 }
 
-fn versions(clinic: &Clinic) -> String {
+pub fn versions(clinic: &Clinic) -> String {
     format!("/v1/agents/{}/versions", clinic.agent_id)
 }
 
-fn path_of(list: &str, record: &Value) -> String {
+pub fn path_of(list: &str, record: &Value) -> String {
     format!("{list}/{}", record["id"].text())
 }
 
-fn agent(name: &str) -> Value {
+pub fn agent(name: &str) -> Value {
     json!({"name": name, "provider": "mock", "model": MODEL})
 }
 
 /// The message of a 422 that names this field.
 #[track_caller]
-fn fault(response: Response, field: &str) -> String {
+pub fn fault(response: Response, field: &str) -> String {
     let problem = response.expect(422);
     let error = problem["errors"].items().iter().find(|error| error["field"] == field);
     error.unwrap_or_else(|| panic!("no error names {field}: {problem}"))["message"].text().to_owned()
 }
 
 #[track_caller]
-fn assert_warns(record: &Value, about: &str) {
+pub fn assert_warns(record: &Value, about: &str) {
     let warned = record["warnings"].items().iter().any(|warning| warning.text().contains(about));
     assert!(warned, "no warning mentions {about}: {record}");
 }

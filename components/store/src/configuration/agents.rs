@@ -5,18 +5,19 @@ use super::sealed::TOOL_TOKEN;
 use super::table::{Table, edit, keep_names, require_unreferenced};
 use super::tokens;
 use crate::db::{self, Result, Tx};
-use crate::exports::agents::{Agent, AgentDraft, AgentPage, AgentPatch, CreatedAgent, Guest, UpdatedAgent};
+use crate::exports::agents::{Agent, AgentDraft, AgentPage, AgentPatch, CreatedAgent, Guest};
 use crate::{Store, ids, params, record};
-
-const NEEDS_NEW_VERSION: &str = "Versions keep the provider, model and settings that they were made with. \
-                                 Create a new version and bind it for this change to take effect.";
 
 pub const AGENTS: Table<Agent> = Table {
     kind: "agent",
     name: "agents",
     select:
-        "SELECT id, name, description, provider, model, model_settings, client, last_version, created_at, updated_at
-             FROM agents r",
+        "SELECT id, name, description, provider, model, model_settings, client, last_version, created_at, updated_at,
+            (SELECT COUNT(*) FROM agent_versions v
+             WHERE v.agent_id = r.id AND v.number = (SELECT MAX(number) FROM agent_versions WHERE agent_id = r.id)
+                 AND (v.provider <> r.provider OR v.model <> r.model OR v.model_settings <> r.model_settings))
+            AS is_ahead_of_versions
+        FROM agents r",
     read: |row| {
         Ok(record!(
             row,
@@ -29,6 +30,7 @@ pub const AGENTS: Table<Agent> = Table {
                 model_settings,
                 client,
                 last_version,
+                is_ahead_of_versions,
                 created_at,
                 updated_at,
             }
@@ -42,7 +44,7 @@ impl Guest for Store {
         edit(&tenant, |tx| {
             let id = ids::new("agt");
             let AgentDraft { name, description, provider, model, model_settings, client } = draft;
-            let warnings = require_provider(tx, &tenant, "provider", &provider)?.into_iter().collect();
+            require_provider(tx, &tenant, "provider", &provider)?;
             AGENTS.require_unique_name(tx, &tenant, &id, &name)?;
             let (tool_token, sealed, hash) = new_tool_token(tx, &tenant)?;
             tx.run(
@@ -51,7 +53,7 @@ impl Guest for Store {
                  VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, 0, ?11, ?11)",
                 params![id, tenant, name, description, provider, model, model_settings, client, sealed, hash, tx.now],
             )?;
-            Ok(CreatedAgent { agent: AGENTS.get(tx, &tenant, &id)?, tool_token, warnings })
+            Ok(CreatedAgent { agent: AGENTS.get(tx, &tenant, &id)?, tool_token })
         })
         .await
     }
@@ -65,7 +67,7 @@ impl Guest for Store {
         Ok(AgentPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: AgentPatch, if_match: IfMatch) -> Result<UpdatedAgent> {
+    async fn update(tenant: String, id: String, patch: AgentPatch, if_match: IfMatch) -> Result<Agent> {
         AGENTS.edit(&tenant, &id, &if_match, |tx| update(tx, &tenant, &id, patch)).await
     }
 
@@ -97,7 +99,7 @@ impl Guest for Store {
     }
 }
 
-fn update(tx: &Tx, tenant: &str, id: &str, patch: AgentPatch) -> Result<UpdatedAgent> {
+fn update(tx: &Tx, tenant: &str, id: &str, patch: AgentPatch) -> Result<Agent> {
     let old = AGENTS.get(tx, tenant, id)?;
     let name = patch.name.unwrap_or(old.name);
     let description = patch.description.unwrap_or(old.description);
@@ -106,10 +108,7 @@ fn update(tx: &Tx, tenant: &str, id: &str, patch: AgentPatch) -> Result<UpdatedA
     let model = patch.model.as_ref().unwrap_or(&old.model);
     let settings = patch.model_settings.as_ref().unwrap_or(&old.model_settings);
 
-    let mut warnings = Vec::from_iter(require_provider(tx, tenant, "provider", provider)?);
-    if (provider, model, settings) != (&old.provider, &old.model, &old.model_settings) {
-        warnings.push(NEEDS_NEW_VERSION.to_owned());
-    }
+    require_provider(tx, tenant, "provider", provider)?;
     AGENTS.require_unique_name(tx, tenant, id, &name)?;
     require_unreferenced(
         tx,
@@ -126,7 +125,7 @@ fn update(tx: &Tx, tenant: &str, id: &str, patch: AgentPatch) -> Result<UpdatedA
         params![tenant, id, name, description, provider, model, settings, client, tx.now],
     )?;
     super::require_clients_agree(tx, tenant, "client")?;
-    Ok(UpdatedAgent { agent: AGENTS.get(tx, tenant, id)?, warnings })
+    AGENTS.get(tx, tenant, id)
 }
 
 /// The token, sealed for sending with tool calls, and hashed for recognising it when it comes back.

@@ -1,3 +1,5 @@
+mod warnings;
+
 use recado_config::mask::Stored;
 use recado_config::params::Params;
 use recado_config::{Findings, slug};
@@ -10,7 +12,7 @@ use super::models::require_provider;
 use super::phone_numbers::NUMBERS;
 use super::sealed::BINDING_SECRETS;
 use super::secrets::Secrets;
-use super::table::{Table, duplicate, edit, keep_names};
+use super::table::{Table, edit, keep_names};
 use super::versions::VERSIONS;
 use crate::db::{self, Json, Name, Result, Row, Tx};
 use crate::events;
@@ -22,7 +24,14 @@ use crate::{Store, ids, params, record};
 pub const BINDINGS: Table<Binding> = Table {
     kind: "binding",
     name: "agent_bindings",
-    select: "SELECT r.*, v.agent_id FROM agent_bindings r JOIN agent_versions v ON v.id = r.version_id",
+    select: "SELECT r.*, v.agent_id, a.name AS other_agent,
+            CASE WHEN r.rollout_version_id IS NOT NULL THEN v.id
+                WHEN p.agent_id = v.agent_id AND p.number < v.number THEN p.id
+                WHEN p.agent_id <> v.agent_id AND p.created_at < v.created_at THEN p.id END AS rollback_agent_version_id
+        FROM agent_bindings r JOIN agent_versions v ON v.id = r.version_id
+        LEFT JOIN agent_versions p ON p.id = r.previous_version_id
+        LEFT JOIN agent_versions n ON n.id = r.rollout_version_id
+        LEFT JOIN agents a ON a.id = n.agent_id AND a.id <> v.agent_id",
     read: |row| {
         let rollout = Option::zip(row.get("rollout_version_id")?, row.get("rollout_percent")?);
         let settings = record!(
@@ -41,12 +50,16 @@ pub const BINDINGS: Table<Binding> = Table {
                 knowledge_base_ids: row.json("knowledge_base_ids")?,
             }
         );
+        let warnings = Vec::from_iter(doubt_about_rollout(&settings, row.get("other_agent")?));
         Ok(record!(
             row,
             Binding {
                 id,
                 agent_id,
                 settings: settings,
+                rollback_agent_version_id,
+                missing_secrets: Vec::new(),
+                warnings: warnings,
                 previous_agent_version_id: row.get("previous_version_id")?,
                 secret_names: row.json("secret_names")?,
                 created_at,
@@ -57,13 +70,36 @@ pub const BINDINGS: Table<Binding> = Table {
     id: |binding| &binding.id,
 };
 
+/// `other_agent` is the name of the rollout's agent, if that is not the binding's.
+fn doubt_about_rollout(settings: &Settings, other_agent: Option<String>) -> Option<String> {
+    let Rollout { agent_version_id, percent } = settings.rollout.as_ref()?;
+    if *agent_version_id == settings.agent_version_id {
+        return Some("rollout is of the version that is bound, so it changes nothing.".to_owned());
+    }
+    other_agent.map(|name| {
+        format!("rollout gives {percent}% of contacts to another agent, {name}, whose tools send its own tool token.")
+    })
+}
+
+fn with_warnings(tx: &Tx, tenant: &str, id: &str) -> Result<Binding> {
+    let mut binding = BINDINGS.get(tx, tenant, id)?;
+    warnings::add(tx, tenant, std::slice::from_mut(&mut binding)).map(|()| binding)
+}
+
 impl Guest for Store {
-    async fn create(tenant: String, settings: Settings) -> Result<Binding> {
-        edit(&tenant, |tx| save(tx, &tenant, &ids::new("bnd"), &settings)).await
+    async fn create(tenant: String, settings: Settings, secrets_from: Option<String>) -> Result<Binding> {
+        edit(&tenant, |tx| {
+            let id = ids::new("bnd");
+            let secrets = secrets_from.map(|other| open_secrets(tx, &tenant, &other)).transpose()?;
+            save(tx, &tenant, &id, &settings)?;
+            secrets.map_or(Ok(()), |secrets| save_secrets(tx, &tenant, &id, &secrets))?;
+            with_warnings(tx, &tenant, &id)
+        })
+        .await
     }
 
     async fn get(tenant: String, id: String) -> Result<Binding> {
-        db::read(|tx| BINDINGS.get(tx, &tenant, &id)).await
+        db::read(|tx| with_warnings(tx, &tenant, &id)).await
     }
 
     async fn list(tenant: String, filter: BindingFilter, page: Page) -> Result<BindingPage> {
@@ -72,8 +108,12 @@ impl Guest for Store {
             ("r.phone_number_id", filter.phone_number_id),
             ("r.channel_id", filter.channel_id),
         ];
-        let (items, next_cursor) = db::read(|tx| BINDINGS.page(tx, &tenant, &filters, &page)).await?;
-        Ok(BindingPage { items, next_cursor })
+        db::read(|tx| {
+            let (mut items, next_cursor) = BINDINGS.page(tx, &tenant, &filters, &page)?;
+            warnings::add(tx, &tenant, &mut items)?;
+            Ok(BindingPage { items, next_cursor })
+        })
+        .await
     }
 
     async fn update(
@@ -86,35 +126,29 @@ impl Guest for Store {
     ) -> Result<Option<Binding>> {
         BINDINGS
             .edit(&tenant, &id, &if_match, |tx| {
-                if BINDINGS.get(tx, &tenant, &id)?.settings != based_on {
-                    return Ok(None);
-                }
-                let new = save(tx, &tenant, &id, &settings)?;
-                if settings.agent_version_id != based_on.agent_version_id {
-                    let properties = json!({
-                        "binding_id": id,
-                        "agent_id": new.agent_id,
-                        "agent_version_id": settings.agent_version_id,
-                        "previous_agent_version_id": based_on.agent_version_id,
-                        "changed_by_user_id": by.id,
-                    });
-                    events::emit_by(tx, &tenant, by, "binding.version_changed", properties)?;
-                }
-                Ok(Some(new))
+                let old = BINDINGS.get(tx, &tenant, &id)?;
+                (old.settings == based_on).then(|| change(tx, &tenant, &old, &settings, by)).transpose()
+            })
+            .await
+    }
+
+    async fn roll_back(tenant: String, id: String, by: Person, if_match: IfMatch) -> Result<Binding> {
+        BINDINGS
+            .edit(&tenant, &id, &if_match, |tx| {
+                let old = BINDINGS.get(tx, &tenant, &id)?;
+                let Some(agent_version_id) = old.rollback_agent_version_id.clone() else {
+                    return Err(StoreError::conflict("nothing_to_roll_back", why_no_rollback(tx, &tenant, &old)?));
+                };
+                let settings = Settings { agent_version_id, rollout: None, ..old.settings.clone() };
+                change(tx, &tenant, &old, &settings, by)
             })
             .await
     }
 
     async fn merge_secrets(tenant: String, id: String, changes: Vec<SecretChange>) -> Result<Binding> {
         edit(&tenant, |tx| {
-            BINDINGS.require(tx, &tenant, &id)?;
-            let stored = Secrets::open(tx, &tenant, BINDING_SECRETS, BINDING_SECRETS.load(tx, &tenant, &id)?)?;
-            let secrets = merged(stored, changes)?;
-            tx.run(
-                "UPDATE agent_bindings SET secret_names = ?2, sealed_secrets = ?3, updated_at = ?4 WHERE id = ?1",
-                params![id, Json(secrets.names()), secrets.seal(tx, &tenant, BINDING_SECRETS)?, tx.now],
-            )?;
-            BINDINGS.get(tx, &tenant, &id)
+            save_secrets(tx, &tenant, &id, &merged(open_secrets(tx, &tenant, &id)?, changes)?)?;
+            with_warnings(tx, &tenant, &id)
         })
         .await
     }
@@ -135,6 +169,43 @@ impl Guest for Store {
         let tenant = db::read(|tx| tx.value("SELECT tenant_id FROM agent_bindings WHERE id = ?1", params![id])).await?;
         tenant.ok_or_else(|| BINDINGS.missing())
     }
+}
+
+fn change(tx: &Tx, tenant: &str, old: &Binding, settings: &Settings, by: Person) -> Result<Binding> {
+    save(tx, tenant, &old.id, settings)?;
+    let new = with_warnings(tx, tenant, &old.id)?;
+    if settings.agent_version_id != old.settings.agent_version_id {
+        let properties = json!({
+            "binding_id": old.id,
+            "agent_id": new.agent_id,
+            "agent_version_id": settings.agent_version_id,
+            "previous_agent_version_id": old.settings.agent_version_id,
+            "changed_by_user_id": by.id,
+        });
+        events::emit_by(tx, tenant, by, "binding.version_changed", properties)?;
+    }
+    Ok(new)
+}
+
+fn why_no_rollback(tx: &Tx, tenant: &str, binding: &Binding) -> Result<String> {
+    let Some(previous) = &binding.previous_agent_version_id else {
+        return Ok("The binding has no rollout, and no previous version to go back to.".to_owned());
+    };
+    let number = |id| VERSIONS.get(tx, tenant, id).map(|version| version.number);
+    let (from, to) = (number(previous)?, number(&binding.settings.agent_version_id)?);
+    Ok(format!("The binding was already rolled back from v{from} to v{to}. To go elsewhere, name the version."))
+}
+
+fn open_secrets(tx: &Tx, tenant: &str, id: &str) -> Result<Secrets> {
+    BINDINGS.require(tx, tenant, id)?;
+    Secrets::open(tx, tenant, BINDING_SECRETS, BINDING_SECRETS.load(tx, tenant, id)?)
+}
+
+fn save_secrets(tx: &Tx, tenant: &str, id: &str, secrets: &Secrets) -> Result<()> {
+    tx.run(
+        "UPDATE agent_bindings SET secret_names = ?2, sealed_secrets = ?3, updated_at = ?4 WHERE id = ?1",
+        params![id, Json(secrets.names()), secrets.seal(tx, tenant, BINDING_SECRETS)?, tx.now],
+    )
 }
 
 /// A tenant-wide binding names no number, so it can write first only when there is no choice to make.
@@ -177,7 +248,7 @@ fn merged(mut secrets: Secrets, changes: Vec<SecretChange>) -> Result<Secrets> {
     Ok(secrets)
 }
 
-fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding> {
+fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<()> {
     require_references(tx, tenant, settings)?;
     let target = target(settings)?;
     let transcription_provider =
@@ -222,7 +293,7 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<Binding>
     if !settings.knowledge_base_ids.is_empty() {
         require_clients_agree(tx, tenant, "knowledge_base_ids")?;
     }
-    BINDINGS.get(tx, tenant, id)
+    Ok(())
 }
 
 fn require_references(tx: &Tx, tenant: &str, settings: &Settings) -> Result<()> {
@@ -269,9 +340,10 @@ fn target(settings: &Settings) -> Result<String> {
 fn require_vacant(tx: &Tx, tenant: &str, id: &str, target: &str) -> Result<()> {
     let sql = "SELECT id FROM agent_bindings WHERE tenant_id = ?1 AND target = ?2 AND active = 1 AND id <> ?3";
     match tx.value::<String>(sql, params![tenant, target, id])? {
-        Some(other) => Err(duplicate(format!(
-            "The binding {other} is already active for the same target. Edit that one, or deactivate it first."
-        ))),
+        Some(other) => {
+            let fault = "is already active for the same target. Edit that one, or deactivate it first.";
+            Err(BINDINGS.duplicate(tx, other, fault)?)
+        }
         None => Ok(()),
     }
 }

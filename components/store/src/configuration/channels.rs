@@ -8,7 +8,7 @@ use recado_types::common::{IfMatch, Page, StoreError};
 use super::channel_secrets::{Secrets, external_id};
 use super::phone_numbers::{drop_if_over, require_at_rest, wake_held};
 use super::sealed::CHANNEL_SECRETS;
-use super::table::{Table, duplicate, edit, require_unreferenced};
+use super::table::{Table, edit, require_unreferenced};
 use super::tokens;
 use crate::db::{self, Json, Result, Tx};
 use crate::exports::channels::{Channel, ChannelPage, Guest};
@@ -78,7 +78,7 @@ fn save(
     let external_id = external_id(kind, &config);
     let sql = "SELECT id FROM channels WHERE external_id = ?1 AND tenant_id = ?2 AND kind = ?3 AND id <> ?4";
     if let Some(other) = tx.value::<String>(sql, params![external_id, tenant, kind.name(), id])? {
-        return Err(duplicate(format!("The channel {other} is for the same page or account.")));
+        return Err(CHANNELS.duplicate(tx, other, "is for the same page or account.")?);
     }
     let (sealed, verify_token_hash) =
         (CHANNEL_SECRETS.seal_json(tx, tenant, &secrets)?, VERIFY_TOKEN.text(&secrets.settings).map(tokens::hash));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use recado_config::slug::SANDBOX_PREFIX;
 use recado_config::version::ToolReference;
 use recado_types::common::StoreError;
-use recado_types::plan::{Assignment, Connection, ModelChoice, PlannedTool, Secret, ToolAccess, TurnPlan};
+use recado_types::plan::{Assignment, Connection, ModelChoice, PlannedTool, Provider, Secret, ToolAccess, TurnPlan};
 
 use super::bindings::BINDINGS;
 use super::connections::{self, CONNECTIONS};
@@ -143,6 +143,20 @@ fn open_binding(tx: &Tx, tenant: &str, id: &str) -> Result<BindingCredentials> {
 impl Guest for Store {
     async fn open_model(tenant: String, provider: String, model: String) -> Result<ModelChoice> {
         db::read(|tx| model_choice(tx, &tenant, &provider, &model)).await
+    }
+
+    async fn open_providers(
+        tenant: String,
+        names: Vec<String>,
+    ) -> Result<Vec<(String, std::result::Result<Provider, String>)>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        db::read(|tx| {
+            let open = |name: String| model_choice(tx, &tenant, &name, "").map(|choice| (name, choice.provider));
+            BTreeSet::from_iter(names).into_iter().map(open).collect()
+        })
+        .await
     }
 
     async fn open_tool(tenant: String, id: String) -> Result<CallableTool> {

@@ -1,6 +1,7 @@
 use recado_config::mask::Stored;
 use recado_config::origin;
 use recado_types::common::{IfMatch, Page, StoreError};
+use recado_types::plan::ProviderKind;
 
 use super::sealed::PROVIDER_KEY;
 use super::table::{Table, edit, require_unreferenced};
@@ -45,10 +46,19 @@ impl Guest for Store {
         Ok(ProviderPage { items, next_cursor })
     }
 
-    async fn update(tenant: String, id: String, patch: ProviderPatch, if_match: IfMatch) -> Result<Provider> {
+    async fn update(
+        tenant: String,
+        id: String,
+        based_on: (ProviderKind, String),
+        patch: ProviderPatch,
+        if_match: IfMatch,
+    ) -> Result<Option<Provider>> {
         PROVIDERS
             .edit(&tenant, &id, &if_match, |tx| {
                 let old = PROVIDERS.get(tx, &tenant, &id)?;
+                if (old.kind, &old.base_url) != (based_on.0, &based_on.1) {
+                    return Ok(None);
+                }
                 if patch.name.as_ref().is_some_and(|name| *name != old.name) {
                     require_unused(tx, &tenant, &old.name, "The provider cannot be renamed while these use its name")?;
                 }
@@ -58,10 +68,13 @@ impl Guest for Store {
                     name: patch.name.unwrap_or(old.name),
                     kind: patch.kind.unwrap_or(old.kind),
                     base_url: patch.base_url.unwrap_or(old.base_url),
-                    api_key: api_key(Stored::new(Some(&old_key), stays), patch.api_key.as_deref())?,
+                    api_key: match patch.api_key {
+                        Some(None) => String::new(),
+                        sent => api_key(Stored::new(Some(&old_key), stays), sent.flatten().as_deref())?,
+                    },
                     prices: patch.prices.unwrap_or(old.prices),
                 };
-                save(tx, &tenant, &id, &draft)
+                save(tx, &tenant, &id, &draft).map(Some)
             })
             .await
     }

@@ -1,6 +1,6 @@
 //! What every kind of a tenant's record does alike. There is no way here to reach a record without its tenant.
 
-use recado_types::common::{Page, StoreError, Timestamp};
+use recado_types::common::{Page, RecordInTheWay, StoreError, Timestamp};
 
 use crate::db::{self, Result, Row, Tx, Value, bind};
 use crate::params;
@@ -111,9 +111,22 @@ impl<T> Table<T> {
     ) -> Result<()> {
         let sql = format!("SELECT id FROM {} WHERE tenant_id = ?1 AND {column} = ?2 AND id <> ?3", self.name);
         match tx.value::<String>(&sql, params![tenant, value, id])? {
-            Some(other) => Err(duplicate(format!("The {} {other} already has the {field} `{value}`.", self.kind))),
+            Some(other) => Err(self.duplicate(tx, other, &format!("already has the {field} `{value}`."))?),
             None => Ok(()),
         }
+    }
+
+    /// The refusal that names the record `id`, of which it says `fault`.
+    pub fn duplicate(&self, tx: &Tx, id: String, fault: &str) -> Result<StoreError> {
+        let label = match self.name {
+            "tools" => "slug",
+            "phone_numbers" => "number",
+            _ => "name",
+        };
+        let name = tx.value(&format!("SELECT {label} FROM {} WHERE id = ?1", self.name), params![id])?;
+        let message = format!("The {} {id} {fault}", self.kind);
+        let record = in_the_way(tx, [self.kind.to_owned(), id, name.unwrap_or_default()])?;
+        Ok(StoreError::conflict_with("duplicate", message, vec![record]))
     }
 
     pub fn require_unique_name(&self, tx: &Tx, tenant: &str, id: &str, name: &str) -> Result<()> {
@@ -133,21 +146,23 @@ pub fn duplicate(message: String) -> StoreError {
 /// Fails with `refusal` if `referrers` selects any row. Each row is a kind, an id and a name.
 pub fn require_unreferenced(tx: &Tx, refusal: &str, referrers: &str, params: Vec<Value>) -> Result<()> {
     const NAMED: usize = 10;
-    let mut referrers = tx.all(
-        &format!("WITH users (kind, id, name) AS ({referrers}) SELECT * FROM users LIMIT {}", NAMED + 1),
-        params,
-        |row| {
-            let [kind, id, name]: [String; 3] = [row.get("kind")?, row.get("id")?, row.get("name")?];
-            Ok(format!("{kind} {id} ({name})"))
-        },
-    )?;
+    let sql = format!("WITH referrers (kind, id, name) AS ({referrers}) SELECT * FROM referrers LIMIT {}", NAMED + 1);
+    let mut referrers =
+        tx.all(&sql, params, |row| Ok([row.get::<String>("kind")?, row.get("id")?, row.get("name")?]))?;
     if referrers.is_empty() {
         return Ok(());
     }
-    if let Some(beyond) = referrers.get_mut(NAMED) {
-        *beyond = "and more".to_owned();
-    }
-    Err(StoreError::conflict("still_referenced", format!("{refusal}: {}.", referrers.join(", "))))
+    let more = if referrers.len() > NAMED { ", and more" } else { "" };
+    referrers.truncate(NAMED);
+    let named = Vec::from_iter(referrers.iter().map(|[kind, id, name]| format!("{kind} {id} ({name})"))).join(", ");
+    let records = referrers.into_iter().map(|referrer| in_the_way(tx, referrer)).collect::<Result<_>>()?;
+    Err(StoreError::conflict_with("still_referenced", format!("{refusal}: {named}{more}."), records))
+}
+
+fn in_the_way(tx: &Tx, [kind, id, name]: [String; 3]) -> Result<RecordInTheWay> {
+    let agent = || tx.value("SELECT agent_id FROM agent_versions WHERE id = ?1", params![id]);
+    let agent_id = if kind == "version" { agent()? } else { None };
+    Ok(RecordInTheWay { kind: kind.replace(' ', "_"), id, name, agent_id })
 }
 
 /// The id that a page starts after. A mangled cursor would otherwise end a list early and say nothing.

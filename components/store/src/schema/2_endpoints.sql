@@ -1,2 +1,4 @@
 -- Why its last delivery failed, until one succeeds
 ALTER TABLE webhook_endpoints ADD COLUMN last_error TEXT;
+ALTER TABLE webhook_endpoints ADD COLUMN last_delivered_at BIGINT;
+ALTER TABLE webhook_endpoints ADD COLUMN last_failed_at BIGINT;

@@ -67,6 +67,20 @@ dto! {
         /// Also in the `X-Request-Id` header and the server's log.
         pub request_id: String,
         pub errors: Vec<FieldProblem>,
+        /// Up to 10 records that a `duplicate` or a `still_referenced` is about.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub records: Vec<RecordInTheWay>,
+    }
+
+    pub struct RecordInTheWay {
+        /// Such as `binding`, `version` or `phone_number`.
+        pub kind: String,
+        pub id: String,
+        /// For a `thread` or a scheduled `message`, why it is in the way.
+        pub name: String,
+        /// A version's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub agent_id: Option<String>,
     }
 
     pub struct FieldProblem {

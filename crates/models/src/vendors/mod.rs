@@ -38,6 +38,33 @@ pub fn list_models(provider: &Provider) -> Result<http::Request<Vec<u8>>, String
     head.method(http::Method::GET).body(Vec::new()).map_err(|error| format!("the request cannot be built: {error}"))
 }
 
+/// Whether `body` is that kind's answer to [`list_models`], and not just any page that answers 200.
+pub fn is_model_list(kind: ProviderKind, body: &[u8]) -> bool {
+    let answer: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
+    let lists = |models: &serde_json::Value, is_model: fn(&serde_json::Value) -> bool| {
+        models.as_array().is_some_and(|models| !models.is_empty() && models.iter().all(is_model))
+    };
+    match kind {
+        ProviderKind::Openai | ProviderKind::OpenaiResponses => {
+            // Servers that copy OpenAI leave out one mark or another, and some answer with the bare list.
+            const MARKS: [&str; 3] = ["owned_by", "created", "context_length"];
+            let is_model = |model: &serde_json::Value| {
+                let is_marked = || {
+                    model.as_object().is_some_and(|fields| fields.len() == 1)
+                        || MARKS.iter().any(|mark| model.get(mark).is_some())
+                };
+                model["id"].is_string() && model.get("object").map_or_else(is_marked, |object| object == "model")
+            };
+            let is_empty = answer["object"] == "list" && answer["data"].as_array().is_none_or(Vec::is_empty);
+            is_empty || lists(answer.get("data").unwrap_or(&answer), is_model)
+        }
+        ProviderKind::Anthropic => lists(&answer["data"], |model| model["type"] == "model" && model["id"].is_string()),
+        ProviderKind::Gemini => {
+            lists(&answer["models"], |model| model["name"].as_str().is_some_and(|name| name.starts_with("models/")))
+        }
+    }
+}
+
 pub(crate) fn of(kind: ProviderKind) -> &'static dyn Vendor {
     match kind {
         ProviderKind::Openai => &openai::ChatCompletions,

@@ -86,9 +86,11 @@ fn the_worst_case_covers_a_token_per_byte_written_to_the_cache_and_a_full_reply(
 
 #[test]
 fn a_model_that_cannot_answer_and_a_full_list_of_tools_earn_warnings() {
-    let keyless =
-        recado_types::plan::ModelChoice { provider: Err("no key".into()), model: "m".into(), settings: "{}".into() };
-    assert_eq!([advice::on_model(&keyless), advice::on_transcriber(&keyless)].map(Option::unwrap), ["no key"; 2]);
+    let keyless = Err("no key".into());
+    assert_eq!(
+        [advice::on_model(&keyless, "m"), advice::on_transcriber(&keyless, "m")].map(Option::unwrap),
+        ["no key"; 2]
+    );
     assert_eq!(advice::on_tools(127), None);
     assert!(advice::on_tools(128).unwrap().contains("129 tools"));
 }

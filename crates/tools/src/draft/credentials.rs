@@ -1,6 +1,7 @@
 //! Turns a credential that is written into a header into a secret of the tool.
 
-use recado_config::mask::{MASK, is_mask};
+use recado_config::mask::{BLANK_FOR_STORED, MASK, has_text_beside_mask, is_mask};
+use recado_types::common::FieldError;
 use recado_types::plan::Secret;
 use serde_json::{Map, Value};
 
@@ -54,7 +55,7 @@ pub fn take_out(written: &mut Map<String, Value>, lowered: &mut Map<String, Valu
         for ((header, literal), placeholder) in shown.fields.iter_mut().zip(used.fields.values_mut()) {
             let value = crate::template::text_of(literal).trim().to_owned();
             let is_literal = (literal.is_string() || literal.is_number()) && !value.contains(char::is_control);
-            if is_literal && (is_mask(&value) || is_credential(header, &value)) {
+            if is_literal && (is_mask(&value) || has_text_beside_mask(&value) || is_credential(header, &value)) {
                 let name = format!("{OWN_PREFIX}{}:{}", shown.source, header.to_ascii_lowercase());
                 let name = name.replace(|c: char| !c.is_alphanumeric() && !"_-:".contains(c), "_");
                 (*literal, *placeholder) = (MASK.into(), format!("{{{{secrets.{name}}}}}").into());
@@ -66,6 +67,22 @@ pub fn take_out(written: &mut Map<String, Value>, lowered: &mut Map<String, Valu
         }
     }
     credentials
+}
+
+/// The headers that hold a credential in the `stored` draft, and that its edit leaves blank.
+pub fn blanked(mut stored: Map<String, Value>, mut edited: Map<String, Value>) -> Vec<FieldError> {
+    let (stored, mut errors) = (headers("", "", &mut stored), Vec::new());
+    for request in headers("", "", &mut edited) {
+        let before = stored.iter().filter(|old| old.source == request.source).flat_map(|old| old.fields.iter());
+        let masked = Vec::from_iter(before.filter(|(_, value)| *value == MASK).map(|(name, _)| name));
+        for (name, value) in request.fields.iter() {
+            let is_blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+            if is_blank && masked.iter().any(|old| old.eq_ignore_ascii_case(name)) {
+                errors.push(FieldError::new(format!("{}headers.{name}", request.path), BLANK_FOR_STORED));
+            }
+        }
+    }
+    errors
 }
 
 struct Headers<'a> {

@@ -49,6 +49,15 @@ impl Format {
         if self == Self::Flat { "name" } else { "slug" }
     }
 
+    /// Gives a draft this schema. A recipe has no place for one.
+    pub fn set_schema(self, draft: &mut Map<String, Value>, schema: Value) {
+        match (self, draft.get_mut("declaration")) {
+            (Self::Flat, _) => _ = draft.insert("schema".into(), schema),
+            (Self::Declaration, Some(Value::Object(blocks))) => _ = blocks.insert("input".into(), schema),
+            _ => {}
+        }
+    }
+
     fn fields(self) -> Vec<&'static str> {
         let own = match self {
             Self::Declaration => vec!["declaration"],

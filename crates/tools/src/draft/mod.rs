@@ -9,12 +9,12 @@ mod rules;
 mod starts_at;
 
 use recado_address::Guard;
-use recado_config::reading;
+use recado_config::{mask, reading};
 use recado_types::common::{Action, FieldError};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::credentials::{Credential, is_credential};
+pub use self::credentials::{Credential, blanked, is_credential};
 pub use self::format::Format;
 use crate::{Declaration, Redactor};
 
@@ -46,6 +46,8 @@ pub struct Review {
     pub warnings: Vec<FieldError>,
     /// The declared schema, with a property added for each placeholder that it lacks.
     pub schema: Value,
+    /// The names of those properties.
+    pub added_arguments: Vec<String>,
     pub confirms: Vec<Action>,
 }
 
@@ -113,18 +115,44 @@ pub fn patched(
     (draft, new_format)
 }
 
-pub fn review(mut written: Map<String, Value>, format: Format, guard: &Guard) -> Review {
+pub fn review(written: Map<String, Value>, format: Format, guard: &Guard) -> Review {
+    review_with(written, format, guard, rules::check_schema)
+}
+
+/// Those of a draft that has been saved, cheaply enough for a list.
+pub fn warnings(written: Map<String, Value>, format: Format, guard: &Guard) -> Vec<FieldError> {
+    review_with(written, format, guard, |_, _| {}).warnings
+}
+
+fn review_with(
+    mut written: Map<String, Value>,
+    format: Format,
+    guard: &Guard,
+    check_schema: fn(&Declaration, &mut Findings),
+) -> Review {
     let mut findings = Findings::default();
     let (mut schema, mut confirms) = (serde_json::json!({ "type": "object", "properties": {} }), Vec::new());
+    let mut added_arguments = Vec::new();
     if serde_json::to_vec(&written).is_ok_and(|json| json.len() > MAX_DRAFT_BYTES) {
         let errors = vec![FieldError::new("", format!("a tool may take up at most {} KiB", MAX_DRAFT_BYTES / 1024))];
-        return Review { format, masked: None, tool: Err(errors), warnings: Vec::new(), schema, confirms };
+        return Review {
+            format,
+            masked: None,
+            tool: Err(errors),
+            warnings: Vec::new(),
+            schema,
+            added_arguments,
+            confirms,
+        };
     }
     let echoed_confirms = written.get("confirms").cloned();
     let identity = format.read_identity(&mut written, &mut findings);
 
     let mut lowered = written.clone();
     let credentials = credentials::take_out(&mut written, &mut lowered);
+    for credential in credentials.iter().filter(|own| mask::has_text_beside_mask(&own.secret.value)) {
+        findings.error(&credential.field, mask::BESIDE_MASK);
+    }
     let document = format.lower(lowered, &mut findings);
     let mut in_blocks = Findings::default();
     let declaration = document
@@ -132,6 +160,9 @@ pub fn review(mut written: Map<String, Value>, format: Format, guard: &Guard) ->
         .and_then(|document| Declaration::from_value(document).map_err(|errors| in_blocks.refuse(errors)).ok());
     if let Some(declaration) = &declaration {
         schema = placeholders::check(declaration, &credentials, &mut in_blocks);
+        let names = crate::schema::properties(&schema).map(|(name, _)| name);
+        added_arguments.extend(names.filter(|name| declaration.input["properties"].get(name).is_none()).cloned());
+        check_schema(declaration, &mut in_blocks);
         rules::check(declaration, &identity.slug, guard, &mut in_blocks);
         confirms = declaration.confirms(&identity.slug);
     }
@@ -162,5 +193,5 @@ pub fn review(mut written: Map<String, Value>, format: Format, guard: &Guard) ->
         }
         _ => Err(findings.errors),
     };
-    Review { format, masked, tool, warnings: findings.warnings, schema, confirms }
+    Review { format, masked, tool, warnings: findings.warnings, schema, added_arguments, confirms }
 }

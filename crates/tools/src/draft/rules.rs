@@ -24,10 +24,14 @@ const MAX_TEXT_CHARS: usize = 1000;
 const RESERVED_KEYS: &[&str] = &["success", "outcome", "instruction"];
 const PHONE_WORDS: &[&str] = &["phone", "telefon", "celular", "whatsapp", "mobile", "movil"];
 
-pub fn check(declaration: &Declaration, slug: &str, guard: &Guard, findings: &mut Findings) {
+/// The one costly rule. It gives no warnings.
+pub fn check_schema(declaration: &Declaration, findings: &mut Findings) {
     for (path, fault) in schema::check_schema(&declaration.input).err().unwrap_or_default() {
         findings.error(format!("input.{path}").trim_end_matches('.'), fault);
     }
+}
+
+pub fn check(declaration: &Declaration, slug: &str, guard: &Guard, findings: &mut Findings) {
     if declaration.sources.len() > MAX_SOURCES {
         findings.error("sources", format!("may have at most {MAX_SOURCES} requests"));
     }

@@ -48,6 +48,7 @@ pub fn event(event: events::Event) -> Event {
         id: event.id,
         kind: event.kind,
         thread_id: event.thread_id,
+        contact: event.contact.map(thread::contact),
         actor: event.actor.map(person),
         properties,
         test: event.test,

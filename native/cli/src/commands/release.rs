@@ -1,7 +1,7 @@
 //! `recado rollout`, `promote` and `rollback`: which version a binding serves.
 
 use anyhow::{Context, Result, ensure};
-use recado_api::bindings::{Binding, BindingPatch, Rollout, UpdateBinding};
+use recado_api::bindings::{Binding, BindingPatch, RollBackBinding, Rollout, UpdateBinding};
 use recado_api::usage::{GetUsage, UsageFilter, UsageRow};
 use recado_api::versions::{FindVersion, Version};
 use recado_api::{Patch, Usd};
@@ -67,27 +67,13 @@ pub async fn promote(options: MoveOptions) -> Result<()> {
 
 pub async fn rollback(options: MoveOptions) -> Result<()> {
     let each = async |account: &Account, binding: Binding| {
-        let wanted = match &options.version {
-            Some(version) => version.clone(),
-            None if binding.rollout.is_some() => binding.agent_version_id.clone(),
-            None => earlier_version(&account.client, &binding).await?,
-        };
-        serve(account, &binding, &wanted, options.selection.remote.json).await
+        let as_json = options.selection.remote.json;
+        if let Some(version) = &options.version {
+            return serve(account, &binding, version, as_json).await;
+        }
+        state(account, &account.client.call::<RollBackBinding>().at([&binding.id]).send().await?, as_json).await
     };
     options.selection.for_each(each).await
-}
-
-/// Never a later one: a second rollback must not undo the first.
-async fn earlier_version(client: &Client, binding: &Binding) -> Result<String> {
-    let id = binding.previous_agent_version_id.as_ref().context("it has served no other version: give --version")?;
-    let (previous, current) = (find(client, id).await?, find(client, &binding.agent_version_id).await?);
-    ensure!(
-        previous.created_at <= current.created_at,
-        "it was already rolled back from v{} to v{}: give --version to go elsewhere",
-        previous.version,
-        current.version
-    );
-    Ok(previous.id)
 }
 
 async fn serve(account: &Account, binding: &Binding, version: &str, as_json: bool) -> Result<Value> {

@@ -108,7 +108,13 @@ impl State {
     fn answer(&mut self, dialect: &impl Dialect, request: &Request) -> Answer {
         if request.method == "GET" && request.path.ends_with("/models") {
             return match dialect.key(request) {
-                Some(MODEL_KEY) => Answer::ok(serde_json::json!({"data": []})),
+                Some(MODEL_KEY) => Answer::ok(match dialect.kind() {
+                    "anthropic" => {
+                        serde_json::json!({"data": [{"type": "model", "id": crate::MODEL}], "has_more": false})
+                    }
+                    "gemini" => serde_json::json!({"models": [{"name": format!("models/{}", crate::MODEL)}]}),
+                    _ => serde_json::json!({"object": "list", "data": [{"id": crate::MODEL, "object": "model"}]}),
+                }),
                 other => dialect.error(401, &format!("Incorrect API key provided: {other:?}")),
             };
         }
