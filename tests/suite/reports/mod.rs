@@ -130,7 +130,7 @@ async fn the_overview_has_what_waits_and_what_fails_and_nothing_that_was_said() 
     waiting.asks("Quiero hablar con alguien").await;
     emergency.asks(EMERGENCY).await;
     quiet.chat("tester", EMERGENCY).await;
-    quiet.erp.once("GET /slots", Answer::status(500));
+    quiet.erp.on("GET /slots", Answer::status(500));
     quiet.model.will([calls("find_slots", json!({})), says("No pude consultar la agenda.")]);
     quiet.ana().asks("¿Hay turno?").await;
 
