@@ -146,7 +146,8 @@ export async function startOutside() {
     if (file) return response.writeHead(200, { "content-type": file[0] }).end(file[1]);
     const bytes = await buffer(request);
     const body = request.headers["content-type"]?.includes("json") && bytes.length ? JSON.parse(bytes) : {};
-    if (/^\/(erp|pager|push)\//.test(request.url)) received.push({ url: request.url, body, bytes });
+    if (/^\/(erp|pager|push)\//.test(request.url))
+      received.push({ url: request.url, headers: request.headers, body, bytes });
     const reply = meta.answer(request, body) ?? answer(request, body);
     response.writeHead(reply && !reply.error ? 200 : 400, { "content-type": "application/json" });
     response.end(JSON.stringify(reply ?? { error: { message: "The stand-in does not take that request." } }));

@@ -4,12 +4,12 @@ const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
 const elsewhere = /** @type {HTMLElement} */ (document.getElementById("elsewhere"));
 
 /**
- * @param {string} text
+ * @param {string | Element} content
  * @param {"bad" | "warn" | "good"} tone
  */
-export function show(text, tone = "bad") {
-  toast.textContent = text;
-  toast.className = text && `banner ${tone}`;
+export function show(content, tone = "bad") {
+  toast.replaceChildren(...(content ? [content] : []));
+  toast.className = content && `banner ${tone}`;
 }
 
 /**
@@ -31,6 +31,6 @@ export function showElsewhere(isSignedInElsewhere) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target === toast) show("");
+  if (target instanceof Element && toast.contains(target) && !target.closest("a")) show("");
   if (target instanceof Element && target.id === "refusal") target.remove();
 });

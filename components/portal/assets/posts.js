@@ -49,7 +49,8 @@ async function post(form, button) {
   if (isDone && form.dataset.thread && body.get("do") === "erase") forgetThread(form.dataset.thread);
   if (response.redirected && new URL(response.url).pathname !== location.pathname) return location.assign(response.url);
   if (!main) {
-    const failure = page.getElementById("failure")?.textContent;
+    const failure = page.getElementById("failure");
+    failure?.removeAttribute("id");
     return failure ? show(failure) : say(isMessage && !isDone ? "unsent" : "unconfirmed");
   }
 
@@ -61,6 +62,12 @@ async function post(form, button) {
   if (!response.ok && form.closest("#details:popover-open")) document.getElementById("details")?.hidePopover();
   if (isMessage || form.matches(".options") || response.status === 409) scrollToLatest();
   if (!isMessage && !form.closest(".inbox")) showOutcome(form, response.ok);
+}
+
+/** A record's standing warnings say least about what was just done. */
+function outcome() {
+  const kinds = ["[role=alert]", ":not(.standing)", ""];
+  return kinds.map((kind) => document.querySelector(`.page .notice${kind}`)).find(Boolean);
 }
 
 /**
@@ -85,7 +92,7 @@ function showOutcome(form, wasAccepted) {
   const invalid = document.querySelector("[aria-invalid]");
   if (invalid instanceof HTMLElement) invalid.focus();
   else
-    (document.querySelector(".page .notice[role=alert]") ?? document.querySelector(".page .notice"))?.scrollIntoView({
+    outcome()?.scrollIntoView({
       block: "center",
     });
 }

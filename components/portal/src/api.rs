@@ -7,7 +7,7 @@ use http::header::{CONTENT_LENGTH, ETAG, HeaderValue, IF_MATCH, RANGE};
 use http::request::Builder;
 use http_body_util::{BodyExt, Full};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, Route, Time};
+use recado_api::{FieldProblem, List, MAX_PAGE_SIZE, Operation, RecordInTheWay, Route, Time};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -28,11 +28,13 @@ pub struct Problem {
     pub code: String,
     pub detail: String,
     pub errors: Vec<FieldProblem>,
+    #[serde(default)]
+    pub records: Vec<RecordInTheWay>,
 }
 
 impl Problem {
     pub fn new(status: u16, detail: impl Display) -> Self {
-        Self { status, code: String::new(), detail: detail.to_string(), errors: Vec::new() }
+        Self { status, code: String::new(), detail: detail.to_string(), errors: Vec::new(), records: Vec::new() }
     }
 
     /// One that `words::problem` has words for.
@@ -40,8 +42,19 @@ impl Problem {
         Self { code: code.into(), ..Self::new(status, "") }
     }
 
+    /// About one field, in the reader's language.
+    pub fn at(field: &str, message: impl Display) -> Self {
+        Self::invalid(vec![FieldProblem { field: field.into(), message: message.to_string() }])
+    }
+
+    /// Its errors are in the reader's language.
     pub fn invalid(errors: Vec<FieldProblem>) -> Self {
         Self { errors, ..Self::new(422, "") }
+    }
+
+    /// The faults that one of the API's checks found, and so worded.
+    pub fn found(errors: Vec<FieldProblem>) -> Self {
+        Self { errors, ..Self::coded(422, "invalid") }
     }
 
     /// One to show beside what was typed. A revoked key is passed on instead, to end the sign-in.
@@ -129,7 +142,7 @@ impl Api {
     }
 
     fn request(&self, route: &Route, ids: &[&str], query: Query<'_>) -> Builder {
-        let url = link(&format!("http://{}.spin.internal{}", component(route), fill(route.path, ids)), query);
+        let url = link(&format!("{}{}", recado_chaining::origin(route.path), fill(route.path, ids)), query);
         let mut request = http::Request::builder()
             .method(route.method)
             .uri(url)
@@ -148,12 +161,12 @@ pub fn etag(record: &impl Serialize) -> String {
     version.map(|version| version.to_string()).unwrap_or_default()
 }
 
-/// A tag that is missing or mangled matches nothing.
+/// No PATCH goes without one: a tag that is missing or mangled matches nothing.
 fn unless_changed(request: Builder, route: &Route, etag: &str) -> Builder {
-    match route.method {
-        "PATCH" => request.header(IF_MATCH, format!("\"{}\"", if is_token(etag) { etag } else { "" })),
-        _ => request,
+    if route.method != "PATCH" && etag.is_empty() {
+        return request;
     }
+    request.header(IF_MATCH, format!("\"{}\"", if is_token(etag) { etag } else { "" }))
 }
 
 fn parse<T: DeserializeOwned>(answer: &Response) -> Result<T> {
@@ -183,18 +196,6 @@ where
 
 fn unavailable(cause: impl Display) -> Problem {
     Problem { detail: format!("The API did not answer properly: {cause}"), ..Problem::coded(502, "unavailable") }
-}
-
-/// Chaining names a component: that of the longest route in spin.toml that fits.
-fn component(route: &Route) -> &'static str {
-    const ROUTES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/routes.rs"));
-    let fit = |pattern: &str| {
-        let (fixed, mut given) = (pattern.trim_end_matches("/..."), route.path.split('/'));
-        let starts_it =
-            fixed.split('/').all(|part| given.next().is_some_and(|own| part == own || part.starts_with(':')));
-        (starts_it && (fixed != pattern || given.next().is_none())).then(|| fixed.split('/').count())
-    };
-    ROUTES.iter().max_by_key(|(pattern, _)| fit(pattern)).map_or("", |(_, component)| component)
 }
 
 fn fill(path: &str, ids: &[&str]) -> String {

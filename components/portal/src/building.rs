@@ -1,5 +1,11 @@
 //! From a builder's request to its page.
 
+pub mod endpoint;
+mod refusal;
+pub mod releases;
+pub mod warnings;
+
+pub use self::refusal::Refusal;
 use crate::pages::{
     agent, channel, events, files, gallery, import, knowledge, number, playground, start, tool, tool_editor, version,
 };
@@ -10,9 +16,9 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
     match (v.posted, path) {
         (false, []) => start::home(v).await,
         (false, ["start"]) => start::show(v).await,
-        (false, ["agents", id]) if *id != "new" => agent::show(v, id).await,
+        (false, ["agents", id]) if *id != "new" => agent::show(v, id, None).await,
         (true, ["agents", id, "rotate-token"]) => agent::rotate_token(v, id).await,
-        (true, ["agents", id, "bind"]) => agent::bind(v, id).await,
+        (true, ["agents", id, "bind"]) => releases::bind(v, id).await,
         (true, ["agents", id, "try"]) => playground::open(v, id).await,
         (_, ["agents", id, "versions", "new"]) => version::create(v, id).await,
         (false, ["agents", id, "versions", number]) => version::show(v, id, number).await,
@@ -34,6 +40,8 @@ pub async fn page(v: &Visit, path: &[&str]) -> Result {
         (_, ["tools", id, "edit"]) => tool_editor::edit(v, Some(id)).await,
         (true, ["tools", id, "delete"]) => tool::delete(v, id).await,
         (_, ["bindings", id, "secrets"]) => resources::secrets::edit(v, id).await,
+        (false, ["webhooks", id]) if *id != "new" => endpoint::show(v, id, None).await,
+        (true, ["webhooks", id, action]) if !["edit", "delete"].contains(action) => endpoint::act(v, id, action).await,
         (false, ["events"]) => events::list(v).await,
         _ => resources::page(v, path).await,
     }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { ACCESS_TOKEN, MODEL_KEY } from "../outside.js";
-import { openClinic, until } from "../recado.js";
+import { openClinic } from "../recado.js";
 import { choose, field, fill, follow, outside, press, recado, sees, visit } from "../world.js";
+import { findOperation } from "./editing/parts.js";
 
 export function building() {
   it("a new tenant builds an agent from sandbox tools and books in the playground", async () => {
@@ -258,7 +259,7 @@ export function building() {
         }
         await follow(page, "Edit");
         await press(page, "Delete");
-        await page.locator("#toast", { hasText: /Front desk|bnd_/ }).waitFor();
+        await page.locator("#toast", { hasText: "Front desk" }).waitFor();
       },
       { refusals: [409] },
     );
@@ -308,14 +309,7 @@ export function building() {
   it("a request can be tried in the API reference", async () => {
     await visit(undefined, async (page) => {
       await page.goto("/v1/docs");
-      const route = page.locator('[data-path="/healthz"]');
-      // From 150 rows on, Swagger UI draws only those that are near the window.
-      await until("the route", async () => {
-        if (await route.count()) return true;
-        await page.evaluate(() => scrollTo(0, scrollY + innerHeight < document.body.scrollHeight ? scrollY + 800 : 0));
-        await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
-      });
-      await route.click();
+      await (await findOperation(page, '[data-path="/healthz"]')).click();
       await press(page, "Execute");
       await page.locator(".live-responses-table", { hasText: '"ok"' }).waitFor();
     });

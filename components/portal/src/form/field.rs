@@ -167,6 +167,15 @@ impl Field {
         self.values.iter().map(label).collect::<Vec<_>>().join(", ")
     }
 
+    /// What to call a path below its own. One of its ticked boxes goes by its label.
+    pub(super) fn part<'a>(&'a self, path: &'a str) -> &'a str {
+        let ticked = || {
+            let at: usize = path.strip_prefix(self.path)?.strip_prefix('[')?.strip_suffix(']')?.parse().ok()?;
+            self.options.iter().find(|option| Some(&option.0) == self.values.get(at))
+        };
+        ticked().map_or(path, |option| &option.1)
+    }
+
     /// The same for a value as it was drawn and as a browser posts it back untouched.
     pub(super) fn fingerprint(&self) -> String {
         let mut value = self.typed().unwrap_or_else(|_| json!(self.values));

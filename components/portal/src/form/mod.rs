@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::field::{Field, Kind};
 use crate::api::{Problem, etag};
+use crate::building::Refusal;
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::{Result, words};
@@ -28,6 +29,7 @@ pub struct Form {
     /// The fields that were changed elsewhere, if that is why it was refused.
     changed_elsewhere: Option<Vec<&'static str>>,
     refused: bool,
+    refusal: Option<Refusal>,
     /// Those that belong to no field.
     errors: Vec<String>,
 }
@@ -36,7 +38,18 @@ impl Form {
     pub fn new(l: Lang, action: &str, fields: Vec<Field>) -> Self {
         let buttons = vec![(l.t("Save", "Guardar"), "")];
         let (etag, drawn, errors) = Default::default();
-        Self { l, action: action.into(), fields, buttons, etag, drawn, changed_elsewhere: None, refused: false, errors }
+        Self {
+            l,
+            action: action.into(),
+            fields,
+            buttons,
+            etag,
+            drawn,
+            changed_elsewhere: None,
+            refused: false,
+            refusal: None,
+            errors,
+        }
     }
 
     pub fn buttons(self, buttons: &[(&'static str, &'static str)]) -> Self {
@@ -81,23 +94,29 @@ impl Form {
     pub fn refuse(&mut self, problem: Problem) -> Result<u16> {
         let problem = problem.in_place()?;
         self.refused = true;
-        if problem.errors.is_empty() {
-            self.errors.push(words::problem(&self.l, &problem).into());
-        }
-        let Problem { status, errors, .. } = problem;
+        self.refusal =
+            (problem.errors.is_empty() || !problem.records.is_empty()).then(|| Refusal::of(&self.l, &problem));
+        let Problem { status, code, errors, .. } = problem;
         for FieldProblem { field: path, message } in errors {
+            let message = self.with_names(if code.is_empty() { message } else { words::fault(self.l, &message) });
             let holds = |field: &&mut Field| {
                 field.when.is_none() && path.strip_prefix(field.path).is_some_and(|rest| rest.starts_with(['.', '[']))
                     || field.path == path
             };
             match self.fields.iter_mut().filter(holds).max_by_key(|field| field.path.len()) {
                 Some(field) if field.path == path => field.errors.push(message),
-                Some(field) => field.errors.push(format!("{path}: {message}")),
+                Some(field) => field.errors.push(format!("{}: {message}", field.part(&path))),
                 None if path.is_empty() => self.errors.push(message),
                 None => self.errors.push(format!("{path}: {message}")),
             }
         }
         Ok(status)
+    }
+
+    /// Puts, for the id of a record that the form offers, its name.
+    fn with_names(&self, message: String) -> String {
+        let records = self.fields.iter().filter(|field| field.path.ends_with("_id") || field.path.ends_with("_ids"));
+        records.flat_map(|field| &field.options).fold(message, |message, (id, name)| message.replace(id, name))
     }
 }
 

@@ -5,7 +5,7 @@ use recado_api::bindings::{CreateBinding, ListBindings};
 use recado_api::connections::{CreateConnection, ListConnections};
 use recado_api::tools::{CheckTool, CreateTool, ListTools};
 use recado_api::versions::CreateVersion;
-use recado_api::{FieldProblem, Operation, UNMADE_ID};
+use recado_api::{Operation, UNMADE_ID};
 use recado_ready::{Input, Ready};
 use serde_json::{Value, json};
 
@@ -87,7 +87,7 @@ async fn install(v: &Visit, ready: &Ready, typed: &Value) -> Result<String> {
     for tool in &ready.tools {
         let checked = unkeyed(v).send::<CheckTool>(&[], &ready.filled(tool, &value_of, UNMADE_ID)).await?;
         if !checked.valid {
-            return Err(Problem::invalid(checked.problems));
+            return Err(Problem::found(checked.problems));
         }
     }
 
@@ -128,8 +128,7 @@ async fn require_free(v: &Visit, ready: &Ready, name: &Value) -> Result<()> {
     let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?.into_iter().map(|it| it.name);
     let connections = v.api.all::<ListConnections, _>(&[], &[]).await?.into_iter().map(|it| it.name);
     if agents.chain(bindings).chain(connections).any(|taken| *name == taken) {
-        let message = l.t("That name is taken.", "Ese nombre ya está en uso.").into();
-        return Err(Problem::invalid(vec![FieldProblem { field: "name".into(), message }]));
+        return Err(Problem::at("name", l.t("That name is taken.", "Ese nombre ya está en uso.")));
     }
     Ok(())
 }

@@ -1,15 +1,24 @@
 //! Making tools from an OpenAPI document or an MCP server.
 
+use askama::Template;
 use recado_api::connections::ListConnections;
 use recado_api::import::{ImportTools, ToolImportResult};
 use serde_json::json;
 
 use crate::form::Form;
-use crate::form::Kind::{File, Json, Select, Text};
+use crate::form::Kind::{File, Json, Select, Switch, Text};
 use crate::lang::Lang;
 use crate::session::Visit;
-use crate::view::{Cell, Notice, Page, Table};
+use crate::view::{Cell, Html, Notice, Page, Table};
 use crate::{Result, words};
+
+/// It scrolls, so that the form stays near however many operations there are.
+#[derive(Template)]
+#[template(path = "building/import.html")]
+struct Results {
+    l: Lang,
+    table: Html,
+}
 
 pub async fn show(v: &Visit) -> Result {
     let l = v.l;
@@ -23,6 +32,11 @@ pub async fn show(v: &Visit) -> Result {
             .options(connections.into_iter().map(|one| (one.id, one.name))),
         Text.field("prefix", l.t("Prefix for the slugs", "Prefijo de los slugs")).example("erp"),
         Json.field("only", l.t("Only these", "Solo estas")).example(r#"["GET /slots", "createBooking"]"#),
+        Text.field("client", l.t("Only for this client", "Solo para este cliente")),
+        Switch.field("send_token", l.t("Send it the agent's tool token", "Enviarle el token de herramientas del agente")).hint(l.t(
+            "Only for a server of your own that checks it. Whoever has the token can call your endpoints as the agent.",
+            "Solo para un servidor tuyo que lo compruebe. Quien tenga el token puede llamar a tus endpoints como si fuera el agente.",
+        )),
     ];
     let buttons = [(l.t("Preview", "Previsualizar"), ""), (l.t("Import", "Importar"), "import")];
     let mut form = Form::new(l, &v.path, fields).buttons(&buttons);
@@ -44,10 +58,7 @@ pub async fn show(v: &Visit) -> Result {
 }
 
 fn report(l: Lang, page: Page, result: ToolImportResult) -> Result<Page> {
-    let (tone, title) = match result.dry_run {
-        true => ("info", l.t("Preview: nothing was saved.", "Vista previa: no se guardó nada.")),
-        false => ("good", l.t("Imported.", "Importado.")),
-    };
+    let (tone, title) = verdict(l, &result);
     let notes: Vec<_> = result.security.into_iter().map(|scheme| scheme.note).chain(result.warnings).collect();
     let made = result.tools.into_iter().map(|tool| {
         let slug = match tool.id {
@@ -58,7 +69,7 @@ fn report(l: Lang, page: Page, result: ToolImportResult) -> Result<Page> {
         vec![
             Cell::Code(tool.source),
             slug,
-            Cell::Badge(words::imported(l, &tool.status).into(), "good"),
+            Cell::Badge(words::imported(l, &tool.status).into(), if tool.status == "unchanged" { "" } else { "good" }),
             Cell::Badge(words::actions(l, &tool.confirms), "info"),
             notes,
         ]
@@ -75,9 +86,28 @@ fn report(l: Lang, page: Page, result: ToolImportResult) -> Result<Page> {
             l.t("Confirms", "Confirma"),
             l.t("Notes", "Notas"),
         ],
-        rows: made.chain(skipped).collect(),
+        rows: skipped.chain(made).collect(),
         empty: l.t("It has no operations.", "No tiene operaciones."),
         ..Table::default()
     };
-    page.with(&Notice::new(tone, title, &notes))?.with(&table)
+    page.with(&Notice::new(tone, &title, &notes))?.with(&Results { l, table: Html::of(&table)? })
+}
+
+fn verdict(l: Lang, result: &ToolImportResult) -> (&'static str, String) {
+    let counts = &result.counts;
+    let (tone, title) = match (counts.created + counts.updated, counts.skipped) {
+        _ if result.dry_run => ("info", l.t("Preview: nothing was saved.", "Vista previa: no se guardó nada.")),
+        (0, 0) if counts.unchanged > 0 => ("info", l.t("You have all of these already.", "Ya las tienes todas.")),
+        (0, _) => ("bad", l.t("No tool was made or changed.", "No se creó ni se cambió ninguna herramienta.")),
+        (_, 0) => ("good", l.t("Imported.", "Importado.")),
+        _ => ("warn", l.t("Imported in part.", "Importado en parte.")),
+    };
+    let counted = [
+        (l.t("New", "Nuevas"), counts.created),
+        (l.t("Updated", "Actualizadas"), counts.updated),
+        (l.t("Unchanged", "Sin cambios"), counts.unchanged),
+        (l.t("Skipped", "Omitidas"), counts.skipped),
+    ];
+    let counted = counted.iter().filter(|(_, count)| *count > 0).map(|(label, count)| format!(" {label}: {count}."));
+    (tone, counted.fold(title.to_owned(), |all, one| all + &one))
 }

@@ -9,10 +9,12 @@ use serde_json::json;
 
 use super::timeline::Timeline;
 use crate::api::{Problem, link};
+use crate::building::releases::{is_for_trying, running, version_labels};
+use crate::building::{Refusal, warnings};
 use crate::lang::Lang;
-use crate::resources::{best_informed, version_labels};
+use crate::resources::best_informed;
 use crate::session::Visit;
-use crate::view::{self, Button, Page, Table, redirect};
+use crate::view::{self, Button, Html, Page, Table, redirect};
 use crate::{Result, words};
 
 /// In a range kept for fiction.
@@ -32,13 +34,15 @@ struct Playground<'a> {
     refusal: Option<Problem>,
     /// All of the tenant's.
     bases: Vec<KnowledgeBase>,
+    warnings: Option<Html>,
 }
 
 /// Chat needs a binding, so an agent with none gets an inactive one, which answers no customer.
 pub async fn open(v: &Visit, agent_id: &str) -> Result {
     let version = v.form.get("version");
-    let binding = match best_informed(v, agent_id).await? {
-        Some(binding) => binding,
+    let bindings = v.api.all::<ListBindings, _>(&[], &[("agent_id", agent_id)]).await?;
+    let binding = match best_informed(&bindings, agent_id) {
+        Some(binding) => binding.clone(),
         None => {
             let name = format!(
                 "{} {}",
@@ -56,8 +60,9 @@ pub async fn show(v: &Visit) -> Result {
     let l = v.l;
     let mut page = Page::new(v, l.t("Playground", "Pruebas"));
     let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
-    let Some(binding) = bindings.iter().find(|binding| binding.id == v.query.get("binding")).or(bindings.first())
-    else {
+    let asked_for = bindings.iter().find(|binding| binding.id == v.query.get("binding"));
+    let first = bindings.iter().min_by_key(|binding| !binding.active);
+    let Some(binding) = asked_for.or_else(|| best_informed(&bindings, &first?.agent_id)) else {
         let empty = l.t(
             "Open an agent and press Try on one of its versions.",
             "Abre un agente y pulsa Probar en una de sus versiones.",
@@ -94,12 +99,26 @@ pub async fn show(v: &Visit) -> Result {
     page.full = true;
     let is_whole = v.query.get("live").is_empty();
     let bases = if is_whole { v.api.all::<ListKnowledgeBases, _>(&[], &[]).await? } else { Vec::new() };
+    let warnings = warnings::of_binding(l, binding)?;
     let playground =
-        Playground { v, l, bindings: &bindings, binding, versions, version, contact, open, refusal, bases };
+        Playground { v, l, bindings: &bindings, binding, versions, version, contact, open, refusal, bases, warnings };
     if is_whole { page.with(&playground)?.respond() } else { view::html(200, &playground) }
 }
 
 impl Playground<'_> {
+    /// The binding that customers get, if this one is not it.
+    fn live(&self) -> Option<&Binding> {
+        best_informed(self.bindings, &self.binding.agent_id).filter(|best| best.active && !self.binding.active)
+    }
+
+    fn can_go_live(&self) -> bool {
+        is_for_trying(self.binding) && self.live().is_none()
+    }
+
+    fn bound(&self) -> String {
+        running(self.l, self.binding, &self.versions)
+    }
+
     fn knowledge(&self) -> String {
         let used = self.bases.iter().filter(|base| self.binding.knowledge_base_ids.contains(&base.id));
         let names = used.map(|base| base.name.as_str()).collect::<Vec<_>>().join(", ");

@@ -10,6 +10,7 @@ use recado_api::threads::ListThreads;
 
 use crate::Result;
 use crate::api::link;
+use crate::building::releases::is_for_trying;
 use crate::lang::Lang;
 use crate::resources::alerts;
 use crate::session::Visit;
@@ -46,7 +47,10 @@ pub async fn show(v: &Visit) -> Result {
     let written = agents.iter().find(|agent| agent.last_version > 0);
     let bindings = v.api.all::<ListBindings, _>(&[], &[]).await?;
     let (is_live, complaint) = (bindings.iter().any(|binding| binding.active), alerts::complaint(v, &bindings).await?);
-    let informed = bindings.iter().find(|binding| !binding.active && !binding.knowledge_base_ids.is_empty());
+    let tried = bindings
+        .iter()
+        .filter(|binding| is_for_trying(binding))
+        .max_by_key(|binding| (binding.has_secrets || !binding.knowledge_base_ids.is_empty(), binding.updated_at));
     let step = |done, label, text, href: &str| Step { done, text, buttons: vec![Button::link(label, href)] };
     let mut steps = vec![
         step(
@@ -103,7 +107,7 @@ pub async fn show(v: &Visit) -> Result {
                 "Bind the version to the chat or the number. Conversations then arrive in the inbox.",
                 "Asigna la versión al chat o al número. Las conversaciones llegarán a la bandeja.",
             ),
-            &link("/portal/bindings/new", &[("agent", informed.map_or("", |binding| &binding.agent_id))]),
+            &link("/portal/bindings/new", &[("agent", tried.map_or("", |binding| &binding.agent_id))]),
         ),
         step(
             is_live && complaint.is_none(),

@@ -5,8 +5,9 @@ use recado_api::sandbox::{GetToolGuide, ResetSandbox, ToolGuide};
 use recado_api::tools::*;
 use serde_json::json;
 
+use crate::building::warnings;
 use crate::form::Form;
-use crate::form::Kind::{Json, Select};
+use crate::form::Kind::{Json, Select, Text};
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::{Button, Cell, Listings, Notice, Page, Table, pretty, redirect};
@@ -23,7 +24,7 @@ pub async fn list(v: &Visit) -> Result {
         Button::post(l.t("Reset the sandbox's data", "Reiniciar los datos del sandbox"), "/portal/tools/reset-sandbox")
             .risky(l.t("Erase what the sandbox has recorded?", "¿Borrar lo que ha registrado el sandbox?"));
     let table = Table {
-        heads: vec![l.t("Tool", "Herramienta"), l.t("Description", "Descripción"), l.t("Confirms", "Confirma")],
+        heads: vec![l.t("Tool", "Herramienta"), l.t("Description", "Descripción"), l.t("Confirms", "Confirma"), ""],
         rows: tools.data.iter().map(|tool| row(l, tool)).collect(),
         buttons: vec![reset],
         ..Table::default()
@@ -41,8 +42,13 @@ pub async fn list(v: &Visit) -> Result {
 }
 
 fn row(l: Lang, tool: &Tool) -> Vec<Cell> {
-    let link = Cell::Link(tool.slug.clone(), format!("/portal/tools/{}", tool.id));
-    vec![link, Cell::Text(tool.description.clone()), Cell::Badge(words::actions(l, &tool.confirms), "info")]
+    let address = format!("/portal/tools/{}", tool.id);
+    vec![
+        Cell::Link(tool.slug.clone(), address.clone()),
+        Cell::Text(tool.description.clone()),
+        Cell::Badge(words::actions(l, &tool.confirms), "info"),
+        warnings::cell(l, tool.warnings.len(), address),
+    ]
 }
 
 pub async fn reset_sandbox(v: &Visit) -> Result {
@@ -67,6 +73,18 @@ pub async fn show(v: &Visit, id: &str) -> Result {
         Select
             .field("binding_id", l.t("With the secrets of", "Con los secretos de"))
             .options(bindings.into_iter().map(|binding| (binding.id, binding.name))),
+        Text.field("contact.phone", l.t("The contact's phone", "Teléfono del contacto"))
+            .example("+1 202 555 0100")
+            .hint(l.t(
+                "With these three empty, the contact is a made-up one.",
+                "Si dejas estos tres vacíos, el contacto es uno inventado.",
+            )),
+        Text.field("contact.name", l.t("The contact's name", "Nombre del contacto")),
+        Text.field("contact.id", l.t("The contact's id", "ID del contacto")),
+        Json.field("memory", l.t("Memory", "Memoria")).example(r#"{"customer_id": "C-17"}"#).hint(l.t(
+            "What earlier calls would have remembered, for {{context.memory.…}}.",
+            "Lo que habrían recordado las llamadas anteriores, para {{context.memory.…}}.",
+        )),
     ];
     let mut form = Form::new(l, &v.path, fields).buttons(&[(l.t("Call it", "Llamar"), "")]);
     let mut page = Page::new(v, &tool.slug)
@@ -76,6 +94,7 @@ pub async fn show(v: &Visit, id: &str) -> Result {
     if tool.source == ToolSource::Tenant {
         page = page.action(Button::link(l.t("Edit", "Editar"), format!("/portal/tools/{}/edit", tool.id)).primary())?;
     }
+    page.parts.extend(warnings::notice(l, &tool.warnings)?);
     let mut result = None;
     if !v.posted {
         form.show(json!({"args": guide.example.args}));
@@ -137,6 +156,9 @@ fn outcome(l: Lang, page: Page, trial: ToolTrialResult) -> Result<Page> {
     };
     let mut blocks =
         vec![(l.t("What the model would see", "Lo que vería el modelo").to_owned(), pretty(&trial.model_sees))];
+    if !trial.remembered.is_empty() {
+        blocks.push((l.t("What it would remember", "Lo que recordaría").into(), pretty(&trial.remembered)));
+    }
     let sources = trial.sources.into_iter().map(|source| (source.request, source.response));
     for (request, response) in trial.request.map(|request| (request, trial.response)).into_iter().chain(sources) {
         let headers: String = request.headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();

@@ -6,6 +6,7 @@ use recado_api::tools::{CheckTool, CreateTool, GetTool, Tool, ToolCheck, UpdateT
 use serde_json::{Value, json};
 
 use crate::api::{Api, Problem};
+use crate::building::warnings;
 use crate::form::Kind::{Json, Note, Select, Text};
 use crate::form::{Field, Form, put};
 use crate::lang::Lang;
@@ -36,6 +37,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
     let mut form = Form::new(l, &v.path, fields).buttons(&buttons);
     if !v.posted {
         form.show(json!(stored));
+        page.parts.extend(warnings::notice(l, stored.as_ref().map_or(&[], |tool| &tool.warnings))?);
         return page.with(&form)?.respond();
     }
     let mut advice = Vec::new();
@@ -43,9 +45,10 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         let mut changes = form.read(&v.form, stored.is_some())?;
         changes.as_object_mut().and_then(|changes| changes.shift_remove(REVIEWER));
         let mut draft = whole(stored.as_ref(), &changes);
-        let check = check(v, &draft).await?;
-        advice = [check.warnings, check.suggestions].concat();
-        if check.valid && v.form.get("do") != "check" {
+        let mut check = check(v, id, &draft).await?;
+        advice = [&check.warnings[..], &check.suggestions].concat();
+        let is_saving = v.form.get("do") != "check";
+        if check.valid && check.declared.is_empty() && is_saving {
             return match id {
                 Some(id) => v.api.patch::<UpdateTool>(&[id], v.form.get("etag"), &changes).await.map(Ok),
                 None => v.api.send::<CreateTool>(&[], &changes).await.map(Ok),
@@ -54,10 +57,17 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         let has_arguments =
             check.schema.get("properties").and_then(Value::as_object).is_some_and(|all| !all.is_empty());
         if let (Some(path), Some(draft), true) = (schema_path, draft.as_object_mut(), has_arguments) {
-            put(draft, path, check.schema.into());
+            put(draft, path, check.schema.clone().into());
         }
         form.show(draft);
-        if check.valid { Ok(Err(check.confirms)) } else { Err(Problem::invalid(check.problems)) }
+        // An argument that the check itself has just declared is not at fault for having no description.
+        check.problems.retain(|problem| {
+            !check.declared.iter().any(|name| problem.field.ends_with(&format!(".{name}.description")))
+        });
+        if !check.problems.is_empty() {
+            return Err(Problem::found(check.problems));
+        }
+        if is_saving { Err(Problem::new(422, to_describe(l, &check))) } else { Ok(Err(check)) }
     };
     match attempt.await {
         Ok(Ok(tool)) if tool.warnings.is_empty() => return Ok(redirect(&format!("/portal/tools/{}", tool.id))),
@@ -69,7 +79,10 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
             form.show(json!(tool));
             return page.with(&Notice::saved(l, &tool.warnings))?.with(&form)?.respond();
         }
-        Ok(Err(confirms)) => {
+        Ok(Err(check)) if !check.declared.is_empty() => {
+            page = page.with(&Notice::new("info", &to_describe(l, &check), &[]))?
+        }
+        Ok(Err(ToolCheck { confirms, .. })) => {
             let confirms = (!confirms.is_empty())
                 .then(|| format!("{}: {}", l.t("Confirms", "Confirma"), words::actions(l, &confirms)));
             page = page.with(&Notice::new(
@@ -80,14 +93,23 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         }
         Err(problem) => page.status = form.refuse_edit(problem, json!(stored))?,
     }
-    if !advice.is_empty() {
-        page = page.with(&Notice::new("warn", l.t("Warnings", "Advertencias"), &advice))?;
-    }
+    page.parts.extend(warnings::notice(l, &advice)?);
     page.with(&form)?.respond()
 }
 
-async fn check(v: &Visit, draft: &Value) -> Result<ToolCheck> {
+fn to_describe(l: Lang, check: &ToolCheck) -> String {
+    let added = l.t("Added to the schema of the arguments", "Se añadió al esquema de los argumentos");
+    let next =
+        l.t("Give each a description there, then save.", "Ponle allí una descripción a cada uno, y luego guarda.");
+    format!("{added}: {}. {next}", check.declared.join(", "))
+}
+
+async fn check(v: &Visit, id: Option<&str>, draft: &Value) -> Result<ToolCheck> {
     let mut draft = draft.clone();
+    draft["declare_arguments"] = json!(true);
+    if let Some(id) = id {
+        draft["id"] = json!(id);
+    }
     if v.form.get("do") == "check" && !v.form.get(REVIEWER).is_empty() {
         let agent = v.api.get::<GetAgent>(&[v.form.get(REVIEWER)], &[]).await?;
         (draft["provider"], draft["model"]) = (json!(agent.provider), json!(agent.model));

@@ -8,6 +8,7 @@ use serde_json::json;
 use spin_sdk::wasip3::http_compat::IncomingRequestBody;
 
 use crate::api::Problem;
+use crate::building::Refusal;
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::respond;
@@ -95,6 +96,6 @@ fn refusal(l: Lang, route: &Route, problem: &Problem) -> String {
                 "WhatsApp no acepta este tipo de archivo, o no es lo que dice su nombre.",
             )
             .into(),
-        _ => words::problem(&l, problem).into(),
+        _ => Refusal::of(&l, problem).in_one_line(),
     }
 }

@@ -10,13 +10,15 @@ use recado_api::versions::{CreateVersion, DeleteVersion, GetVersion, ListVersion
 use serde_json::json;
 use similar::{ChangeTag, TextDiff};
 
-use super::agent::{bind_button, clone_button, try_button};
+use super::agent::{clone_button, try_button};
 use crate::Result;
+use crate::building::{releases, warnings};
 use crate::form::Form;
-use crate::form::Kind::{Checks, Json, Prose, Switch, Text};
+use crate::form::Kind::{Checks, Json, Prose, Select, Switch, Text};
 use crate::lang::Lang;
+use crate::resources::agents::provider_options;
 use crate::session::Visit;
-use crate::view::{Button, Cell, Notice, Page, Table, pretty, redirect};
+use crate::view::{Button, Page, pretty, redirect};
 
 /// After this the diff is still right, but may not be the shortest.
 const DIFF_TIME: Duration = Duration::from_millis(200);
@@ -26,6 +28,7 @@ pub async fn create(v: &Visit, id: &str) -> Result {
     let agent = v.api.get::<GetAgent>(&[id], &[]).await?;
     let mut tools = v.api.all::<ListTools, _>(&[], &[]).await?;
     tools.extend(v.api.all::<ListTools, _>(&[], &[("source", "sandbox")]).await?);
+    tools.retain(|tool| tool.client.is_none() || tool.client == agent.client);
     let fields = vec![
         Prose.field("system_prompt", l.t("Prompt", "Instrucciones")).required().example(l.t(
             "You are the receptionist of a dental clinic. Be brief and kind…",
@@ -38,7 +41,9 @@ pub async fn create(v: &Visit, id: &str) -> Result {
             .example(r#"{"capConversacion": 20, "capExecucion": 10, "urgencyPhrases": []}"#),
         Json.field("routing", l.t("Routes", "Rutas"))
             .example(r#"{"routes": [{"name": "…", "label": "…", "keywords": [], "prompt": "…"}]}"#),
-        Text.field("fallback.provider", l.t("Fallback provider", "Proveedor de reserva")),
+        Select
+            .field("fallback.provider", l.t("Fallback provider", "Proveedor de reserva"))
+            .options(provider_options(v).await?),
         Text.field("fallback.model", l.t("Fallback model", "Modelo de reserva")),
         Json.field("fallback.model_settings", l.t("Fallback model's settings", "Ajustes del modelo de reserva")),
     ];
@@ -87,14 +92,14 @@ struct Diff {
 async fn compare(v: &Visit, version: Version) -> Result {
     let (l, id) = (v.l, version.agent_id.as_str());
     let (agent, base) = (v.api.get::<GetAgent>(&[id], &[]).await?, format!("/portal/agents/{id}"));
-    let mut others = v.api.all::<ListVersions, _>(&[id], &[]).await?;
-    others.retain(|other| other.id != version.id);
+    let versions = v.api.all::<ListVersions, _>(&[id], &[]).await?;
+    let others: Vec<_> = versions.iter().filter(|other| other.id != version.id).collect();
     let old = match v.query.get("against").parse::<u32>() {
         Ok(number) => others.iter().find(|other| other.version == number),
         Err(_) => others.iter().rfind(|other| other.version < version.version),
     };
     let titles = [l.t("Prompt", "Instrucciones"), l.t("Tools", "Herramientas"), l.t("Settings", "Ajustes")];
-    let pairs = texts(old.unwrap_or(&version)).into_iter().zip(texts(&version));
+    let pairs = texts(old.copied().unwrap_or(&version)).into_iter().zip(texts(&version));
     let diff = Diff {
         l,
         action: address(&version),
@@ -107,29 +112,8 @@ async fn compare(v: &Visit, version: Version) -> Result {
         .action(clone_button(l, &version))?
         .action(try_button(l, &version).primary())?;
     page.address = v.posted.then(|| address(&version));
-    if !version.warnings.is_empty() {
-        page = page.with(&Notice::new("warn", l.t("Warnings", "Advertencias"), &version.warnings))?;
-    }
-    let bindings = v.api.all::<ListBindings, _>(&[], &[("agent_id", id)]).await?;
-    let rows = bindings.iter().map(|binding| {
-        let label = format!("{} v{}", l.t("Switch to", "Pasar a"), version.version);
-        let state = match binding.agent_version_id == version.id {
-            true => Cell::Badge(l.t("Runs this version", "Usa esta versión").into(), "good"),
-            false => Cell::Buttons(vec![bind_button(label, &base, binding, &version.id)]),
-        };
-        vec![Cell::Text(binding.name.clone()), state]
-    });
-    let bindings = Table {
-        title: l.t("Bindings", "Asignaciones"),
-        heads: vec![l.t("Name", "Nombre"), ""],
-        rows: rows.collect(),
-        empty: l.t("This agent answers nobody yet.", "Este agente aún no responde a nadie."),
-        buttons: vec![Button::link(
-            l.t("New binding", "Nueva asignación"),
-            format!("/portal/bindings/new?version={}", version.id),
-        )],
-        ..Table::default()
-    };
+    page.parts.extend(warnings::notice(l, &version.warnings)?);
+    let bindings = releases::table(v, &v.api.all::<ListBindings, _>(&[], &[]).await?, &versions, &version).await?;
     page.with(&diff)?.with(&bindings)?.respond()
 }
 

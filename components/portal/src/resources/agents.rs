@@ -65,6 +65,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             ),
         )),
         subpage: Some(("", l.t("Versions", "Versiones"))),
+        buttons: |_, _, _| Vec::new(),
         notices: Vec::new(),
         shape: Shape::SAME,
     })

@@ -47,6 +47,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         defaults: json!({"reasons": ["urgency"], "when": "always", "to": {"push": true}}),
         shown_once: None,
         subpage: None,
+        buttons: |v, _, address| vec![Button::post(v.l.t("Test", "Probar"), format!("{address}/test"))],
         notices: complaint(v, &bindings).await?.into_iter().collect(),
         shape: Shape { for_form, for_api },
     })
@@ -62,10 +63,6 @@ pub async fn complaint(v: &Visit, bindings: &[Binding]) -> Result<Option<Html>> 
         "Una urgencia podría no llegar a nadie. Estas asignaciones activas necesitan una alerta para eso, a toda hora:",
     );
     (!names.is_empty()).then(|| Html::of(&Notice::new("bad", title, &names))).transpose()
-}
-
-pub fn test_button(l: Lang, list: &str, address: &str) -> Option<Button> {
-    (list == LIST).then(|| Button::post(l.t("Test", "Probar"), format!("{address}/test")))
 }
 
 /// The result stands above the list, which is read afterwards and so shows it too.
@@ -127,13 +124,14 @@ fn for_form(alert: &mut Value) {
     alert["to"]["kind"] = json!(kind.unwrap_or("push"));
 }
 
-fn for_api(alert: &mut Value) {
-    let Some(to) = alert["to"].as_object_mut() else { return };
+fn for_api(_: Lang, alert: &mut Value, _: &Value) -> Result<()> {
+    let Some(to) = alert["to"].as_object_mut() else { return Ok(()) };
     if to.shift_remove("kind").is_some_and(|kind| kind == "push") {
         to.insert("push".into(), true.into());
     }
     let written = to.get("template").and_then(|template| serde_json::from_str(template.as_str()?).ok());
     to.extend(written.filter(Value::is_object).map(|template| ("template".into(), template)));
+    Ok(())
 }
 
 fn fields(l: Lang, tools: Vec<String>, bindings: &[Binding]) -> Vec<Field> {

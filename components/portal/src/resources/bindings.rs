@@ -4,42 +4,57 @@ use recado_api::bindings::{Binding, CreateBinding, DeleteBinding, GetBinding, Li
 use recado_api::channels::ListChannels;
 use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::phone_numbers::ListPhoneNumbers;
-use recado_api::versions::ListVersions;
 use serde_json::{Value, json};
 
 use super::{Column, Resource, Shape};
 use crate::Result;
+use crate::building::releases::{is_for_trying, running, version_labels};
 use crate::form::Kind::{Checks, Json, List, Loose, Number, Select, Switch, Text};
 use crate::form::{Field, text};
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::Cell;
 
-/// An agent's versions by id, the newest first.
-pub async fn version_labels(v: &Visit, agent_id: &str, agent: &str) -> Result<Vec<(String, String)>> {
-    let versions = v.api.all::<ListVersions, _>(&[agent_id], &[]).await?;
-    Ok(versions.into_iter().rev().map(|version| (version.id, format!("{agent}v{}", version.version))).collect())
+/// The binding to try an agent with, or to start another from. What customers get comes first, and then what has most to it.
+pub fn best_informed<'a>(bindings: &'a [Binding], agent_id: &str) -> Option<&'a Binding> {
+    bindings.iter().filter(|binding| binding.agent_id == agent_id).min_by_key(|binding| {
+        (
+            !binding.active,
+            binding.contact.is_some(),
+            binding.knowledge_base_ids.is_empty(),
+            binding.missing_secrets.len(),
+        )
+    })
 }
 
-/// The binding of an agent to try it with, or to start another from. One with knowledge comes first, and then a live one.
-pub async fn best_informed(v: &Visit, agent_id: &str) -> Result<Option<Binding>> {
-    let bindings = v.api.all::<ListBindings, _>(&[], &[("agent_id", agent_id)]).await?;
-    Ok(bindings.into_iter().min_by_key(|binding| (binding.knowledge_base_ids.is_empty(), !binding.active)))
+/// An agent goes live with all that it was tried with, unless someone takes it off the form.
+/// A live binding's secrets and rules may be one business's own, so of that only the knowledge is offered again.
+fn start_from(tried: &Binding, defaults: &mut Value) {
+    defaults["knowledge_base_ids"] = json!(tried.knowledge_base_ids);
+    if is_for_trying(tried) {
+        (defaults["params"], defaults["reglas"]) = (json!(tried.params), json!(tried.reglas));
+        defaults["secrets_from"] = json!(tried.has_secrets.then_some(&tried.id));
+    }
 }
 
 pub async fn resource(v: &Visit) -> Result<Resource> {
-    let l = v.l;
+    let (l, is_new) = (v.l, v.path.ends_with("/new"));
     let (mut versions, mut defaults) = (Vec::new(), json!({"active": true, "scope": "phone_number"}));
     let agents = v.api.all::<ListAgents, _>(&[], &[]).await?;
+    let mut bindings = if is_new { v.api.all::<ListBindings, _>(&[], &[]).await? } else { Vec::new() };
     for agent in &agents {
         let own = version_labels(v, &agent.id, &format!("{} · ", agent.name)).await?;
         let is_meant = agents.len() == 1
             || agent.id == v.query.get("agent")
             || own.iter().any(|version| version.0 == v.query.get("version"));
-        // An agent that was tried with knowledge must not go live without it, unless someone unticks it.
-        if is_meant && v.path.ends_with("/new") {
-            defaults["agent_version_id"] = json!(own.first().map(|newest| &newest.0));
-            defaults["knowledge_base_ids"] = json!(best_informed(v, &agent.id).await?.map(|it| it.knowledge_base_ids));
+        if is_meant && is_new {
+            let asked_for = own.iter().find(|version| version.0 == v.query.get("version"));
+            defaults["agent_version_id"] = json!(asked_for.or(own.first()).map(|version| &version.0));
+            best_informed(&bindings, &agent.id).into_iter().for_each(|tried| start_from(tried, &mut defaults));
+            // What is filled in must not pass unnoticed to another agent.
+            bindings.retain(|binding| binding.agent_id == agent.id);
+            versions = own;
+            break;
         }
         versions.extend(own);
     }
@@ -53,6 +68,9 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
     if let Some((id, name)) = asked_for.or(channels.first().filter(|_| numbers.is_empty())) {
         (defaults["scope"], defaults["channel_id"], defaults["name"]) = (json!("channel"), json!(id), json!(name));
     }
+    let mut fields = fields(l, versions.clone(), numbers.clone(), channels.clone(), bases);
+    let at = fields.iter().position(|field| field.path == "active").unwrap_or_default();
+    fields.splice(at..at, secrets_from(l, &bindings));
     Ok(Resource {
         title: l.t("Bindings", "Asignaciones"),
         intro: l.t(
@@ -69,16 +87,16 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
             (l.t("Name", "Nombre"), Column::Text("/name")),
             (l.t("Answers", "Responde a"), Column::Made(scope)),
             (l.t("On", "En"), number_or_channel([&numbers[..], &channels].concat())),
-            (l.t("Runs", "Usa"), Column::among("/agent_version_id", versions.clone())),
+            (l.t("Runs", "Usa"), runs(l, versions)),
             (l.t("State", "Estado"), Column::Made(state)),
-            ("", Column::Made(agent)),
         ],
-        fields: fields(l, versions, numbers, channels, bases),
+        fields,
         defaults,
         shown_once: None,
         subpage: Some(("/secrets", l.t("Secrets", "Secretos"))),
+        buttons: |_, _, _| Vec::new(),
         notices: Vec::new(),
-        shape: Shape::SAME,
+        shape: Shape { for_api: leave_rollout_alone, ..Shape::SAME },
     })
 }
 
@@ -110,8 +128,28 @@ fn state(v: &Visit, binding: &Value) -> Cell {
     }
 }
 
-fn agent(v: &Visit, binding: &Value) -> Cell {
-    Cell::Link(v.l.t("Versions", "Versiones").into(), format!("/portal/agents/{}", text(&binding["agent_id"])))
+fn runs(l: Lang, labels: Vec<(String, String)>) -> Column {
+    Column::With(Box::new(move |binding| match serde_json::from_value::<Binding>(binding.clone()) {
+        Ok(binding) => Cell::Link(running(l, &binding, &labels), format!("/portal/agents/{}", binding.agent_id)),
+        Err(_) => Cell::Text(String::new()),
+    }))
+}
+
+/// A rollout that was not touched is not sent, so a change of version ends it.
+fn leave_rollout_alone(_: Lang, binding: &mut Value, stored: &Value) -> Result<()> {
+    if let Some(fields) = binding.as_object_mut() {
+        fields.retain(|name, value| name != "rollout" || *value != stored["rollout"]);
+    }
+    Ok(())
+}
+
+fn secrets_from(l: Lang, bindings: &[Binding]) -> Option<Field> {
+    let label = |binding: &Binding| format!("{} ({})", binding.name, binding.secret_names.join(", "));
+    let options: Vec<_> = bindings.iter().filter(|it| it.has_secrets).map(|it| (&it.id, label(it))).collect();
+    let field = Select.field("secrets_from", l.t("Copy the secrets of", "Copiar los secretos de"));
+    let hint =
+        l.t("Its tools fail without the secrets that they use.", "Sus herramientas fallan sin los secretos que usan.");
+    (!options.is_empty()).then(|| field.options(options).hint(hint))
 }
 
 fn fields(
@@ -136,6 +174,11 @@ fn fields(
         Select.field("channel_id", l.t("Channel", "Canal")).required().when("scope", "channel").options(channels),
         Text.field("contact", l.t("Contact", "Contacto")).required().when("scope", "conversation").example("+54 9 11 5555-0100"),
         Switch.field("active", l.t("Active", "Activa")),
+        Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
+            .section(l.t("Gradual rollout", "Despliegue gradual"))
+            .options(versions)
+            .hint(l.t("A steady share of contacts gets it. Changing the version above ends the rollout.", "La recibe una parte fija de los contactos. Cambiar la versión de arriba termina el despliegue.")),
+        Number.field("rollout.percent", l.t("Percent of contacts", "Porcentaje de contactos")).example("10"),
         Checks.field("knowledge_base_ids", l.t("Knowledge bases", "Bases de conocimiento"))
             .section(l.t("What the model reads", "Lo que lee el modelo"))
             .options(bases)
@@ -207,9 +250,5 @@ fn fields(
         Loose.field("params.notices.call_back", l.t("When staff will call back", "Cuando el equipo devolverá la llamada")),
         Loose.field("params.notices.busy", l.t("When there are too many calls", "Cuando hay demasiadas llamadas")),
         Loose.field("params.notices.goodbye", l.t("Before hanging up", "Antes de colgar")),
-        Select.field("rollout.agent_version_id", l.t("Second version", "Segunda versión"))
-            .section(l.t("Gradual rollout", "Despliegue gradual"))
-            .options(versions),
-        Number.field("rollout.percent", l.t("Percent of contacts", "Porcentaje de contactos")).example("10"),
     ]
 }

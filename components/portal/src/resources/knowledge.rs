@@ -45,6 +45,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         defaults: json!({}),
         shown_once: None,
         subpage: Some(("", l.t("Documents", "Documentos"))),
+        buttons: |_, _, _| Vec::new(),
         notices: vec![tabs(v).await?],
         shape: Shape::SAME,
     })

@@ -12,7 +12,7 @@ use crate::lang::Lang;
 use crate::pages::channel::meta_secrets;
 use crate::pages::number::hold;
 use crate::session::Visit;
-use crate::view::{Cell, Html, Views};
+use crate::view::{Button, Cell, Html, Views};
 use crate::{Result, words};
 
 pub async fn resource(v: &Visit) -> Result<Resource> {
@@ -44,6 +44,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         defaults: json!({}),
         shown_once: None,
         subpage: Some(("/templates", l.t("Templates", "Plantillas"))),
+        buttons: |v, _, address| vec![Button::post(v.l.t("Check", "Comprobar"), format!("{address}/check"))],
         notices: numbers.iter().filter_map(|number| hold(l, number)).chain([tabs(v)]).collect::<Result<_>>()?,
         shape: Shape { for_api: clear_blanks, ..Shape::SAME },
     })
@@ -71,11 +72,12 @@ fn state(v: &Visit, number: &Value) -> Cell {
 }
 
 /// The API keeps what `config` leaves out.
-fn clear_blanks(number: &mut Value) {
-    let Some(config) = number["config"].as_object_mut() else { return };
-    for name in ["account_id", "messaging_account_id", "rates", "messages_per_second"] {
+fn clear_blanks(_: Lang, number: &mut Value, _: &Value) -> Result<()> {
+    let Some(config) = number["config"].as_object_mut() else { return Ok(()) };
+    for name in ["account_id", "messaging_account_id", "rates", "messages_per_second", "api_base_url"] {
         config.entry(name).or_insert(Value::Null);
     }
+    Ok(())
 }
 
 fn fields(l: Lang) -> Vec<Field> {
@@ -116,7 +118,7 @@ fn fields(l: Lang) -> Vec<Field> {
             "Only if the token reaches several Messaging accounts on this number.",
             "Solo si el token llega a varias cuentas de mensajería en este número.",
         )),
-        Text.field("config.api_base_url", l.t("API address", "Dirección de la API")).example(DEFAULT_API_BASE_URL),
+        Text.field("config.api_base_url", l.t("API address", "Dirección de la API")).example(DEFAULT_API_BASE_URL).hint(l.t("Left empty, it is Meta's own.", "Si la dejas vacía, es la de Meta.")),
     ]
 }
 
@@ -149,6 +151,7 @@ pub fn signup_links(v: &Visit) -> Result<Resource> {
             l.t("Copy the link and send it to the client. It is shown only now.", "Copia el enlace y envíaselo al cliente. Solo se muestra ahora."),
         )),
         subpage: None,
+        buttons: |v, _, address| vec![Button::delete(v.l, format!("{address}/delete"))],
         notices: vec![tabs(v)?],
         shape: Shape::SAME,
     })

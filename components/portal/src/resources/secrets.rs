@@ -4,6 +4,8 @@ use recado_api::bindings::{GetBinding, SetSecrets};
 use serde_json::json;
 
 use crate::Result;
+use crate::api::{Problem, link};
+use crate::building::warnings;
 use crate::form::Form;
 use crate::form::Kind::{Secret, Text};
 use crate::session::Visit;
@@ -27,20 +29,34 @@ pub async fn edit(v: &Visit, id: &str) -> Result {
             "Los usan las herramientas. Nadie puede volver a leerlos.",
         ));
     if v.posted {
-        let changes = match v.form.get("remove") {
-            "" => json!({v.form.get("name").trim(): form.read(&v.form, false)?["value"]}),
-            name => json!({name: null}),
-        };
-        match v.api.send::<SetSecrets>(&[id], &json!({"secrets": changes})).await {
-            Ok(_) => return Ok(redirect(&v.path)),
+        match save(v, id, &mut form).await {
+            Ok(()) => return Ok(redirect(&v.path)),
             Err(problem) => page.status = form.refuse(problem)?,
         }
+    } else {
+        let asked_for = Some(v.query.get("name")).filter(|name| !name.is_empty());
+        form.show(json!({"name": asked_for.or(binding.missing_secrets.first().map(String::as_str))}));
     }
-    let rows = binding.secret_names.iter().map(|name| {
-        let remove = Button::delete(l, v.path.clone()).field("remove", name);
-        vec![Cell::Code(format!("{{{{secrets.{name}}}}}")), Cell::Buttons(vec![remove])]
-    });
-    let heads = vec![l.t("Placeholder", "Marcador"), ""];
+    let row = |name: &String, is_set: bool| {
+        let (state, tone, verb) = match is_set {
+            true => (l.t("Set", "Puesto"), "good", l.t("Replace", "Reemplazar")),
+            false => {
+                (l.t("Missing: a tool needs it", "Falta: una herramienta lo necesita"), "bad", l.t("Set it", "Ponerlo"))
+            }
+        };
+        let mut buttons = vec![Button::link(verb, link(&v.path, &[("name", name)]))];
+        buttons.extend(is_set.then(|| Button::delete(l, v.path.clone()).field("remove", name)));
+        vec![Cell::Code(format!("{{{{secrets.{name}}}}}")), Cell::Badge(state.into(), tone), Cell::Buttons(buttons)]
+    };
+    let set = binding.secret_names.iter().filter(|name| !binding.missing_secrets.contains(name));
+    let rows = binding.missing_secrets.iter().map(|name| row(name, false)).chain(set.map(|name| row(name, true)));
+    let is_about_one_that_is_set = |warning: &&String| {
+        let name = warning.strip_prefix("secrets.").and_then(|rest| rest.split([' ', ':']).next());
+        name.is_some_and(|name| binding.missing_secrets.iter().all(|missing| missing != name))
+    };
+    let doubts: Vec<_> = binding.warnings.iter().filter(is_about_one_that_is_set).cloned().collect();
+    page.parts.extend(warnings::notice(l, &doubts)?);
+    let heads = vec![l.t("Placeholder", "Marcador"), l.t("State", "Estado"), ""];
     let table = Table {
         heads,
         rows: rows.collect(),
@@ -48,4 +64,15 @@ pub async fn edit(v: &Visit, id: &str) -> Result {
         ..Table::default()
     };
     page.with(&table)?.with(&form)?.respond()
+}
+
+async fn save(v: &Visit, id: &str, form: &mut Form) -> Result<()> {
+    let changes = match v.form.get("remove") {
+        "" => match &form.read(&v.form, false)?["value"] {
+            blank if blank == "" => return Err(Problem::at("value", v.l.t("Type its value.", "Escribe su valor."))),
+            value => json!({v.form.get("name").trim(): value}),
+        },
+        name => json!({name: null}),
+    };
+    v.api.send::<SetSecrets>(&[id], &json!({"secrets": changes})).await.map(drop)
 }

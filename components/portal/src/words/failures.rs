@@ -59,6 +59,7 @@ pub fn problem<'a>(l: &Lang, problem: &'a Problem) -> &'a str {
             "It was not sent: this contact has opted out of such messages.",
             "No se envió: este contacto se dio de baja de estos mensajes.",
         ),
+        ("nothing_to_roll_back", _) => l.t("There is no earlier version to go back to.", "No hay una versión anterior a la que volver."),
         ("already_sent", _) => l.t("That message has left already.", "Ese mensaje ya salió."),
         ("no_meta_app", _) => l.t(
             "Signup links need a Meta app, and this server has none. Its operator must set meta_app_id, meta_app_secret and meta_signup_config_id. Until then, add the number with its own credentials.",
@@ -66,6 +67,7 @@ pub fn problem<'a>(l: &Lang, problem: &'a Problem) -> &'a str {
         ),
         ("media_unavailable", _) => file_unavailable(l),
         (_, Lang::En) => &problem.detail,
+        ("full", Lang::Es) if !problem.detail.contains("message") => "No caben más. Elimina alguno primero.",
         (code, Lang::Es) => in_spanish(code, problem.status),
     }
 }
@@ -81,8 +83,9 @@ fn in_spanish(code: &str, status: u16) -> &'static str {
         ("duplicate", _) => "Ya existe uno igual.",
         ("still_referenced", _) => "No se puede, porque todavía está en uso.",
         ("last_key", _) => "Es la última clave con acceso a todo. Crea otra primero.",
+        ("last_owner", _) => "Nadie más tiene el rol de propietario. Dáselo antes a otra persona.",
         ("channel_error", _) => "Meta rechazó la petición o no respondió.",
-        (_, 403) => "Tu clave no permite hacer eso.",
+        (_, 403) => "No tienes permiso para hacer eso.",
         (_, 404) => "No se encontró. Puede que se haya borrado.",
         (_, 409) => "Ahora no se puede. Revisa cómo está y vuelve a intentarlo.",
         (_, 413) => "Es demasiado grande.",

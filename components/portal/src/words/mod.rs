@@ -3,10 +3,12 @@
 mod channels;
 mod contacts;
 mod failures;
+mod faults;
 mod identifiers;
 mod knowledge;
 mod numbers;
 mod placeholders;
+mod records;
 mod scheduling;
 
 use recado_api::checks::CheckOutcome;
@@ -21,10 +23,12 @@ use recado_types::run::{CallStatus, RunStatus};
 pub use self::channels::{about_channel_kind, channel_kind, channel_state, medium};
 pub use self::contacts::{claimed_phone, contact, initials, name, phone, unverified};
 pub use self::failures::{file_unavailable, problem, send_error, templates_unread, window_closed};
+pub use self::faults::fault;
 pub use self::identifiers::{identifier, spaced, tool};
 pub use self::knowledge::{document, is_about_a_scan, lacks_a_model, origin, reach, searched_for, size};
 pub use self::numbers::{category, number_check, step, step_outcome, template_status};
 pub use self::placeholders::{bubble, said};
+pub use self::records::{obstacle, record_kind, record_name};
 pub use self::scheduling::{ask_to_opt_in, ask_to_unschedule, dropped, opt_out, opted_out_by, scheduled};
 use crate::lang::Lang;
 use crate::medium::Medium;
@@ -252,6 +256,8 @@ pub fn event(l: Lang, kind: &str) -> &str {
         "alert.failed" => l.t("Alert failed", "Falló una alerta"),
         "approval.decided" => l.t("Approval decided", "Aprobación resuelta"),
         "approval.requested" => l.t("Approval requested", "Aprobación pedida"),
+        "tenant.entered" => l.t("The operator came in", "Entró el operador"),
+        "thread.assigned" => l.t("Conversation assigned", "Conversación asignada"),
         "thread.attention_cleared" => l.t("Marked as seen", "Marcada como vista"),
         "thread.question_answered" => l.t("Question answered", "Pregunta respondida"),
         "binding.version_changed" => l.t("Version changed", "Cambio de versión"),

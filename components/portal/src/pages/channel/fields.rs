@@ -128,6 +128,7 @@ fn meta(l: Lang, id: Field, api: &'static str) -> Vec<Field> {
         verify_token,
         Text.field("config.api_base_url", l.t("API address", "Dirección de la API"))
             .section(l.t("Advanced", "Avanzado"))
+            .hint(l.t("Left empty, it is Meta's own.", "Si la dejas vacía, es la de Meta."))
             .example(api),
     ]
 }

@@ -8,6 +8,7 @@ use recado_api::knowledge::{GetKnowledgeBase, KnowledgeBase};
 
 use super::{BASES, base_address};
 use crate::api::link;
+use crate::building::warnings;
 use crate::lang::Lang;
 use crate::pages::upload::DropZone;
 use crate::session::Visit;
@@ -47,8 +48,9 @@ pub async fn show(v: &Visit, id: &str) -> Result {
         is_filtered: !status.is_empty(),
         next_page: found.next_cursor.map(|cursor| link(&address, &[("status", status), ("cursor", &cursor)])),
     };
-    Page::new(v, &base.name)
-        .under(l.t("Knowledge", "Conocimiento"), BASES)
+    let mut page = Page::new(v, &base.name);
+    page.parts.extend(warnings::notice(l, &base.warnings)?);
+    page.under(l.t("Knowledge", "Conocimiento"), BASES)
         .intro(settings(l, &base))
         .action(Button::link(l.t("Edit", "Editar"), format!("{address}/edit")))?
         .action(Button::link(l.t("Try a search", "Probar una búsqueda"), format!("{address}/search")).primary())?
