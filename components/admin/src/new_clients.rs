@@ -1,5 +1,0 @@
-use recado_web::Router;
-
-pub fn routes(router: Router) -> Router {
-    router
-}
