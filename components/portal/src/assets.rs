@@ -31,7 +31,8 @@ const STYLE: &str = concat!(
     include_str!("../assets/knowledge.css"),
     include_str!("../assets/whatsapp.css"),
     include_str!("../assets/channels.css"),
-    include_str!("../assets/agency.css")
+    include_str!("../assets/agency.css"),
+    include_str!("../assets/new-client.css")
 );
 
 const OWN: &[Asset] = &[
