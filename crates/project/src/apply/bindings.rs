@@ -58,6 +58,8 @@ impl Pass<'_> {
 
         // A binding gets its secrets before its version or its first customer, who may need them at once.
         let mut saved = old.cloned();
+        // Each answer has all of the binding's warnings, and only the last is up to date.
+        let warned = self.warnings.len();
         if old.is_none() {
             let mut dormant = body.clone();
             dormant["agent_version_id"] = version_id.as_str().into();
@@ -72,6 +74,7 @@ impl Pass<'_> {
             let given = secrets.body["secrets"].as_object().into_iter().flatten();
             let given = given.filter(|(_, value)| !value.as_str().is_some_and(is_mask));
             let given: Value = given.map(|(name, value)| (name.clone(), value.clone())).collect();
+            self.warnings.truncate(warned);
             saved = self.write::<SetSecrets>(&[&id], &json!({"secrets": given}), place).await?.or(saved);
         }
 
@@ -80,13 +83,13 @@ impl Pass<'_> {
             diff.extend(self.serve(old, &version_id, number, &mut body).await?);
         }
         if !diff.is_empty() || saved.as_ref().is_some_and(|saved| body["active"] != saved.active) {
+            self.warnings.truncate(warned);
             saved = self.write::<UpdateBinding>(&[&id], &body, place).await?.or(saved);
         }
         diff.extend(secrets_diff);
         if old.is_some() && !diff.is_empty() {
             self.record(Action::Update, "binding", &item.name, diff);
         }
-        self.warnings.dedup();
         match saved.filter(|_| self.writes) {
             Some(saved) => {
                 let secrets = compare(&declared_secrets, &masked_secrets(item, Some(&saved)), place)?.secrets;
