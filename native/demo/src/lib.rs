@@ -5,6 +5,7 @@ mod outside;
 mod price_list;
 mod provision;
 mod script;
+mod shop;
 mod site;
 mod state;
 mod web_chat;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::Incoming;
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Request, Response, StatusCode};
@@ -16,12 +16,10 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use crate::script::{self, Move};
+use crate::shop;
 use crate::site::Site;
 
 const MAX_BODY_BYTES: usize = 4 << 20;
-/// The README's quickstart keeps it as a binding's secret.
-const SHOP_KEY: &str = "Bearer demo-shop-key";
-const PRICES: [(&str, &str); 3] = [("helmet", "39.00 EUR"), ("lock", "24.50 EUR"), ("bell", "7.00 EUR")];
 
 pub async fn serve(listener: TcpListener, site: Site) {
     loop {
@@ -45,7 +43,7 @@ async fn respond(request: Request<Incoming>, site: Site) -> Result<Response<Full
             None => (StatusCode::SERVICE_UNAVAILABLE, json!({"error": "The demo is still being set up."})),
         },
         ("GET", "/v1/models") => (StatusCode::OK, json!({"object": "list", "data": []})),
-        ("GET", path) if path.starts_with("/shop/prices/") => price(&request),
+        (_, path) if path.starts_with(shop::PREFIX) => shop::answer(&request),
         _ => (StatusCode::NOT_FOUND, json!({"error": "No such route."})),
     };
     Ok(response(status, "application/json", body.to_string()))
@@ -80,14 +78,4 @@ async fn complete(body: Incoming) -> (StatusCode, Value) {
         "usage": {"prompt_tokens": input, "completion_tokens": output, "total_tokens": input + output},
     });
     (StatusCode::OK, completion)
-}
-
-fn price(request: &Request<Incoming>) -> (StatusCode, Value) {
-    if request.headers().get(AUTHORIZATION).is_none_or(|key| key != SHOP_KEY) {
-        return (StatusCode::UNAUTHORIZED, json!({"error": "The shop's key is missing or wrong."}));
-    }
-    match PRICES.iter().find(|(item, _)| request.uri().path().rsplit('/').next() == Some(item)) {
-        Some((item, price)) => (StatusCode::OK, json!({"item": item, "price": price})),
-        None => (StatusCode::NOT_FOUND, json!({"error": "The shop sells a helmet, a lock and a bell."})),
-    }
 }

@@ -7,9 +7,10 @@ use super::{Move, Talk, list, text};
 
 pub const SEARCH: &str = "search_knowledge";
 pub const PRICE_WORDS: &str = "price* cost* much precio* cuesta* cuanto";
-/// A message with one of these is for the agenda or the tables.
-const BOOKING_WORDS: &str = "book* reserv* agend* sacar cancel* anul* move mover change cambi* resched* reprogram* \
-    appointment* slot* turno* cita* table mesa free libre* available disponib* first earliest primer*";
+/// A message with one of these is for a tool.
+const TOOL_WORDS: &str = "book* reserv* agend* sacar cancel* anul* move mover change cambi* resched* reprogram* \
+    appointment* slot* turno* cita* table mesa free libre* available disponib* first earliest primer* \
+    order pedido pedir refund* reembols*";
 const FILLER: &str = "and are any can does for have with you your there this that about service* servicio* \
     una uno unos con del por sus tiene hacen vale eur";
 
@@ -17,7 +18,7 @@ const FILLER: &str = "and are any can does for have with you your there this tha
 pub fn next(talk: &Talk, can_search: bool) -> Option<Move> {
     let wish = &talk.wish;
     let subject = wish.rare_words(&format!("{PRICE_WORDS} {FILLER}"));
-    if subject.is_empty() || wish.has(BOOKING_WORDS) || wish.day.is_some() || wish.time.is_some() {
+    if subject.is_empty() || wish.has(TOOL_WORDS) || wish.day.is_some() || wish.time.is_some() {
         return None;
     }
     let found = talk.results.iter().find(|(tool, _)| tool == SEARCH).map(|(_, found)| list(&found["passages"]));

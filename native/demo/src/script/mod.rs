@@ -2,12 +2,13 @@
 
 mod agenda;
 mod knowledge;
+mod own_tool;
 mod staff;
 mod tables;
 mod wish;
 
 use jiff::civil::Date;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::staff::News;
 use self::wish::Wish;
@@ -63,28 +64,16 @@ pub fn next(request: &Value) -> Move {
         return tables::next(&talk);
     }
     match tools.find(|tool| !BUILT_INS.contains(&text(&tool["name"]))) {
-        Some(tool) => try_tool(&talk, tool),
+        Some(tool) => own_tool::next(&talk, tool),
         None => talk.say("I am a scripted stand-in, and I have no tools.", "Soy un guion de prueba, sin herramientas."),
     }
-}
-
-/// For an agent of somebody's own: calls its first tool with the message's last word, and reads the result out.
-fn try_tool(talk: &Talk, tool: &Value) -> Move {
-    let Some((_, result)) = talk.results.last() else {
-        let required = list(&tool["parameters"]["required"]).iter();
-        return Move::Call(
-            text(&tool["name"]).into(),
-            required.map(|name| (text(name), json!(talk.wish.words.last()))).collect(),
-        );
-    };
-    let found = read_out(result);
-    talk.say(format!("Here is what I found. {found}"), format!("Esto es lo que encontré. {found}"))
 }
 
 fn read_out(result: &Value) -> String {
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match result.as_object() {
         Some(_) if result["error"].is_string() => plain(&result["error"]),
+        Some(_) if result["message"].is_string() => plain(&result["message"]),
         Some(fields) => {
             fields.iter().map(|(name, value)| format!("{name}: {}", plain(value))).collect::<Vec<_>>().join(", ")
         }
