@@ -86,7 +86,7 @@ async fn admit(l: Lang, head: &Parts, body: IncomingRequestBody) -> Result {
         (false, ["portal", "manifest.webmanifest"]) => Ok(assets::manifest()),
         (false, ["portal", "connect", token]) => signup::show(l, head, &query(head), token).await,
         (_, ["portal", "invite", token]) => invitation::page(l, head, &form, token).await,
-        (false, ["portal", "sign-in"]) => sign_in::show(l, &query(head)),
+        (false, ["portal", "sign-in"]) => sign_in::show(l, &head.headers, &query(head)),
         (true, ["portal", "sign-in"]) => sign_in::attempt(l, &head.headers, &form).await,
         (true, ["portal", "sign-out"]) => sign_in::sign_out(&head.headers).await,
         (true, ["portal", "language"]) => Ok(session::set_language(&form).await),

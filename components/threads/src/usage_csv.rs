@@ -1,7 +1,7 @@
 //! A report as a spreadsheet opens it.
 
 use csv::{QuoteStyle, WriterBuilder};
-use recado_api::usage::{Usage, UsageRow};
+use recado_api::usage::{Usage, UsageRow, as_spreadsheet_text};
 use recado_web::http::header::{CONTENT_DISPOSITION, HeaderValue};
 use recado_web::{Problem, Response, Result};
 
@@ -70,9 +70,6 @@ fn number(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-/// An apostrophe keeps a spreadsheet from running a name as a formula.
 fn text(value: &Option<String>) -> String {
-    let value = value.as_deref().unwrap_or_default();
-    let is_formula = value.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula { format!("'{value}") } else { value.to_owned() }
+    as_spreadsheet_text(value.as_deref().unwrap_or_default())
 }

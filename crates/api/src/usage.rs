@@ -127,3 +127,9 @@ dto! {
         pub month_limit_usd: Usd,
     }
 }
+
+/// An apostrophe keeps a spreadsheet from running a name as a formula.
+pub fn as_spreadsheet_text(name: &str) -> String {
+    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{name}") } else { name.to_owned() }
+}

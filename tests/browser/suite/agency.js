@@ -19,7 +19,7 @@ async function downloadCsv(page, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), follow(page, name)]);
   const text = await readFile(await download.path(), "utf8");
   assert.equal(text[0], "\ufeff");
-  return text.slice(1).trimEnd().split("\r\n");
+  return text.slice(1).trimEnd().split("\n");
 }
 
 export function agency() {
@@ -73,7 +73,7 @@ export function agency() {
       await fill(page, { "Your reply": "We are calling you now." });
       await press(page, "Send");
       await page.locator(".message.person .author", { hasText: "The operator" }).waitFor();
-      assert.equal((await urgent.api("GET", "/v1/events?type=tenant.entered")).data.length, 1);
+      assert.equal((await urgent.api("GET", "/v1/agent-events?type=tenant.entered")).data.length, 1);
       await follow(page, "Back to the console");
       await sees(page, "Health and spending");
     });
@@ -159,15 +159,17 @@ export function agency() {
 
     await atConsole(async (page) => {
       await page.goto(`/portal/admin/reports?month=${month}`);
-      assert.ok((await downloadCsv(page, "CSV")).includes(`${month},"'=Clinic, Inc.",4,1,75,,${cost},0,50,${billed}`));
+      assert.ok(
+        (await downloadCsv(page, "CSV")).includes(`"${month}","'=Clinic, Inc.",4,1,75,"",${cost},0,50,${billed}`),
+      );
       await follow(page, "=Clinic, Inc.");
       await sees(page, "By agent");
       const shown = `$${billed.toFixed(4)}`;
       const row = ["@Reception", "4", "1", "75%", "—", shown, "$0.00", shown];
       assert.deepEqual(await page.locator(".report td").allTextContents(), row);
       assert.deepEqual(await downloadCsv(page, "CSV"), [
-        "month,agent,conversations,bookings,needed_no_person_percent,staff_answer_seconds,model_usd,channel_usd,total_usd",
-        `${month},'@Reception,4,1,75,,${billed},0,${billed}`,
+        '"month","agent","conversations","bookings","needed_no_person_percent","staff_answer_seconds","model_usd","channel_usd","total_usd"',
+        `"${month}","'@Reception",4,1,75,"",${billed},0,${billed}`,
       ]);
       await page.emulateMedia({ media: "print" });
       const printed = await page.locator("body").innerText();
@@ -180,7 +182,10 @@ export function agency() {
     });
     await visit(clinic.key, async (page) => {
       await follow(page, "Usage");
-      assert.equal((await downloadCsv(page, "12 months as CSV"))[1], `${month},'@Reception,4,1,75,,${cost},0,${cost}`);
+      assert.equal(
+        (await downloadCsv(page, "12 months as CSV"))[1],
+        `"${month}","'@Reception",4,1,75,"",${cost},0,${cost}`,
+      );
       await page.locator(".report a").click();
       await page.locator(".report tr", { hasText: `@Reception4175%—$${cost.toFixed(4)}` }).waitFor();
     });

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::api::link;
 use crate::input::Input;
 use crate::lang::Lang;
-use crate::session::cookies::SESSION;
+use crate::session::cookies::{CONSOLE_IS_OPEN, SESSION};
 use crate::session::{self, own_page};
 use crate::view::{html, redirect};
 use crate::{Result, assets};
@@ -24,12 +24,15 @@ struct SignInPage<'a> {
     tenants: Vec<String>,
     password_refusal: Option<&'static str>,
     key_refusal: Option<&'static str>,
+    /// The operator comes here when a session in a tenant has ended.
+    has_console: bool,
 }
 
 impl<'a> SignInPage<'a> {
-    fn new(l: Lang, given: &'a Input) -> Self {
+    fn new(l: Lang, headers: &HeaderMap, given: &'a Input) -> Self {
         let (next, email) = (given.get("next"), given.get("email").trim());
-        Self { l, next, email, tenants: Vec::new(), password_refusal: None, key_refusal: None }
+        let has_console = CONSOLE_IS_OPEN.read(headers).is_some();
+        Self { l, next, email, tenants: Vec::new(), password_refusal: None, key_refusal: None, has_console }
     }
 
     fn address(&self) -> String {
@@ -42,12 +45,12 @@ pub fn address(is_console: bool, next: &str) -> String {
     link(path, &[("next", own_page(next).unwrap_or_default())])
 }
 
-pub fn show(l: Lang, query: &Input) -> Result {
-    html(200, &SignInPage::new(l, query))
+pub fn show(l: Lang, headers: &HeaderMap, query: &Input) -> Result {
+    html(200, &SignInPage::new(l, headers, query))
 }
 
 pub async fn attempt(l: Lang, headers: &HeaderMap, form: &Input) -> Result {
-    let mut page = SignInPage::new(l, form);
+    let mut page = SignInPage::new(l, headers, form);
     let (is_by_key, tenant) = (!form.all("key").is_empty(), Some(form.get("tenant")).filter(|slug| !slug.is_empty()));
     let credentials = match is_by_key {
         true => json!({"key": form.get("key").trim()}),

@@ -58,9 +58,18 @@ pub async fn attempt(l: Lang, headers: &HeaderMap, form: &Input) -> Result {
     html(status, &SignInPage { l, next, refusal: Some(refusal) })
 }
 
-/// The session that it replaces is left to end with the console's, so that its pages can say why they have stopped.
-pub async fn enter(console: &Console, tenant_id: &str) -> Result {
+/// The browser's session in a tenant, and whether it is the operator's.
+async fn tenant_session(headers: &HeaderMap) -> Option<(&str, bool)> {
+    let token = SESSION.token(headers)?;
+    Some((token, session::client(token, "").get::<GetMe>(&[], &[]).await.ok()?.actor.id == OPERATOR))
+}
+
+/// A user's session that it replaces ends. The operator's own lasts until the console's, so its pages keep their drafts.
+pub async fn enter(console: &Console, headers: &HeaderMap, tenant_id: &str) -> Result {
     let entered = session::client(&console.api.key, "").send::<EnterTenant>(&[tenant_id], &json!({})).await?;
+    if let Some((replaced, false)) = tenant_session(headers).await {
+        session::end(Some(replaced)).await?;
+    }
     let thread = Some(console.form.get("thread")).filter(|id| is_token(id));
     let next = thread.map_or("/portal".into(), |id| format!("/portal/inbox/{id}"));
     Ok(ENTERED.set(redirect(&next), &entered.token).await)
@@ -69,9 +78,7 @@ pub async fn enter(console: &Console, tenant_id: &str) -> Result {
 /// It also leaves the tenant that was entered. A user's own session in this browser stays.
 pub async fn sign_out(headers: &HeaderMap) -> Result {
     let mut response = forget(redirect(&sign_in::address(true, ""))).await;
-    if let Some(token) = SESSION.token(headers)
-        && session::client(token, "").get::<GetMe>(&[], &[]).await.is_ok_and(|me| me.actor.id == OPERATOR)
-    {
+    if let Some((token, true)) = tenant_session(headers).await {
         session::end(Some(token)).await?;
         response = session::forget(response).await;
     }

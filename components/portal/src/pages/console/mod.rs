@@ -49,20 +49,20 @@ pub async fn answer(l: Lang, head: &Parts, form: Input, path: &[&str]) -> Result
     let api = session::client(door::admit(&head.headers).await?, form.get("once"));
     let console =
         &Console { api, l, path: head.uri.path().into(), address: session::address(head), query, form, posted };
-    match route(console, path).await {
+    match route(console, head, path).await {
         Err(problem) if !posted && problem.status != 401 => console.page("").failed(&problem),
         response => response,
     }
 }
 
-async fn route(console: &Console, path: &[&str]) -> Result {
+async fn route(console: &Console, head: &Parts, path: &[&str]) -> Result {
     match (console.posted, path) {
         (false, [] | ["clients"]) => overview::show(console).await,
         (false, ["desk"]) => overview::strip(console).await,
         (_, ["clients", "new"]) => new_client::page(console).await,
         (false, ["clients", id]) => client::show(console, id).await,
         (_, ["clients", id, "settings"]) => client::settings(console, id).await,
-        (true, ["clients", id, "enter"]) => door::enter(console, id).await,
+        (true, ["clients", id, "enter"]) => door::enter(console, &head.headers, id).await,
         (_, ["clients", id, "invite"]) => client::invite(console, id).await,
         (true, ["clients", id, "people", user, "reset"]) => client::new_link(console, id, user).await,
         (false, ["reports"]) => reports::of_all(console).await,

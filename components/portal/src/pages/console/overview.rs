@@ -102,6 +102,7 @@ fn faults(l: &Lang, client: &TenantOverview) -> Vec<(String, &'static str)> {
     let (health, budget) = (&client.health, &client.budget);
     let is_at_limit = budget.day_spent_usd >= budget.day_limit_usd || budget.month_spent_usd >= budget.month_limit_usd;
     let states = [
+        (client.paused_at.is_some(), l.t("Paused for a move", "En pausa por una mudanza"), "bad"),
         (is_at_limit, l.t("Limit reached", "Límite alcanzado"), "bad"),
         (health.overdue_since.is_some(), l.t("Work is late", "Trabajo atrasado"), "bad"),
         (health.active_bindings == 0, l.t("No agent is live", "Ningún agente activo"), ""),

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use askama::Template;
 use jiff::civil::Date;
-use recado_api::usage::{Usage, UsageRow};
+use recado_api::usage::{Usage, UsageRow, as_spreadsheet_text};
 use recado_api::{MAX_PAGE_SIZE, Operation};
 
 pub use self::columns::Amounts;
@@ -111,11 +111,12 @@ impl Report {
         for row in &self.usage.data {
             let month = row.month.clone().or(self.month.map(|month| month.to_string())).unwrap_or_default();
             let figures = self.columns.iter().map(|column| (column.read)(row).plain());
-            rows.push([month, as_text(self.label(row))].into_iter().chain(figures).collect());
+            rows.push([month, as_spreadsheet_text(&self.label(row))].into_iter().chain(figures).collect());
         }
-        // Without the mark, Excel takes the file for Latin-1.
-        let mut file =
-            csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer("\u{feff}".as_bytes().to_vec());
+        // Without the mark, Excel misreads accents. Without the quotes, one that expects semicolons splits a name.
+        let mut file = csv::WriterBuilder::new()
+            .quote_style(csv::QuoteStyle::NonNumeric)
+            .from_writer("\u{feff}".as_bytes().to_vec());
         rows.iter().try_for_each(|row| file.write_record(row)).map_err(|error| Problem::new(500, error))?;
         let file = file.into_inner().map_err(|error| Problem::new(500, error))?;
         Ok(view::attachment("text/csv; charset=utf-8", &format!("{name}.csv"), file))
@@ -161,10 +162,4 @@ impl Report {
         figures.drain(columns::outcomes(self.l).len()..figures.len() - 1);
         figures
     }
-}
-
-/// A spreadsheet would take these for a formula.
-fn as_text(name: String) -> String {
-    let is_risky = name.starts_with(['\t', '\r', '\n']) || name.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_risky { format!("'{name}") } else { name }
 }
