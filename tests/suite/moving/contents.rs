@@ -59,6 +59,7 @@ async fn a_row_of_every_table_comes_back_the_same_from_postgres() {
     let Some(first) = Server::at("2027-03-09T12:00:00Z").await else { return };
     let clock_offset = first.now() - jiff::Timestamp::now().as_second();
     let quiet = |launch: Launch, storage| Launch { clock_offset, ..launch }.without_tick().on(storage).start();
+    first.anonymous().get("/healthz").await.expect(200);
     let file = first.state_dir().join("sqlite_db.db");
     let format = first.database().rows("SELECT format_version FROM deployment").remove(0);
     first.kill();
