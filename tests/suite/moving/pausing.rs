@@ -19,7 +19,9 @@ async fn an_export_lets_a_turn_end_then_refuses_messages_until_the_tenant_is_res
     gate.reached().await;
 
     let meanwhile = async {
-        until("the pause", async || is_paused(&clinic).await).await;
+        let status = json!({"id": "wamid.none", "status": "read", "timestamp": "1", "recipient_id": ana.phone});
+        let harmless = envelope("messages", json!({"statuses": [status]}));
+        until("new work to be refused", async || clinic.webhook(&harmless).await.status == 503).await;
         gate.open();
     };
     let (desk, ()) = tokio::join!(export(&clinic), meanwhile);

@@ -20,7 +20,7 @@ pub const EXPORTING: &str = "exporting";
 pub const EXPORTED: &str = "exported";
 pub const IMPORTING: &str = "importing";
 
-const REMEMBERED_FOR: Duration = Duration::from_secs(1);
+const REMEMBERED_FOR: Duration = Duration::from_secs(3);
 
 thread_local!(static MOVING: RefCell<Option<(Instant, Vec<String>)>> = RefCell::default());
 

@@ -54,9 +54,12 @@ pub async fn run(client: &Client, options: Options, as_json: bool) -> Result<()>
     if as_json {
         return output::json(&json!({"tenant_id": id, "file": file.to_string(), "paused": true, "passphrase": made}));
     }
-    if let Some(passphrase) = made {
-        eprintln!("The file opens only with this passphrase, which is shown only this once:");
-        say!("{passphrase}");
+    match made {
+        Some(passphrase) => {
+            eprintln!("The file opens only with this passphrase, which is shown only this once:");
+            say!("{passphrase}");
+        }
+        None => eprintln!("The file opens only with the passphrase that --passphrase or RECADO_PASSPHRASE gave."),
     }
     Ok(())
 }
