@@ -151,3 +151,16 @@ async fn the_overview_has_what_waits_and_what_fails_and_nothing_that_was_said() 
         (&json!([]), 1.0, 1.0)
     );
 }
+
+#[tokio::test]
+async fn a_turn_that_ends_a_conversation_and_asks_for_a_person_has_needed_one() {
+    let clinic = Clinic::open().await;
+    clinic.set_behavior("book_visit", json!({"terminates_thread": true})).await;
+    clinic.model.will([books().and_calls("ask_staff", json!({"question": "¿Hay cochera?"})), says(BOOKED)]);
+
+    clinic.ana().asks("El martes a las 10, ¿y hay cochera?").await;
+
+    assert_eq!(clinic.events("thread.messages_auto_reset").await.len(), 1);
+    let totals = clinic.api.get("/v1/usage").await.expect(200)["totals"].take();
+    assert_eq!(["customer_conversations", "bookings", "needed_person"].map(|name| totals[name].number()), [1.0; 3]);
+}

@@ -31,7 +31,10 @@ impl Thread {
             (self.tally.test_conversations, self.tally.bookings) = (self.tally.conversations, 0);
             return;
         }
-        let Some(began_at) = self.conversation.began_at else { return };
+        // The turn that ends a conversation at a milestone may also have asked for a person.
+        let mut ended = before.conversation.clone();
+        let conversation = if self.conversation.began_at.is_some() { &mut self.conversation } else { &mut ended };
+        let Some(began_at) = conversation.began_at else { return };
         // A late send mends itself.
         let is_new =
             |reason: &Attention| *reason != Attention::SendDelayed && !before.attention_reasons.contains(reason);
@@ -39,7 +42,7 @@ impl Thread {
         // An app's automatic greeting is no person.
         let is_a_person = self.greeting_at.is_none();
         let (staff_answered, is_muted) = (staff_answered && is_a_person, self.mute.is_some() && is_a_person);
-        let help = &mut self.conversation.help;
+        let help = &mut conversation.help;
         if help.is_none() && (is_asked || is_muted || staff_answered) {
             (*help, self.tally.needed_person) = (Help::Needed, Some(began_at));
         }
