@@ -36,8 +36,7 @@ function notice(marks) {
   render();
 }
 
-function noticeOpenThread() {
-  const thread = document.getElementById("controls")?.dataset.thread;
+function noticeThread(thread = document.getElementById("controls")?.dataset.thread) {
   notice(unnoticed().filter((mark) => mark.startsWith(`${thread}@`)));
 }
 
@@ -95,12 +94,14 @@ for (const type of ["click", "keydown"]) {
   document.addEventListener(type, ({ target }) => {
     const touched = type === "click" && target instanceof Element ? target : undefined;
     if (touched?.closest("#stop-ringing")) notice(unnoticed());
-    else if (touched?.closest(".chat")) noticeOpenThread();
+    else if (touched?.closest(".chat")) noticeThread();
+    // The console's way into a conversation.
+    else if (touched?.closest(".waiting button")) noticeThread(touched.closest(".waiting")?.id);
     if (awaitsPermission) checkSound();
   });
 }
 document.addEventListener("updated", render);
 if (document.hidden) render();
-else noticeOpenThread();
+else noticeThread();
 // The inbox says so before there is anything to miss.
 if (document.querySelector(".inbox")) checkSound();

@@ -6,6 +6,8 @@ import { ANA, EMERGENCY, newClinic, sentTo } from "../desk.js";
 import { ADMIN_KEY } from "../recado.js";
 import { atConsole, choose, field, fill, follow, press, recado, sees, signIn, visit } from "../world.js";
 
+/** In pixels, within its margins. */
+const A4 = { width: 673, height: 1002 };
 const SAME_ORIGIN = { "sec-fetch-site": "same-origin" };
 
 async function enter(page, tenant) {
@@ -172,6 +174,9 @@ export function agency() {
         `"${month}","'@Reception",4,1,75,"",${billed},0,${billed}`,
       ]);
       await page.emulateMedia({ media: "print" });
+      await page.setViewportSize(A4);
+      const edges = (cells) => page.locator(cells).evaluateAll((all) => all.map((cell) => cell.offsetLeft));
+      assert.deepEqual(await edges(".report th"), await edges(".report td"));
       const printed = await page.locator("body").innerText();
       for (const unfit of ["Console", "arkup", "50%", "Reports", `$${cost.toFixed(4)}`])
         assert.ok(!printed.includes(unfit), unfit);

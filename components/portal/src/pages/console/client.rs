@@ -98,10 +98,10 @@ fn fields(l: Lang) -> Vec<Field> {
             "Tus informes lo suman a los costos, también en meses pasados. El cliente nunca lo ve.",
         )),
         Number
-            .field("retention_days", l.t("Days to keep conversations", "Días que se guardan las conversaciones"))
+            .field("retention_days", l.t("Retention, in days", "Días de conservación"))
             .hint(l.t(
-                "Older ones are erased for good. Empty keeps them for ever.",
-                "Las más antiguas se borran definitivamente. Vacío las guarda para siempre.",
+                "Older conversations are erased for good. Empty keeps them for ever.",
+                "Las conversaciones más antiguas se borran definitivamente. Vacío las guarda para siempre.",
             )),
         Decimal
             .field("limits.month_usd", l.t("Dollars a month", "Dólares al mes"))

@@ -111,7 +111,7 @@ fn faults(l: &Lang, client: &TenantOverview) -> Vec<(String, &'static str)> {
         (health.held_channels, l.t("Channels held", "Canales retenidos"), "bad"),
         (client.counts.failing_alerts, l.t("Failing alerts", "Alertas que fallan"), "bad"),
         (health.failing_webhook_endpoints, l.t("Failing webhooks", "Webhooks que fallan"), "warn"),
-        (health.failed_documents, l.t("Unread documents", "Documentos sin leer"), "warn"),
+        (health.failed_documents, l.t("Failed documents", "Documentos con error"), "warn"),
         (health.failed_runs, l.t("Failed turns today", "Turnos fallidos hoy"), "warn"),
         (health.failed_tools, l.t("Failed tools today", "Herramientas fallidas hoy"), "warn"),
         (health.failed_sends, l.t("Failed sends today", "Envíos fallidos hoy"), "warn"),

@@ -69,7 +69,7 @@ pub fn outcomes(l: Lang) -> Vec<Column> {
         column("needed_no_person_percent", l.t("Needed no person", "Sin una persona"), |row| {
             Figure::Percent(row.automated_share.map(|share| (share * 1000.0).round() / 10.0))
         }),
-        column("staff_answer_seconds", l.t("Staff answered in", "El equipo respondió en"), |row| {
+        column("staff_answer_seconds", l.t("Staff answered in", "Espera al equipo"), |row| {
             Figure::Seconds(row.staff_answer_seconds)
         }),
     ]
