@@ -3,8 +3,9 @@ import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { it } from "node:test";
 import { ANA, EMERGENCY, newClinic, sentTo } from "../desk.js";
-import { ADMIN_KEY } from "../recado.js";
-import { atConsole, choose, field, fill, follow, press, recado, sees, signIn, visit } from "../world.js";
+import { PICTURE } from "../outbound.js";
+import { ADMIN_KEY, until } from "../recado.js";
+import { atConsole, choose, field, file, fill, follow, press, recado, sees, signIn, visit } from "../world.js";
 
 /** In pixels, within its margins. */
 const A4 = { width: 673, height: 1002 };
@@ -111,6 +112,9 @@ export function agency() {
         await press(page, "Send");
         await page.locator(".message.person", { hasText: text }).locator(".mark.sent").waitFor();
         assert.equal(sentTo(text).length, 1);
+        await page.goto("/portal/files");
+        await page.locator("#files").setInputFiles(file("map.png", PICTURE));
+        await until("the upload", async () => (await first.api("GET", "/v1/assets")).data.length);
       },
       { refusals: [409] },
     );

@@ -140,7 +140,7 @@ export function inbox() {
       await choose(page, "Type of event", "Agent muted");
       await page.waitForURL(/thread.muted/);
       assert.deepEqual(await page.locator("td .badge").allTextContents(), ["Agent muted"]);
-      await follow(page, "Conversation");
+      await follow(page, "Juan");
       await page.locator(".who", { hasText: "Juan" }).waitFor();
     });
   });

@@ -260,4 +260,22 @@ export function people() {
       await threadWhen(clinic, ANA, ({ note_count }) => note_count === 1);
     });
   });
+
+  it("each note is on the page of messages among which it was written", async () => {
+    const clinic = await newClinic();
+    const path = `/v1/agent-threads/${(await clinic.hears(ANA, "Ana", "Hello")).id}`;
+    await clinic.api("POST", `${path}/mute`, {});
+    await clinic.api("POST", `${path}/notes`, { text: "Early" });
+    for (let count = 0; count < 100; count++) await clinic.hears(ANA, "Ana", "Hello");
+    const { thread_id } = await clinic.api("POST", `${path}/notes`, { text: "Late" });
+    await visit(clinic.key, async (page) => {
+      const notes = () => page.locator(".note > p").allTextContents();
+      await open(page, { id: thread_id });
+      assert.deepEqual(await notes(), ["Late"]);
+      await follow(page, "↑ Earlier messages");
+      await sees(page, "Latest messages");
+      await nextPoll(page);
+      assert.deepEqual(await notes(), ["Early"]);
+    });
+  });
 }

@@ -97,12 +97,10 @@ fn fields(l: Lang) -> Vec<Field> {
             "Your reports add it to the costs, in past months too. The client never sees it.",
             "Tus informes lo suman a los costos, también en meses pasados. El cliente nunca lo ve.",
         )),
-        Number
-            .field("retention_days", l.t("Retention, in days", "Días de conservación"))
-            .hint(l.t(
-                "Older conversations are erased for good. Empty keeps them for ever.",
-                "Las conversaciones más antiguas se borran definitivamente. Vacío las guarda para siempre.",
-            )),
+        Number.field("retention_days", l.t("Retention, in days", "Días de conservación")).hint(l.t(
+            "Older conversations are erased for good. Empty keeps them for ever.",
+            "Las conversaciones más antiguas se borran definitivamente. Vacío las guarda para siempre.",
+        )),
         Decimal
             .field("limits.month_usd", l.t("Dollars a month", "Dólares al mes"))
             .required()
