@@ -46,9 +46,7 @@ async fn an_inbox_key_reaches_only_threads_and_its_own_identity() {
 
     for route in Route::all(&clinic.server).await.iter().filter(|route| route.is_for_tenants()) {
         let response = route.knock(&inbox).await;
-        // A key has no password to change.
-        let is_refused = route.access != "inbox" || route.name == "ChangePassword";
-        assert_eq!(response.status == 403, is_refused, "{route}: {response:?}");
+        assert_eq!(response.status == 403, route.access != "inbox", "{route}: {response:?}");
         let is_about_threads =
             ["/v1/agent-threads", "/v1/approvals", "/v1/push-", "/v1/scheduled-messages", "/v1/opt-outs"]
                 .iter()

@@ -6,6 +6,30 @@ use super::routes::{Records, Route};
 
 const PASSWORD: &str = "a password for this test";
 
+/// These pause their tenant, and each needs the answer of the one before.
+const MOVING: [&str; 4] = ["BeginExport", "ReadExportPart", "BeginImport", "AddImportPart"];
+
+#[tokio::test]
+async fn the_examples_of_a_move_are_accepted_one_after_another() {
+    let (clinic, target) = (Clinic::with().server(Server::private().await).open().await, Server::private().await);
+    let (routes, key) = (Route::all(&target).await, "0123456789abcdef".repeat(4));
+    let send = async |step: usize, server: &Server, id: &Value, words: &[(&str, &Value)], more: Value| {
+        let route = routes.iter().find(|route| route.name == MOVING[step]).unwrap();
+        let example = route.example.as_ref().unwrap().to_string().replace("EXPORT_KEY", &key);
+        let body = words.iter().fold(example, |body, (word, value)| body.replace(word, value.text()));
+        let path = route.template.replace("{id}", id.as_str().unwrap_or_default());
+        server.admin().post(&path, merged(serde_json::from_str(&body).unwrap(), more)).await.ok()
+    };
+
+    let export = send(0, &clinic.server, &Value::Null, &[("TENANT_ID", &json!(clinic.tenant_id))], json!({})).await;
+    let first = send(1, &clinic.server, &export["id"], &[], json!({})).await;
+    let next = send(1, &clinic.server, &export["id"], &[], json!({"cursor": first["next_cursor"]})).await;
+    let words = [("EXPORT_ID", &export["id"]), ("FIRST_PART", &first["part"]), ("NEXT_PART", &next["part"])];
+    let import = send(2, &target, &Value::Null, &words, json!({})).await;
+
+    assert_eq!(send(3, &target, &import["id"], &words, json!({})).await["id"], import["id"]);
+}
+
 #[tokio::test]
 async fn every_body_has_an_example_that_is_accepted() {
     let (records, mut refused) = (Records::create().await, Vec::new());
@@ -19,6 +43,7 @@ async fn every_body_has_an_example_that_is_accepted() {
     assert!(routes.len() > 70, "the document lists only {} routes with a body", routes.len());
     // Approvals and questions go first, since other actions on their thread end them.
     routes.sort_by_key(|route| !matches!(route.name.as_str(), "AnswerQuestions" | "Approve" | "Reject"));
+    routes.retain(|route| !MOVING.contains(&route.name.as_str()));
 
     for route in &routes {
         assert!(route.example.is_some(), "{} has no example in crates/api/src/examples.json", route.name);

@@ -10,17 +10,31 @@ fn tag(response: &Response) -> String {
     tag.to_str().unwrap().to_owned()
 }
 
-/// An edit that changes the record, and differs from every other.
-fn edit(records: &Records, route: &Route, record: &Value) -> Value {
-    let record = record.get("data").unwrap_or(record);
+/// The field that an edit changes, as a JSON pointer.
+fn edited_field(route: &Route) -> &'static str {
     match route.name.as_str() {
-        "UpdateThread" if record["assignee"].is_null() => json!({"assignee_id": records.ids["users"]}),
-        "UpdateThread" => json!({"assignee_id": null}),
-        "UpdateWebhookEndpoint" => json!({"url": format!("{}/{}", records.clinic.erp.url, unique("events"))}),
-        "UpdatePhoneNumber" => json!({"config": {"messaging_account_id": unique("1")}}),
-        "UpdateProvider" => json!({"prices": {unique("model"): {"input": 1, "output": 1}}}),
-        "UpdateDocument" => json!({"title": unique("Title ")}),
-        _ => json!({"name": unique("Name ")}),
+        "UpdateThread" => "/assignee",
+        "UpdateWebhookEndpoint" => "/url",
+        "UpdatePhoneNumber" => "/config/messaging_account_id",
+        "UpdateProvider" => "/prices",
+        "UpdateDocument" => "/title",
+        _ => "/name",
+    }
+}
+
+fn edited<'a>(route: &Route, read: &'a Response) -> Option<&'a Value> {
+    read.json.get("data").unwrap_or(&read.json).pointer(edited_field(route))
+}
+
+/// An edit that changes the record as it was read.
+fn edit(records: &Records, route: &Route, read: &Response) -> Value {
+    match edited_field(route) {
+        "/assignee" if read.json["assignee"].is_null() => json!({"assignee_id": records.ids["users"]}),
+        "/assignee" => json!({"assignee_id": null}),
+        "/url" => json!({"url": format!("{}/{}", records.clinic.erp.url, unique("events"))}),
+        // Agents know a provider by its name, which therefore cannot change.
+        "/prices" => json!({"prices": {unique("model"): {"input": 1, "output": 1}}}),
+        pointer => pointer[1..].rsplit('/').fold(json!(unique("edit")), |inner, field| json!({field: inner})),
     }
 }
 
@@ -36,7 +50,7 @@ async fn of_edits_made_to_one_reading_only_one_is_saved() {
         let read = api.get(&path).await;
         let as_read = api.with_header("if-match", &tag(&read));
 
-        let answers = join_all((0..3).map(|_| as_read.patch(&path, edit(&records, route, &read.json)))).await;
+        let answers = join_all((0..3).map(|_| as_read.patch(&path, edit(&records, route, &read)))).await;
 
         let (won, lost): (Vec<_>, Vec<_>) = answers.iter().partition(|answer| answer.status == 200);
         assert_eq!(won.len(), 1, "{route}: {answers:?}");
@@ -45,13 +59,14 @@ async fn of_edits_made_to_one_reading_only_one_is_saved() {
             "{route}: {lost:?}"
         );
         let saved = api.get(&path).await;
-        assert_eq!((tag(&saved), &saved.json), (tag(won[0]), &won[0].json), "{route}");
+        assert_eq!((tag(&saved), edited(route, &saved)), (tag(won[0]), edited(route, won[0])), "{route}");
 
         for stale in [as_read, api.with_header("if-match", "\"made-up\"")] {
-            stale.patch(&path, edit(&records, route, &saved.json)).await.expect(412);
+            stale.patch(&path, edit(&records, route, &saved)).await.expect(412);
         }
-        assert_eq!(api.get(&path).await.json, saved.json, "{route}");
+        assert_eq!(edited(route, &api.get(&path).await), edited(route, &saved), "{route}");
         let current = api.with_header("if-match", &tag(&saved));
-        assert_ne!(current.patch(&path, edit(&records, route, &saved.json)).await.expect(200), saved.json, "{route}");
+        let again = current.patch(&path, edit(&records, route, &saved)).await;
+        assert!(again.status == 200 && edited(route, &again) != edited(route, &saved), "{route}: {again:?}");
     }
 }
