@@ -143,6 +143,7 @@ async fn a_copy_holds_nothing_that_leads_to_the_original() {
 #[tokio::test]
 async fn a_copy_books_nowhere_until_it_is_given_a_host() {
     let clinic = Clinic::open().await;
+    clinic.set_params(json!({"host": clinic.erp.url.split('/').nth(2)})).await;
     let (made, api) = make(&clinic.server, json!({"copy_of": clinic.tenant_id})).await;
     let step = |action: &str| made["next_steps"].items().iter().find(|step| step["action"] == action).unwrap();
     let provider = json!({"base_url": clinic.model.url, "api_key": mocks::model::MODEL_KEY});

@@ -39,7 +39,7 @@ pub async fn run(original: &Tenant, from: &Client, to: &Client) -> Result<Outcom
     let providers = copy.providers().await?;
     let connections = copy.connections().await?;
     let agents = agents::in_service(from, &bindings).await?;
-    let tools = copy.tools(&agents, &connections).await?;
+    let tools = copy.tools(&agents, &bindings, &connections).await?;
     copy.agents(&agents, &tools).await?;
     copy.knowledge(&providers).await?;
     copy.assets().await?;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use recado_api::bindings::Binding;
 use recado_api::connections::Connection;
 use recado_api::new_clients::{NextAction, NextStep};
 use recado_api::tools::{CreateTool, GetTool, ListTools, ToolRevision, UpdateTool};
@@ -29,7 +30,12 @@ impl Tools {
 }
 
 impl Copy<'_> {
-    pub(super) async fn tools(&mut self, agents: &[InService], connections: &[Connection]) -> Result<Tools> {
+    pub(super) async fn tools(
+        &mut self,
+        agents: &[InService],
+        bindings: &[Binding],
+        connections: &[Connection],
+    ) -> Result<Tools> {
         let listed = agents.iter().flat_map(|agent| &agent.versions).flat_map(|version| &version.tools);
         let pins = listed.filter_map(|listed| listed.split_once('@'));
         let pins: BTreeSet<(_, u32)> = pins.filter_map(|(slug, pin)| Some((slug, pin.parse().ok()?))).collect();
@@ -47,7 +53,9 @@ impl Copy<'_> {
             originals.push((latest.slug, revisions));
         }
 
-        let mut detacher = Detacher::avoiding(tools.params.clone());
+        // A host must not get its value from a param that happens to have its name.
+        let held = bindings.iter().filter_map(|binding| binding.params.0.as_object()).flat_map(|params| params.keys());
+        let mut detacher = Detacher::avoiding(held.chain(&tools.params).cloned().collect());
         for (slug, revisions) in originals {
             let mut earlier: Option<(String, Value)> = None;
             for (revision, mut body) in revisions {
