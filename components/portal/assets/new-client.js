@@ -86,5 +86,10 @@ outline.addEventListener("input", ({ target }) => {
 form.addEventListener("formdata", ({ formData }) => {
   if (start.value === "project") for (const [field, value] of pairs) formData.append(field, value);
 });
+document.addEventListener("updated", function showTheKey() {
+  if (form.isConnected) return;
+  document.removeEventListener("updated", showTheKey);
+  requestAnimationFrame(() => scrollTo(0, 0));
+});
 // The folder may have been chosen before this script arrived.
 chooseFolder();

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { it } from "node:test";
 import { MARKUP } from "../outside.js";
-import { openClinic } from "../recado.js";
+import { openClinic, until } from "../recado.js";
 import { atConsole, choose, field, fill, follow, outside, press, recado, sees } from "../world.js";
 
 const SHOP = new URL("../../../examples/shop", import.meta.url);
@@ -38,6 +38,7 @@ export function newClients() {
       await press(page, "Make the client");
 
       await sees(page, "Connect a WhatsApp number");
+      await until("the key to be in view", async () => (await page.locator("#handed").boundingBox()).y > 0);
       assert.equal(await page.locator(".injected").count(), 0);
       const [key, invitation] = await page.locator("#handed code").allTextContents();
       const connections = await fetch(`${recado.url}/v1/connections`, {
@@ -65,8 +66,8 @@ export function newClients() {
       await fill(page, { Slug: "the-copy" });
       await press(page, "Make the client");
       await sees(page, "Give an address and a key to the provider");
-      await press(page, "Enter");
-      await page.locator("#entered").getByText("The copy").waitFor();
+      const [entered] = await Promise.all([page.context().waitForEvent("page"), press(page, "Enter, in a new tab")]);
+      await entered.locator("#entered").getByText("The copy").waitFor();
     };
     await atConsole(steps, { refusals: [409] });
   });

@@ -5,7 +5,7 @@ use recado_api::new_clients::{MadeClient, NextAction, NextStep};
 
 use crate::Result;
 use crate::lang::Lang;
-use crate::pages::console::{Console, HOME, client_address, enter_button};
+use crate::pages::console::{Console, HOME, client_address};
 use crate::view::{Button, Cell, Notice};
 
 #[derive(Template)]
@@ -25,7 +25,6 @@ pub fn show(console: &Console, made: &MadeClient) -> Result {
             "El cliente está creado. Guarda lo que necesites de esta página: no se vuelve a mostrar.",
         ))
         .action(Button::link(l.t("Continue", "Continuar"), client_address(&tenant.id)))?
-        .action(enter_button(l, &tenant.id).primary())?
         .with(&Made { l, made })?;
     if !made.warnings.is_empty() {
         page = page.with(&Notice::new("warn", l.t("Warnings", "Advertencias"), &made.warnings))?;
