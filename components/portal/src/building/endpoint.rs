@@ -79,7 +79,8 @@ pub async fn show(v: &Visit, id: &str, outcome: Option<Html>) -> Result {
         "Events will be signed with the new secret at once, and the endpoint will refuse them until it has it. Go on?",
         "Los eventos se firmarán de inmediato con el nuevo secreto, y el endpoint los rechazará hasta que lo tenga. ¿Continuar?",
     ));
-    let mut page = Page::new(v, &endpoint.url)
+    let mut page = Page::new(v, endpoint.url.split('/').nth(2).unwrap_or(&endpoint.url))
+        .intro(&endpoint.url)
         .under("Webhooks", LIST)
         .action(rotate)?
         .action(Button::link(l.t("Edit", "Editar"), format!("{address}/edit")))?

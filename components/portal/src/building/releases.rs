@@ -38,6 +38,8 @@ pub fn running(l: Lang, binding: &Binding, labels: &[(String, String)]) -> Strin
         None => bound.into(),
         Some(rollout) => {
             let (second, share) = (label(&rollout.agent_version_id), rollout.percent);
+            let agent = bound.rfind('v').and_then(|at| bound.get(..at)).unwrap_or_default();
+            let second = second.strip_prefix(agent).unwrap_or(second);
             format!("{bound} ({}%), {second} ({share}%)", 100_u8.saturating_sub(share))
         }
     }

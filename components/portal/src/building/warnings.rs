@@ -27,9 +27,10 @@ pub fn of_binding(l: Lang, binding: &Binding) -> Result<Option<Html>> {
 
 /// For a list's row.
 pub fn cell(l: Lang, count: usize, address: String) -> Cell {
-    match count {
-        0 => Cell::Text(String::new()),
-        1 => Cell::Link(l.t("⚠ 1 warning", "⚠ 1 advertencia").replace(' ', "\u{a0}"), address),
-        _ => Cell::Link(format!("⚠\u{a0}{count}\u{a0}{}", l.t("warnings", "advertencias")), address),
-    }
+    let label = match count {
+        0 => return Cell::Text(String::new()),
+        1 => l.t("warning", "advertencia"),
+        _ => l.t("warnings", "advertencias"),
+    };
+    Cell::Link(format!("{count} {label}"), format!("{address}#warnings"))
 }

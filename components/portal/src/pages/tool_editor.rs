@@ -45,10 +45,11 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         let mut changes = form.read(&v.form, stored.is_some())?;
         changes.as_object_mut().and_then(|changes| changes.shift_remove(REVIEWER));
         let mut draft = whole(stored.as_ref(), &changes);
-        let mut check = check(v, id, &draft).await?;
+        let mut check = check(v, id, &draft, schema_path.is_some()).await?;
         advice = [&check.warnings[..], &check.suggestions].concat();
+        check.declared.retain(|_| schema_path.is_some());
         let is_saving = v.form.get("do") != "check";
-        if check.valid && check.declared.is_empty() && is_saving {
+        if check.valid && is_saving && check.declared.is_empty() {
             return match id {
                 Some(id) => v.api.patch::<UpdateTool>(&[id], v.form.get("etag"), &changes).await.map(Ok),
                 None => v.api.send::<CreateTool>(&[], &changes).await.map(Ok),
@@ -104,9 +105,9 @@ fn to_describe(l: Lang, check: &ToolCheck) -> String {
     format!("{added}: {}. {next}", check.declared.join(", "))
 }
 
-async fn check(v: &Visit, id: Option<&str>, draft: &Value) -> Result<ToolCheck> {
+async fn check(v: &Visit, id: Option<&str>, draft: &Value, has_schema: bool) -> Result<ToolCheck> {
     let mut draft = draft.clone();
-    draft["declare_arguments"] = json!(true);
+    draft["declare_arguments"] = json!(has_schema);
     if let Some(id) = id {
         draft["id"] = json!(id);
     }

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::{Column, Resource, Shape};
 use crate::Result;
 use crate::building::releases::{is_for_trying, running, version_labels};
+use crate::form::Field;
 use crate::form::Kind::{Checks, Json, List, Loose, Number, Select, Switch, Text};
-use crate::form::{Field, text};
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::Cell;
@@ -85,8 +85,7 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
         delete: DeleteBinding::ROUTE,
         columns: vec![
             (l.t("Name", "Nombre"), Column::Text("/name")),
-            (l.t("Answers", "Responde a"), Column::Made(scope)),
-            (l.t("On", "En"), number_or_channel([&numbers[..], &channels].concat())),
+            (l.t("Answers", "Responde a"), audience(l, [&numbers[..], &channels].concat())),
             (l.t("Runs", "Usa"), runs(l, versions)),
             (l.t("State", "Estado"), Column::Made(state)),
         ],
@@ -109,15 +108,15 @@ fn scopes(l: Lang) -> [(&'static str, &'static str); 4] {
     ]
 }
 
-fn scope(v: &Visit, binding: &Value) -> Cell {
-    let label = scopes(v.l).into_iter().find(|scope| binding["scope"] == scope.0).map_or("", |scope| scope.1);
-    Cell::Text(format!("{label} {}", text(&binding["contact"])))
-}
-
-fn number_or_channel(names: Vec<(String, String)>) -> Column {
+/// The number or the channel, by its name, and the one contact if it has one.
+fn audience(l: Lang, names: Vec<(String, String)>) -> Column {
     Column::With(Box::new(move |binding| {
         let own = names.iter().find(|(id, _)| binding["phone_number_id"] == *id || binding["channel_id"] == *id);
-        Cell::Text(own.map(|(_, name)| name.clone()).unwrap_or_default())
+        let place = own.map_or(l.t("All numbers", "Todos los números"), |(_, name)| name);
+        Cell::Text(match binding["contact"].as_str() {
+            Some(contact) => format!("{place} · {} {contact}", l.t("only", "solo")),
+            None => place.into(),
+        })
     }))
 }
 

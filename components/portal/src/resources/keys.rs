@@ -36,7 +36,7 @@ pub fn resource(v: &Visit) -> Result<Resource> {
         edit: None,
         delete: RevokeKey::ROUTE,
         columns: vec![
-            (l.t("Name", "Nombre"), Column::Text("/name")),
+            (l.t("Name", "Nombre"), Column::Made(name)),
             (l.t("Role", "Rol"), Column::among("/role", roles(l))),
             (l.t("Ends in", "Termina en"), Column::Code("/hint")),
             (l.t("Created", "Creada"), Column::Created),
@@ -56,6 +56,10 @@ pub fn resource(v: &Visit) -> Result<Resource> {
         notices: vec![Html::of(&NotForStaff { l })?],
         shape: Shape::SAME,
     })
+}
+
+fn name(v: &Visit, key: &Value) -> Cell {
+    Cell::Text(key["name"].as_str().unwrap_or(v.l.t("Unnamed", "Sin nombre")).into())
 }
 
 fn is_in_use(v: &Visit, key: &Value) -> bool {

@@ -68,6 +68,14 @@ const IN_SPANISH: &[(&str, &str)] = &[
         "must be below the connection's base_url{}",
         "debe estar bajo la dirección de la conexión, porque allí va su credencial",
     ),
+    (
+        "has the mask in it{}",
+        "contiene los asteriscos que ocultan el secreto: escribe solo el valor nuevo, o deja solo los asteriscos",
+    ),
+    (
+        "is blank, and a value is stored{}",
+        "está en blanco, y hay uno guardado: deja los asteriscos para conservarlo, o quítalo del todo",
+    ),
     ("is not a declared argument", "no es un argumento declarado"),
     ("is not one of your connections", "no es una de tus conexiones"),
     ("is not the slug of one of your tools", "no es el slug de una de tus herramientas"),
