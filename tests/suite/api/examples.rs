@@ -41,8 +41,10 @@ async fn every_body_has_an_example_that_is_accepted() {
     let mut routes = Route::all(&clinic.server).await;
     routes.retain(|route| route.takes_fields);
     assert!(routes.len() > 70, "the document lists only {} routes with a body", routes.len());
-    // Approvals and questions go first, since other actions on their thread end them.
-    routes.sort_by_key(|route| !matches!(route.name.as_str(), "AnswerQuestions" | "Approve" | "Reject"));
+    // Later examples send the template, and other actions on a thread end its approvals and questions.
+    routes.sort_by_key(|route| {
+        !matches!(route.name.as_str(), "CreateTemplate" | "AnswerQuestions" | "Approve" | "Reject")
+    });
     routes.retain(|route| !MOVING.contains(&route.name.as_str()));
 
     for route in &routes {
@@ -63,9 +65,10 @@ async fn send(records: &Records, route: &Route, body: Value) -> Response {
     let with = |word: &str, value: &str| serde_json::from_str::<Value>(&body.to_string().replace(word, value)).unwrap();
     match route.name.as_str() {
         "Reject" => clinic.api.post(&template.replace("{id}", &held_call(clinic).await), body).await,
-        "PreviewTemplate" => {
-            clinic.cloud.set_template_status(body["template"]["name"].text(), "APPROVED");
-            clinic.api.post(&records.fill(route), body).await
+        "CreateTemplate" => {
+            let created = clinic.api.post(&records.fill(route), body.clone()).await;
+            clinic.cloud.set_template_status(body["name"].text(), "APPROVED");
+            created
         }
         "AcceptInvitation" => anyone.post(&template.replace("{token}", &invitation(clinic).await.1), body).await,
         "SignIn" => {

@@ -26,11 +26,13 @@ fn edited<'a>(route: &Route, read: &'a Response) -> Option<&'a Value> {
     read.json.get("data").unwrap_or(&read.json).pointer(edited_field(route))
 }
 
-/// An edit that changes the record as it was read.
-fn edit(records: &Records, route: &Route, read: &Response) -> Value {
+/// An edit that differs from every other.
+async fn edit(records: &Records, route: &Route) -> Value {
     match edited_field(route) {
-        "/assignee" if read.json["assignee"].is_null() => json!({"assignee_id": records.ids["users"]}),
-        "/assignee" => json!({"assignee_id": null}),
+        "/assignee" => {
+            let user = json!({"email": format!("{}@example.com", unique("user")), "name": "User", "role": "desk"});
+            json!({"assignee_id": records.clinic.api.create("/v1/users", user).await["id"]})
+        }
         "/url" => json!({"url": format!("{}/{}", records.clinic.erp.url, unique("events"))}),
         // Agents know a provider by its name, which therefore cannot change.
         "/prices" => json!({"prices": {unique("model"): {"input": 1, "output": 1}}}),
@@ -50,7 +52,8 @@ async fn of_edits_made_to_one_reading_only_one_is_saved() {
         let read = api.get(&path).await;
         let as_read = api.with_header("if-match", &tag(&read));
 
-        let answers = join_all((0..3).map(|_| as_read.patch(&path, edit(&records, route, &read)))).await;
+        let edits = join_all((0..3).map(|_| edit(&records, route))).await;
+        let answers = join_all(edits.into_iter().map(|edit| as_read.patch(&path, edit))).await;
 
         let (won, lost): (Vec<_>, Vec<_>) = answers.iter().partition(|answer| answer.status == 200);
         assert_eq!(won.len(), 1, "{route}: {answers:?}");
@@ -62,11 +65,11 @@ async fn of_edits_made_to_one_reading_only_one_is_saved() {
         assert_eq!((tag(&saved), edited(route, &saved)), (tag(won[0]), edited(route, won[0])), "{route}");
 
         for stale in [as_read, api.with_header("if-match", "\"made-up\"")] {
-            stale.patch(&path, edit(&records, route, &saved)).await.expect(412);
+            stale.patch(&path, edit(&records, route).await).await.expect(412);
         }
         assert_eq!(edited(route, &api.get(&path).await), edited(route, &saved), "{route}");
         let current = api.with_header("if-match", &tag(&saved));
-        let again = current.patch(&path, edit(&records, route, &saved)).await;
+        let again = current.patch(&path, edit(&records, route).await).await;
         assert!(again.status == 200 && edited(route, &again) != edited(route, &saved), "{route}: {again:?}");
     }
 }
