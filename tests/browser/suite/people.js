@@ -5,7 +5,8 @@ import { it } from "node:test";
 import { ANA, holdPolls, names, newClinic, nextPoll, open, sentTo, steady, threadWhen } from "../desk.js";
 import { MARKUP } from "../outside.js";
 import { PASSWORD, until } from "../recado.js";
-import { choose, field, fill, follow, press, recado, sees, signIn, visit } from "../world.js";
+import { refundTool } from "../tools.js";
+import { choose, field, fill, follow, outside, press, recado, sees, signIn, visit } from "../world.js";
 
 const NEW_PASSWORD = "another few plain words";
 
@@ -277,5 +278,16 @@ export function people() {
       await nextPoll(page);
       assert.deepEqual(await notes(), ["Early"]);
     });
+  });
+
+  it("a builder's inbox tells of a test chat's approval, and the desk's does not", async () => {
+    const clinic = await newClinic({ tools: [refundTool(outside)] });
+    const said = { contact: "tester", text: "I want my money back: 120" };
+    await clinic.api("POST", `/v1/agent-bindings/${clinic.binding.id}/chat`, said);
+    const isTold = async ({ api_key }) =>
+      (await (await request("inbox", await recado.cookie(api_key))).text()).includes("Pending approvals: 1");
+    for (const role of ["full", "inbox"]) {
+      assert.equal(await isTold(await clinic.api("POST", "/v1/keys", { role })), role === "full");
+    }
   });
 }

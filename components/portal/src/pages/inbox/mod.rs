@@ -85,7 +85,8 @@ async fn counts(v: &Visit, filter: Filter<'_>, whole: &ThreadCounts) -> Result<T
         "" => whole.clone(),
         binding => v.api.get::<CountThreads>(&[], &[("chat", "false"), ("binding_id", binding)]).await?,
     };
-    if whole.pending_approvals > 0 || filter.get("show") == "chats" {
+    // A builder who tries an approval in the playground looks for it here.
+    if whole.pending_approvals > 0 || v.is_builder() || filter.get("show") == "chats" {
         counts.pending_approvals = v.api.get::<CountThreads>(&[], &[]).await?.pending_approvals;
     }
     Ok(counts)
