@@ -123,7 +123,7 @@ fn row(row: usage::UsageRow, reader: Reader) -> UsageRow {
 }
 
 fn figures(totals: Totals, markup: Option<u32>, reader: Reader) -> UsageRow {
-    let customers = totals.conversations.saturating_sub(totals.test_conversations);
+    let customers = totals.customer_conversations;
     let automated = customers.saturating_sub(totals.needed_person);
     let model = totals.cost + totals.margin;
     let channel = totals.charges.iter().map(|charges| charges.cost + charges.margin).sum();

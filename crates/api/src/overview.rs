@@ -38,7 +38,7 @@ dto! {
         pub held_channels: u32,
         pub failing_webhook_endpoints: u32,
         pub failed_documents: u32,
-        /// These three are of the current UTC day.
+        /// These three are of the current UTC day, up to 1,000, without test chats.
         pub failed_runs: u32,
         pub failed_tools: u32,
         pub failed_sends: u32,

@@ -72,8 +72,9 @@ dto! {
         pub version: Option<u32>,
         pub binding_id: Option<String>,
         pub binding_name: Option<String>,
+        /// As the caps count them, test chats included.
         pub conversations: u64,
-        /// Those that were no test chat. Only they count in the next five.
+        /// As a client would count them: no test chats, and each goes on until a day of silence. The next five are of these.
         pub customer_conversations: u64,
         /// Writes that confirmed `booked`. A later cancellation takes none away.
         pub bookings: u64,
@@ -81,7 +82,7 @@ dto! {
         pub needed_person: u64,
         /// The share that needed no person, from 0 to 1. Null if there were none.
         pub automated_share: Option<f64>,
-        /// Conversations in which staff answered after being asked for.
+        /// Conversations in which staff answered after being asked for, also by the day that they began.
         pub staff_answers: u64,
         /// The mean time until that first answer, closed hours included.
         pub staff_answer_seconds: Option<u64>,

@@ -4,6 +4,8 @@ use recado_types::common::{NanoUsd, Timestamp, Tokens};
 use recado_types::conversation::{Attention, Utterance};
 use serde_json::{Value, json};
 
+use crate::HelpTally;
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
     Event {
@@ -72,13 +74,10 @@ impl Reset {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tally {
     pub conversations: u32,
-    /// Those of them that are chats. A chat adds nothing to the next three.
-    pub test_conversations: u32,
+    /// A chat adds nothing to these three.
+    pub customer_conversations: u32,
     pub bookings: u32,
-    /// A conversation that began then has needed a person. It counts on that day.
-    pub needed_person: Option<Timestamp>,
-    /// How long staff took to give a conversation's first answer.
-    pub staff_wait_ms: Option<Timestamp>,
+    pub help: Option<HelpTally>,
     pub turns: u32,
     pub replies: u32,
     pub receipts: u32,

@@ -69,8 +69,11 @@ impl State {
 
     /// Whether the command had a person write, or decide an approval.
     pub(crate) fn staff_answered(&self, before: &Thread) -> bool {
-        let is_reply =
-            |entry: &Entry| entry.seq > before.last_seq && entry.source.is_staff() && entry.kind != EntryKind::Archive;
+        let is_reply = |entry: &Entry| {
+            entry.seq > before.last_seq
+                && entry.source.is_staff()
+                && !matches!(entry.kind, EntryKind::Archive | EntryKind::Automatic)
+        };
         let is_decision = |approval: &Approval| approval.decided_by.is_some() && approval.decided_at == Some(self.now);
         self.entries.iter().any(|stored| is_reply(&stored.entry)) || self.commit.approvals.iter().any(is_decision)
     }

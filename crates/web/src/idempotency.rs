@@ -37,7 +37,9 @@ impl Attempt {
         // A client that builds its body again may order or space it differently.
         let mut body = Value::Object(input::object(body)?);
         body.sort_all_objects();
-        let fingerprint = json!([route.name, path.0, request.uri().query(), body]).to_string();
+        // An answer that was kept for a builder may hold what the desk must not read.
+        let reader = if !caller.tenant.is_empty() && caller.actor.is_desk() { "desk" } else { "" };
+        let fingerprint = format!("{}{reader}", json!([route.name, path.0, request.uri().query(), body]));
         Ok(Some(Self {
             key: RequestKey { tenant: Some(caller.tenant.clone()).filter(|id| !id.is_empty()), key: key.to_owned() },
             fingerprint: hex::encode(Sha256::digest(fingerprint)),

@@ -131,7 +131,9 @@ async fn the_overview_has_what_waits_and_what_fails_and_nothing_that_was_said() 
     emergency.asks(EMERGENCY).await;
     quiet.chat("tester", EMERGENCY).await;
     quiet.erp.on("GET /slots", Answer::status(500));
-    quiet.model.will([calls("find_slots", json!({})), says("No pude consultar la agenda.")]);
+    let fails_to_look = || [calls("find_slots", json!({})), says("No pude consultar la agenda.")];
+    quiet.model.will(fails_to_look().into_iter().chain(fails_to_look()));
+    quiet.chat("another tester", "¿Hay turno?").await;
     quiet.ana().asks("¿Hay turno?").await;
 
     let overview = server.admin().get("/v1/admin/overview").await;
@@ -163,4 +165,27 @@ async fn a_turn_that_ends_a_conversation_and_asks_for_a_person_has_needed_one() 
     assert_eq!(clinic.events("thread.messages_auto_reset").await.len(), 1);
     let totals = clinic.api.get("/v1/usage").await.expect(200)["totals"].take();
     assert_eq!(["customer_conversations", "bookings", "needed_person"].map(|name| totals[name].number()), [1.0; 3]);
+}
+
+#[tokio::test]
+async fn a_conversation_goes_on_through_a_hand_back_until_a_day_of_silence() {
+    let Some(server) = Server::at("2027-03-31T23:30:00Z").await else { return };
+    let clinic = greeting(Clinic::with().server(server.clone())).await;
+    let ana = clinic.ana();
+    ana.asks(EMERGENCY).await;
+
+    // Someone who is still waiting has not gone silent.
+    server.advance(DAY + HOUR).await;
+    ana.asks("¿Hay alguien?").await;
+    ana.action("messages", json!({"text": "Ya te atendemos."})).await.ok();
+    ana.idle().await;
+    reactivate(&ana).await;
+    ana.asks("Gracias").await;
+    server.advance(DAY + HOUR).await;
+    ana.asks("Hola").await;
+
+    let counts = ["month", "customer_conversations", "needed_person", "staff_answers"];
+    let months = clinic.api.list("/v1/usage?group_by=month").await;
+    let counted = Vec::from_iter(months.iter().map(|month| json!(counts.map(|name| &month[name]))));
+    assert_eq!(counted, [json!(["2027-03", 1, 1, 1]), json!(["2027-04", 1, 0, 0])]);
 }

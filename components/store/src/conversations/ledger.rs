@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use recado_conversation::budget::Ledger;
-use recado_conversation::{Assigned, Tally, calendar};
+use recado_conversation::{Assigned, HelpTally, Tally, calendar};
 use recado_types::common::{StoreError, Timestamp, Tokens};
 use recado_types::plan::Limits;
 
@@ -51,7 +51,7 @@ pub fn values(tenant: &str, ledger: Ledger) -> Vec<Value> {
 
 pub const COUNTERS: [&str; 16] = [
     "needed_person",
-    "test_conversations",
+    "customer_conversations",
     "bookings",
     "staff_answers",
     "staff_wait_ms",
@@ -92,15 +92,15 @@ pub static ADD_USAGE: LazyLock<String> = LazyLock::new(|| {
 
 /// For `ADD_USAGE`.
 pub fn usage(tenant: &str, assigned: &Assigned, tally: &Tally, at: Timestamp) -> Vec<Value> {
-    usage_row(tenant, assigned, tally, false, at)
+    usage_row(tenant, assigned, tally, HelpTally::default(), at)
 }
 
-/// For `ADD_USAGE`. It goes on the conversation's own day, or a month's share could pass the whole.
-pub fn needed_person(tenant: &str, assigned: &Assigned, began_at: Timestamp) -> Vec<Value> {
-    usage_row(tenant, assigned, &Tally::default(), true, began_at)
+/// For `ADD_USAGE`.
+pub fn help(tenant: &str, assigned: &Assigned, help: HelpTally) -> Vec<Value> {
+    usage_row(tenant, assigned, &Tally::default(), help, help.began_at)
 }
 
-fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, needed_person: bool, at: Timestamp) -> Vec<Value> {
+fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, help: HelpTally, at: Timestamp) -> Vec<Value> {
     let tokens = tally.tokens.unwrap_or(Tokens::NONE);
     let mut values = params![
         tenant,
@@ -108,11 +108,11 @@ fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, needed_person: bo
         assigned.agent_id,
         assigned.version_id,
         assigned.binding_id,
-        needed_person,
-        tally.test_conversations,
+        help.needed_person,
+        tally.customer_conversations,
         tally.bookings,
-        tally.staff_wait_ms.is_some(),
-        tally.staff_wait_ms.unwrap_or(0),
+        help.wait_ms.is_some(),
+        help.wait_ms.unwrap_or(0),
         tally.conversations,
         tally.turns,
         tally.replies,

@@ -88,7 +88,7 @@ fn read_totals(row: &mut Row) -> Result<Totals> {
         row,
         Totals {
             conversations,
-            test_conversations,
+            customer_conversations,
             bookings,
             needed_person,
             staff_answers,

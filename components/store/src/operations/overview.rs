@@ -1,6 +1,6 @@
 //! What the operator should know of a tenant at a glance.
 
-use recado_conversation::calendar::{self, MINUTE};
+use recado_conversation::calendar::{DAY, MINUTE};
 use recado_conversation::timers::{SEND, SLOT, TURN};
 use recado_types::common::StoreError;
 
@@ -26,6 +26,13 @@ fn waiting(tx: &Tx, tenant: &str) -> Result<Vec<WaitingThread>> {
     Ok(found)
 }
 
+/// Among the newest thousand. A test that is meant to fail is no sign of ill health.
+fn count_today(tx: &Tx, tenant: &str, event_type: &str) -> Result<u32> {
+    let sql = "SELECT COUNT(*) FROM (SELECT test, created_at FROM events WHERE tenant_id = ?1 AND type = ?2
+        ORDER BY position DESC LIMIT 1000) newest WHERE test = 0 AND created_at >= ?3";
+    Ok(tx.value(sql, params![tenant, event_type, tx.now - tx.now % DAY])?.unwrap_or(0))
+}
+
 fn condition(tx: &Tx, tenant: &str) -> Result<Condition> {
     let sql = "SELECT (SELECT COUNT(*) FROM agent_bindings WHERE tenant_id = ?1 AND active = 1) AS active_bindings,
             (SELECT COUNT(*) FROM channels WHERE tenant_id = ?1 AND hold_error IS NOT NULL)
@@ -33,12 +40,8 @@ fn condition(tx: &Tx, tenant: &str) -> Result<Condition> {
                     WHERE n.tenant_id = ?1 AND p.hold_error IS NOT NULL) AS held_channels,
             (SELECT COUNT(*) FROM webhook_endpoints WHERE tenant_id = ?1 AND last_error IS NOT NULL) AS failing_endpoints,
             (SELECT COUNT(*) FROM documents WHERE tenant_id = ?1 AND status = 'failed') AS failed_documents,
-            (SELECT MIN(due_at) FROM timers WHERE due_at <= ?3 AND tenant_id || '' = ?1 AND kind IN (?4, ?5, ?6, ?7)) AS overdue_since,
-            CAST(COALESCE(SUM(failed_runs), 0) AS BIGINT) AS failed_runs,
-            CAST(COALESCE(SUM(failed_tools), 0) AS BIGINT) AS failed_tools,
-            CAST(COALESCE(SUM(failed_sends), 0) AS BIGINT) AS failed_sends
-        FROM daily_usage WHERE tenant_id = ?1 AND day = ?2";
-    let values = params![tenant, calendar::date(tx.now).to_string(), tx.now - MINUTE, TURN, SLOT, SEND, ALERT];
+            (SELECT MIN(due_at) FROM timers WHERE due_at <= ?2 AND tenant_id || '' = ?1 AND kind IN (?3, ?4, ?5, ?6)) AS overdue_since";
+    let values = params![tenant, tx.now - MINUTE, TURN, SLOT, SEND, ALERT];
     let found = tx.first(sql, values, |row| {
         Ok(record!(
             row,
@@ -48,14 +51,14 @@ fn condition(tx: &Tx, tenant: &str) -> Result<Condition> {
                 held_channels,
                 failing_endpoints,
                 failed_documents,
-                failed_runs,
-                failed_tools,
-                failed_sends,
+                failed_runs: count_today(tx, tenant, "run.failed")?,
+                failed_tools: count_today(tx, tenant, "tool.failed")?,
+                failed_sends: count_today(tx, tenant, "message.failed")?,
                 overdue_since,
             }
         ))
     })?;
-    found.ok_or_else(|| StoreError::Unavailable("a sum gave no row".into()))
+    found.ok_or_else(|| StoreError::Unavailable("a count gave no row".into()))
 }
 
 impl Guest for Store {

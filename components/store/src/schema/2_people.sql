@@ -73,9 +73,10 @@ CREATE TABLE former_names (
 );
 CREATE INDEX former_names_by_tenant ON former_names (tenant_id);
 
-ALTER TABLE daily_usage ADD COLUMN test_conversations BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE daily_usage ADD COLUMN customer_conversations BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE daily_usage ADD COLUMN bookings BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE daily_usage ADD COLUMN needed_person BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE daily_usage ADD COLUMN staff_answers BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE daily_usage ADD COLUMN staff_wait_ms BIGINT NOT NULL DEFAULT 0;
-UPDATE daily_usage SET needed_person = CASE WHEN handoffs < conversations THEN handoffs ELSE conversations END;
+UPDATE daily_usage SET customer_conversations = conversations,
+    needed_person = CASE WHEN handoffs < conversations THEN handoffs ELSE conversations END;

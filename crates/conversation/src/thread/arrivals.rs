@@ -44,9 +44,10 @@ impl Thread {
         }
         self.untranscribed += u32::from(message.kind == EntryKind::Voice);
         if !self.conversation.counted {
-            (self.conversation.counted, self.conversation.began_at) = (true, Some(now));
+            self.conversation.counted = true;
             self.tally.conversations += 1;
         }
+        self.report_message(now);
         self.screened(now, message.language, message.urgency, params);
         let opens_burst = self.burst_since.is_none();
         self.schedule(now, if message.debounce { params.debounce_ms.unwrap_or(DEFAULT_DEBOUNCE_MS) } else { 0 });

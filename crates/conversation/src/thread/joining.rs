@@ -28,6 +28,7 @@ impl Thread {
         self.cost = self.cost.saturating_add(newer.cost);
         self.conversation.cost = self.conversation.cost.saturating_add(newer.conversation.cost);
         self.conversation.replies += newer.conversation.replies;
+        self.reported = newer.reported.or(self.reported);
         self.language = newer.language.or(self.language);
         self.active_at = self.active_at.max(newer.active_at);
         self.customer_at = self.customer_at.max(newer.customer_at);

@@ -22,7 +22,7 @@ use recado_types::conversation::{Attention, Contact, EntryKind, Mute, Question, 
 use recado_types::history::Receipt;
 use recado_types::plan::Assignment;
 use recado_types::run::Rehearsal;
-pub use reporting::Help;
+pub use reporting::{HelpTally, Reported};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -134,6 +134,8 @@ pub struct Thread {
     pub trail: Vec<u32>,
 
     pub conversation: Conversation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reported: Option<Reported>,
     pub cost: NanoUsd,
 
     pub due_at: Option<Timestamp>,
@@ -169,10 +171,6 @@ pub struct Assigned {
 #[serde(default)]
 pub struct Conversation {
     pub counted: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub began_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Help::is_none")]
-    pub help: Help,
     pub replies: u32,
     pub cost: NanoUsd,
     pub route: Option<String>,

@@ -1,4 +1,7 @@
-//! What reports say of a conversation: whether it needed a person, and how long it waited for one.
+//! What reports say of a customer's conversation: whether it needed a person, and how long it waited for one.
+//!
+//! The conversation that caps count starts again at a milestone or a hand-back, so a "thanks" would be invoiced as a second
+//! one. A report's goes on until a day of silence.
 
 use recado_channels::Kind;
 use recado_types::common::Timestamp;
@@ -6,11 +9,19 @@ use recado_types::conversation::Attention;
 use serde::{Deserialize, Serialize};
 
 use super::Thread;
+use crate::calendar::DAY;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Reported {
+    began_at: Timestamp,
+    /// When the customer or staff last wrote.
+    active_at: Timestamp,
+    help: Help,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Help {
-    #[default]
+enum Help {
     None,
     /// A person has had to do with it, and none is awaited.
     Needed,
@@ -18,44 +29,61 @@ pub enum Help {
     Given,
 }
 
-impl Help {
-    pub(super) fn is_none(&self) -> bool {
-        *self == Self::None
+/// What to add to the usage of the day on which a conversation began, so that a month's figures are of the same ones.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct HelpTally {
+    pub began_at: Timestamp,
+    pub needed_person: bool,
+    /// Until staff's first answer.
+    pub wait_ms: Option<Timestamp>,
+}
+
+impl Reported {
+    fn goes_on(&self, now: Timestamp) -> bool {
+        now - self.active_at < DAY || matches!(self.help, Help::AwaitedSince(_))
     }
 }
 
 impl Thread {
+    pub(super) fn report_message(&mut self, now: Timestamp) {
+        match &mut self.reported {
+            _ if self.channel == Kind::Chat => {}
+            Some(reported) if reported.goes_on(now) => reported.active_at = now,
+            _ => {
+                self.reported = Some(Reported { began_at: now, active_at: now, help: Help::None });
+                self.tally.customer_conversations += 1;
+            }
+        }
+    }
+
     /// Ends each command. `staff_answered` if they wrote to the customer or the agent, or decided an approval.
     pub(crate) fn report(&mut self, before: &Self, staff_answered: bool, now: Timestamp) {
         if self.channel == Kind::Chat {
-            (self.tally.test_conversations, self.tally.bookings) = (self.tally.conversations, 0);
-            return;
+            self.tally.bookings = 0;
         }
-        // The turn that ends a conversation at a milestone may also have asked for a person.
-        let mut ended = before.conversation.clone();
-        let conversation = if self.conversation.began_at.is_some() { &mut self.conversation } else { &mut ended };
-        let Some(began_at) = conversation.began_at else { return };
+        let Some(reported) = self.reported.as_mut().filter(|reported| reported.goes_on(now)) else { return };
         // A late send mends itself.
         let is_new =
             |reason: &Attention| *reason != Attention::SendDelayed && !before.attention_reasons.contains(reason);
         let is_asked = self.attention_reasons.iter().any(is_new);
-        // An app's automatic greeting is no person.
+        // What may be an app's automatic greeting is no person.
         let is_a_person = self.greeting_at.is_none();
         let (staff_answered, is_muted) = (staff_answered && is_a_person, self.mute.is_some() && is_a_person);
-        let help = &mut conversation.help;
-        if help.is_none() && (is_asked || is_muted || staff_answered) {
-            (*help, self.tally.needed_person) = (Help::Needed, Some(began_at));
-        }
-        *help = match *help {
-            Help::AwaitedSince(since) if staff_answered => {
-                self.tally.staff_wait_ms = Some((now - since).max(0));
-                Help::Given
-            }
+        let needed_person = reported.help == Help::None && (is_asked || is_muted || staff_answered);
+        let (help, wait_ms) = match if needed_person { Help::Needed } else { reported.help } {
+            Help::AwaitedSince(since) if staff_answered => (Help::Given, Some((now - since).max(0))),
             // It was seen to some other way, such as by phone.
-            Help::AwaitedSince(_) if self.attention_reasons.is_empty() => Help::Needed,
-            Help::Needed if staff_answered => Help::Given,
-            Help::Needed if is_asked => Help::AwaitedSince(now),
-            help => help,
+            Help::AwaitedSince(_) if self.attention_reasons.is_empty() => (Help::Needed, None),
+            Help::Needed if staff_answered => (Help::Given, None),
+            Help::Needed if is_asked => (Help::AwaitedSince(now), None),
+            help => (help, None),
         };
+        reported.help = help;
+        if staff_answered {
+            reported.active_at = now;
+        }
+        if needed_person || wait_ms.is_some() {
+            self.tally.help = Some(HelpTally { began_at: reported.began_at, needed_person, wait_ms });
+        }
     }
 }
