@@ -189,3 +189,16 @@ async fn a_conversation_goes_on_through_a_hand_back_until_a_day_of_silence() {
     let counted = Vec::from_iter(months.iter().map(|month| json!(counts.map(|name| &month[name]))));
     assert_eq!(counted, [json!(["2027-03", 1, 1, 1]), json!(["2027-04", 1, 0, 0])]);
 }
+
+#[tokio::test]
+async fn the_business_apps_automatic_message_is_no_person() {
+    let clinic = greeting(Clinic::with()).await;
+    let (ana, bruno) = (clinic.ana(), clinic.customer("+34 600 000 001"));
+    for (customer, words) in [(&ana, "Hola"), (&bruno, EMERGENCY)] {
+        customer.asks(words).await;
+        customer.hears_from_staff("Gracias por comunicarte. Este es un mensaje automático.").await;
+    }
+
+    let totals = clinic.api.get("/v1/usage").await.expect(200)["totals"].take();
+    assert_eq!(["needed_person", "staff_answers"].map(|name| totals[name].number()), [1.0, 0.0]);
+}
