@@ -74,6 +74,7 @@ async function chooseFolder() {
   picker.disabled = make.disabled = true;
   await read(files).catch(() => say("unread"));
   picker.disabled = make.disabled = false;
+  outline.scrollIntoView({ block: "nearest" });
 }
 
 name.addEventListener("input", suggestSlug);
