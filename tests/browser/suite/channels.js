@@ -75,7 +75,7 @@ export function channels() {
       assert.deepEqual(await save(typed), { ...config, call_button: true });
       assert.deepEqual(await save({}, false), { ...config, call_button: false });
       const blanks = Object.fromEntries(Object.keys(typed).map((label) => [label, ""]));
-      assert.deepEqual(await save(blanks), { call_button: false });
+      assert.deepEqual(await save(blanks), { call_button: false, identity_secret: MASK });
 
       await follow(page, "Edit");
       await fill(page, { Colour: "greenish" });
@@ -170,7 +170,10 @@ export function channels() {
       await choose(page, "Answers", "One channel");
       await fill(page, { "Before a transfer": "One moment." });
       await press(page, "Save");
-      await page.locator("tr", { hasText: /One channel\s*Phone/ }).waitFor();
+      await page
+        .locator("tr", { hasText: "Front desk" })
+        .locator("[data-head=Answers]", { hasText: "Phone" })
+        .waitFor();
     });
     const { phone_number_id, channel_id, params } = await api("GET", `/v1/agent-bindings/${binding.id}`);
     assert.deepEqual([phone_number_id, channel_id, params.notices], [null, id, { transfer: "One moment." }]);

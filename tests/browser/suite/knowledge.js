@@ -85,6 +85,8 @@ export function knowledge() {
     const text = priceRows(5000).join("\n");
     const { base, documents } = await addBase(clinic, "Prices", [{ title: "Long", text }]);
     const path = `/portal/knowledge/${base.id}/documents/${documents[0].id}`;
+    const post = async (request, ending, data) =>
+      (await request.post(path + ending, { headers: { origin: recado.url }, data, maxRedirects: 0 })).status();
     await visit(clinic.key, async (page) => {
       await page.goto(path);
       await sees(page, "Only the first 256 KiB are shown");
@@ -93,16 +95,12 @@ export function knowledge() {
       await fill(page, { Title: "Longer" });
       await press(page, "Save");
       await lands(page, DOCUMENT);
+      assert.equal(await post(page.request, "/text", "title=Cut&text=Treatment"), 409);
     });
-    const post = (ending, key, body) => {
-      const headers = { origin: recado.url, cookie: `recado_key=${key}` };
-      return fetch(recado.url + path + ending, { method: "POST", headers, body, redirect: "manual" });
-    };
-    assert.equal((await post("/text", clinic.key, "title=Cut&text=Treatment")).status, 409);
     const upload = JSON.stringify({ filename: "a.txt", content_base64: "YQ==" });
-    assert.equal((await post("/upload", "", upload)).status, 303);
+    await visit(undefined, async (page) => assert.equal(await post(page.request, "/upload", upload), 303));
     const desk = await clinic.api("POST", "/v1/keys", { role: "inbox" });
-    assert.equal((await post("/upload", desk.api_key, upload)).status, 403);
+    await visit(desk.api_key, async (page) => assert.equal(await post(page.request, "/upload", upload), 403));
     const kept = await clinic.api("GET", path.replace("/portal/knowledge", "/v1/knowledge-bases"));
     assert.deepEqual([kept.title, kept.text], ["Longer", text]);
   });

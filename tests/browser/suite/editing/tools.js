@@ -29,6 +29,18 @@ export function tools() {
       await fill(page, { Arguments: '{"order": "7"}', Memory: '{"customer": "C17"}', "The contact's name": "Ana" });
       await press(page, "Call it");
       await sees(page, '"path": "/erp/C17/Ana/7"');
+
+      const connection = await api("POST", "/v1/connections", { name: "ERP", base_url: `${outside.url}/erp` });
+      const params = [{ from: "llm", name: "district", value: "Where the rider is", type: "string", required: true }];
+      const sources = { a: { method: "GET", url: "/stations?in={{district}}", params } };
+      const recipe = { kind: "fetch", sources, output: { fields: ["stations"] } };
+      const draft = { name: "Near", slug: "near", description: tool.description, connection_id: connection.id, recipe };
+      const { id } = await api("POST", "/v1/agent-tools", draft);
+      await page.goto(`/portal/tools/${id}/edit`);
+      await fill(page, { Label: "Stations" });
+      await saves(page);
+      const saved = await api("GET", `/v1/agent-tools/${id}`);
+      assert.deepEqual([saved.name, saved.description], ["Stations", tool.description]);
     });
   });
 
