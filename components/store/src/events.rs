@@ -26,16 +26,15 @@ pub enum Origin {
 }
 
 /// For one that no command of a thread has caused.
-pub fn emit(tx: &Tx, tenant: &str, thread_id: Option<&str>, kind: &str, properties: serde_json::Value) -> Result<()> {
-    record(tx, tenant, thread_id, Event { kind: kind.into(), properties: properties.to_string(), actor: None })
-}
-
-/// For what someone has done outside any thread.
-pub fn emit_by(tx: &Tx, tenant: &str, by: Person, kind: &str, properties: serde_json::Value) -> Result<()> {
-    record(tx, tenant, None, Event { kind: kind.into(), properties: properties.to_string(), actor: Some(by) })
-}
-
-fn record(tx: &Tx, tenant: &str, thread_id: Option<&str>, event: Event) -> Result<()> {
+pub fn emit(
+    tx: &Tx,
+    tenant: &str,
+    thread_id: Option<&str>,
+    actor: Option<Person>,
+    kind: &str,
+    properties: serde_json::Value,
+) -> Result<()> {
+    let event = Event { kind: kind.into(), properties: properties.to_string(), actor };
     writes(tx, tenant, thread_id, Origin::Live, event).into_iter().try_for_each(|(write, params)| tx.run(write, params))
 }
 

@@ -9,7 +9,7 @@ fn contact(typed: &str) -> Result<Contact> {
 }
 
 pub async fn create(call: Call<CreateOptOut>) -> Result<OptOut> {
-    Ok(views::opt_out(opt_outs::create(call.tenant, contact(&call.body.contact)?).await?))
+    Ok(views::opt_out(opt_outs::create(call.tenant, contact(&call.body.contact)?, call.actor.person()).await?))
 }
 
 pub async fn list(call: Call<ListOptOuts>) -> Result<List<OptOut>> {
@@ -22,5 +22,5 @@ pub async fn get(call: Call<GetOptOut>) -> Result<OptOut> {
 }
 
 pub async fn delete(call: Call<DeleteOptOut>) -> Result<()> {
-    Ok(opt_outs::delete(call.tenant, call.id).await?)
+    Ok(opt_outs::delete(call.tenant, call.id, call.actor.person()).await?)
 }

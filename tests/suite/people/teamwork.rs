@@ -14,6 +14,8 @@ async fn messages_and_events_name_who_acted_even_once_they_are_removed() {
     ana.idle().await;
     desk.api.post(&format!("{path}/reactivate"), json!({})).await.expect(200);
     ana.asks("Gracias").await;
+    let opt_out = desk.api.post("/v1/opt-outs", json!({"contact": format!("+{}", ana.phone)})).await.ok();
+    desk.api.delete(&format!("/v1/opt-outs/{}", opt_out["id"].text())).await.expect(204);
     clinic.api.delete(&format!("/v1/users/{}", desk.id)).await.expect(204);
 
     assert_eq!(reply["author"], author);
@@ -21,7 +23,10 @@ async fn messages_and_events_name_who_acted_even_once_they_are_removed() {
     assert_eq!(json!(authors), json!([null, null, author, null, null]));
     let mut events = clinic.api.list("/v1/agent-events").await;
     events.retain(|event| !event["actor"].is_null());
-    assert_eq!(column(&events, "type"), ["thread.muted", "message.sent", "thread.reactivated"]);
+    assert_eq!(
+        column(&events, "type"),
+        ["thread.muted", "message.sent", "thread.reactivated", "contact.opted_out", "contact.opted_in"]
+    );
     assert!(events.iter().all(|event| event["actor"] == author));
     assert_eq!(events[2]["properties"]["reactivated_by_user_id"], desk.id);
 }

@@ -182,7 +182,7 @@ fn change(tx: &Tx, tenant: &str, old: &Binding, settings: &Settings, by: Person)
             "previous_agent_version_id": old.settings.agent_version_id,
             "changed_by_user_id": by.id,
         });
-        events::emit_by(tx, tenant, by, "binding.version_changed", properties)?;
+        events::emit(tx, tenant, None, Some(by), "binding.version_changed", properties)?;
     }
     Ok(new)
 }

@@ -38,7 +38,7 @@ fn save(tx: &Tx, tenant: &str, number_id: &str, new: &Template) -> Result<()> {
             "phone_number_id": number_id, "template_id": id, "name": name, "language": language,
             "status": status, "previous_status": previous, "reason": reason,
         });
-        events::emit(tx, tenant, None, "template.status_changed", properties)?;
+        events::emit(tx, tenant, None, None, "template.status_changed", properties)?;
     }
     tx.run(
         "INSERT INTO templates (number_id, name, language, id, status, category, components, reason, read_at)

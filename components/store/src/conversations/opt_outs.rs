@@ -3,7 +3,7 @@
 use recado_channels::{Kind, Unasked};
 use recado_conversation::commands::{HeedOptIn, HeedOptOut};
 use recado_conversation::{ConsentChange, Thread, Wants};
-use recado_types::common::{Page, Timestamp};
+use recado_types::common::{Page, Person, Timestamp};
 use recado_types::conversation::Contact;
 use recado_types::incoming::MarketingPreference;
 use recado_types::scheduling::{OptOutScope, OptOutSource};
@@ -54,15 +54,17 @@ pub fn standing(tx: &Tx, tenant: &str, keys: &[String]) -> Result<Option<OptOut>
 }
 
 /// One person, on all of a tenant's numbers.
-struct Person {
+struct Subscriber {
     name: Option<String>,
     keys: Vec<String>,
     threads: Vec<Loaded>,
     /// The thread that events are filed under.
     thread_id: Option<String>,
+    /// Who acts for them, unless they do themselves.
+    by: Option<Person>,
 }
 
-impl Person {
+impl Subscriber {
     fn find(tx: &Tx, tenant: &str, contact: &Contact) -> Result<Self> {
         let (mut keys, mut threads) = (Kind::WhatsApp.keys(contact), Vec::new());
         let sql = "SELECT DISTINCT thread_id FROM thread_aliases WHERE tenant_id = ?1 AND alias IN (?2, ?3)";
@@ -74,7 +76,7 @@ impl Person {
         keys.extend(threads.iter().flat_map(|found| Kind::WhatsApp.keys(&found.state.thread.contact())));
         let phone = contact.phone.as_ref().map(|phone| format!("+{}", phone.trim_start_matches('+')));
         let thread_id = threads.first().map(|found| found.state.id.clone());
-        Ok(Self { name: phone.or(contact.user_id.clone()), keys, threads, thread_id })
+        Ok(Self { name: phone.or(contact.user_id.clone()), keys, threads, thread_id, by: None })
     }
 
     fn opt_out(
@@ -92,7 +94,7 @@ impl Person {
         if is_new {
             let sql = "INSERT INTO opt_outs (id, tenant_id, contact, scope, source, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
             tx.run(sql, params![opt_out.id, tenant, self.name, Name(scope), Name(source), at])?;
-            report(tx, tenant, self.thread_id.as_deref(), "contact.opted_out", &opt_out, source)?;
+            self.report(tx, tenant, "contact.opted_out", &opt_out, source)?;
         }
         add_keys(tx, &opt_out, &self.keys)?;
         for Loaded { state, channel_id, .. } in &self.threads {
@@ -112,9 +114,14 @@ impl Person {
         find(tx, tenant, &Vec::from_iter(self.keys.iter().chain(former).cloned()))
     }
 
+    fn report(&self, tx: &Tx, tenant: &str, kind: &str, opt_out: &OptOut, source: OptOutSource) -> Result<()> {
+        let properties = json!({ "opt_out_id": opt_out.id, "scope": opt_out.scope, "source": source });
+        events::emit(tx, tenant, self.thread_id.as_deref(), self.by.clone(), kind, properties)
+    }
+
     fn end(&self, tx: &Tx, tenant: &str, opt_out: &OptOut, source: OptOutSource) -> Result<()> {
         OPT_OUTS.delete(tx, tenant, &opt_out.id)?;
-        report(tx, tenant, self.thread_id.as_deref(), "contact.opted_in", opt_out, source)?;
+        self.report(tx, tenant, "contact.opted_in", opt_out, source)?;
         self.threads.iter().try_for_each(|found| on_thread(tx, tenant, &found.state.id, &HeedOptIn).map(drop))
     }
 }
@@ -124,31 +131,15 @@ fn add_keys(tx: &Tx, opt_out: &OptOut, keys: &[String]) -> Result<()> {
     keys.iter().try_for_each(|key| tx.run(sql, params![ids::fingerprint(key), opt_out.id]))
 }
 
-fn report(
-    tx: &Tx,
-    tenant: &str,
-    thread_id: Option<&str>,
-    kind: &str,
-    opt_out: &OptOut,
-    source: OptOutSource,
-) -> Result<()> {
-    events::emit(
-        tx,
-        tenant,
-        thread_id,
-        kind,
-        json!({ "opt_out_id": opt_out.id, "scope": opt_out.scope, "source": source }),
-    )
-}
-
 /// What a command of this thread has decided.
 pub fn heed(tx: &Tx, tenant: &str, thread_id: &str, thread: &Thread, change: ConsentChange) -> Result<()> {
-    let person = Person { thread_id: Some(thread_id.to_owned()), ..Person::find(tx, tenant, &thread.contact())? };
+    let subscriber =
+        Subscriber { thread_id: Some(thread_id.to_owned()), ..Subscriber::find(tx, tenant, &thread.contact())? };
     match change {
-        ConsentChange::Stop(source) => person.opt_out(tx, tenant, OptOutScope::All, source, tx.now).map(drop),
+        ConsentChange::Stop(source) => subscriber.opt_out(tx, tenant, OptOutScope::All, source, tx.now).map(drop),
         ConsentChange::Start => {
             // The channel keeps its own setting, whatever they write.
-            person.opt_in(tx, tenant, OptOutSource::Customer, |opt_out| opt_out.scope == OptOutScope::All)
+            subscriber.opt_in(tx, tenant, OptOutSource::Customer, |opt_out| opt_out.scope == OptOutScope::All)
         }
     }
 }
@@ -157,12 +148,13 @@ pub fn note_preference(tx: &Tx, tenant: &str, channel: Channel, preference: &Mar
     if !first_sight(tx, channel.id, &format!("preference {}", preference.id))? {
         return Ok(());
     }
-    let (person, at) = (Person::find(tx, tenant, &preference.contact)?, preference.at.unwrap_or(tx.now).min(tx.now));
+    let (subscriber, at) =
+        (Subscriber::find(tx, tenant, &preference.contact)?, preference.at.unwrap_or(tx.now).min(tx.now));
     let (scope, source) = (OptOutScope::Marketing, OptOutSource::Channel);
     if preference.stops {
-        return person.opt_out(tx, tenant, scope, source, at).map(drop);
+        return subscriber.opt_out(tx, tenant, scope, source, at).map(drop);
     }
-    person.opt_in(tx, tenant, source, |opt_out| opt_out.scope == scope && opt_out.created_at <= at)
+    subscriber.opt_in(tx, tenant, source, |opt_out| opt_out.scope == scope && opt_out.created_at <= at)
 }
 
 /// For a thread that is being erased.
@@ -190,9 +182,10 @@ pub fn forget_contacts_before(tx: &Tx, tenant: &str, cutoff: Timestamp) -> Resul
 }
 
 impl Guest for Store {
-    async fn create(tenant: String, contact: Contact) -> Result<OptOut> {
+    async fn create(tenant: String, contact: Contact, by: Person) -> Result<OptOut> {
         edit(&tenant, |tx| {
-            Person::find(tx, &tenant, &contact)?.opt_out(tx, &tenant, OptOutScope::All, OptOutSource::Api, tx.now)
+            let subscriber = Subscriber { by: Some(by), ..Subscriber::find(tx, &tenant, &contact)? };
+            subscriber.opt_out(tx, &tenant, OptOutScope::All, OptOutSource::Api, tx.now)
         })
         .await
     }
@@ -206,8 +199,10 @@ impl Guest for Store {
             let (items, next_cursor) = match &contact {
                 None => OPT_OUTS.page(tx, &tenant, &[], &page)?,
                 Some(contact) => {
-                    let (mut found, after) =
-                        (Person::find(tx, &tenant, contact)?.opt_outs(tx, &tenant)?, configuration::id_cursor(&page)?);
+                    let (mut found, after) = (
+                        Subscriber::find(tx, &tenant, contact)?.opt_outs(tx, &tenant)?,
+                        configuration::id_cursor(&page)?,
+                    );
                     found.retain(|opt_out| *opt_out.id > *after);
                     found.sort_by(|one, other| one.id.cmp(&other.id));
                     db::cut_page(found, &page, |last| last.id.clone())
@@ -218,12 +213,12 @@ impl Guest for Store {
         .await
     }
 
-    async fn delete(tenant: String, id: String) -> Result<()> {
+    async fn delete(tenant: String, id: String, by: Person) -> Result<()> {
         edit(&tenant, |tx| {
             let opt_out = OPT_OUTS.get(tx, &tenant, &id)?;
             let key = opt_out.contact.as_deref().and_then(Kind::WhatsApp.rules().contact_key);
-            let person = Person::find(tx, &tenant, &Contact { user_id: key, ..Contact::UNKNOWN })?;
-            person.end(tx, &tenant, &opt_out, OptOutSource::Api)
+            let subscriber = Subscriber::find(tx, &tenant, &Contact { user_id: key, ..Contact::UNKNOWN })?;
+            Subscriber { by: Some(by), ..subscriber }.end(tx, &tenant, &opt_out, OptOutSource::Api)
         })
         .await
     }

@@ -131,7 +131,7 @@ fn end(tx: &Tx, tenant: &str, id: &str, failure: Option<Failure>) -> Result<()> 
     let error = failure.map(|failure| failure.cause);
     if error.is_some() && earlier.is_none() {
         let properties = json!({ "document_id": id, "knowledge_base_id": base_id, "error": error });
-        events::emit(tx, tenant, None, "document.failed", properties)?;
+        events::emit(tx, tenant, None, None, "document.failed", properties)?;
     }
     let status = if error.is_some() { "failed" } else { "ready" };
     tx.run("UPDATE documents SET status = ?2, error = ?3, attempts = 0 WHERE id = ?1", params![id, status, error])

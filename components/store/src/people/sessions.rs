@@ -124,7 +124,7 @@ impl Guest for Store {
 
     async fn enter(tenant: String, console_id: Option<String>) -> Result<Session> {
         edit(&tenant, |tx| {
-            events::emit_by(tx, &tenant, Person::operator(), "tenant.entered", json!({}))?;
+            events::emit(tx, &tenant, None, Some(Person::operator()), "tenant.entered", json!({}))?;
             open(tx, Some(&tenant), Holder::Operator { console_id: console_id.as_deref() })
         })
         .await
