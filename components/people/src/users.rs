@@ -7,13 +7,15 @@ use recado_web::{Call, Checks, Result, Router, variables, views};
 
 pub fn routes(router: Router) -> Router {
     router
-        .serve(async |call: Call<CreateUser>| create(call.tenant, call.body).await)
-        .serve(async |call: Call<CreateTenantUser>| create(call.id, call.body).await)
+        .serve(async |call: Call<CreateUser>| create(call.tenant, call.body, call.actor.id).await)
+        .serve(async |call: Call<CreateTenantUser>| create(call.id, call.body, call.actor.id).await)
         .serve(async |call: Call<ListUsers>| list(call.tenant, call.page, show).await)
         .serve(async |call: Call<ListTenantUsers>| list(call.id, call.page, show).await)
         .serve(async |call: Call<ListColleagues>| list(call.tenant, call.page, colleague).await)
-        .serve(async |call: Call<ResetPassword>| reset(call.tenant, call.id).await)
-        .serve(async |call: Call<ResetTenantPassword>| reset(call.id, call.path.get("user_id").to_owned()).await)
+        .serve(async |call: Call<ResetPassword>| reset(call.tenant, call.id, call.actor.id).await)
+        .serve(async |call: Call<ResetTenantPassword>| {
+            reset(call.id, call.path.get("user_id").to_owned(), call.actor.id).await
+        })
         .serve(async |call: Call<GetUser>| Ok(show(store::get(call.tenant, call.id).await?)))
         .serve(async |call: Call<DeleteUser>| Ok(store::delete(call.tenant, call.id, call.actor.id).await?))
         .serve(update)
@@ -24,7 +26,7 @@ pub fn plain_email(typed: &str) -> String {
     typed.trim().to_lowercase()
 }
 
-async fn create(tenant: String, NewUser { email, name, role }: NewUser) -> Result<User> {
+async fn create(tenant: String, NewUser { email, name, role }: NewUser, actor_id: String) -> Result<User> {
     let (email, mut checks) = (plain_email(&email), Checks::default());
     if EmailAddress::parse_with_options(&email, Options::default().without_display_text().with_required_tld()).is_err()
     {
@@ -32,7 +34,7 @@ async fn create(tenant: String, NewUser { email, name, role }: NewUser) -> Resul
     }
     checks.name("name", &name);
     checks.finish()?;
-    with_link(store::create(tenant, email, name.trim().to_owned(), stored_role(role)).await?).await
+    with_link(store::create(tenant, email, name.trim().to_owned(), stored_role(role), actor_id).await?).await
 }
 
 async fn list<T>(tenant: String, page: store::Page, show: fn(store::User) -> T) -> Result<List<T>> {
@@ -40,8 +42,8 @@ async fn list<T>(tenant: String, page: store::Page, show: fn(store::User) -> T) 
     Ok(List::of(page.items, page.next_cursor, show))
 }
 
-async fn reset(tenant: String, id: String) -> Result<User> {
-    with_link(store::invite_again(tenant, id).await?).await
+async fn reset(tenant: String, id: String, actor_id: String) -> Result<User> {
+    with_link(store::invite_again(tenant, id, actor_id).await?).await
 }
 
 async fn update(call: Call<UpdateUser>) -> Result<User> {

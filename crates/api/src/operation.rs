@@ -48,9 +48,9 @@ pub struct Route {
 }
 
 impl Route {
-    /// Keys are remembered per caller, so a public route cannot honour them.
+    /// Keys are remembered per caller, so a public route cannot honour them. Nor may a quick hash of a password be kept.
     pub fn takes_idempotency_key(&self) -> bool {
-        self.method == "POST" && self.access != Access::Public
+        self.method == "POST" && self.access != Access::Public && !self.path.ends_with("/password")
     }
 }
 

@@ -140,3 +140,26 @@ async fn an_address_in_several_tenants_opens_only_those_that_have_its_password()
     let crossed = json!({"email": email, "password": "the rival's own password", "tenant": north.tenant_slug});
     sign_in(server, crossed).await.expect(401);
 }
+
+#[tokio::test]
+async fn a_link_ends_with_its_makers_right_to_make_one() {
+    let clinic = Clinic::open().await;
+    let (removed, demoted, robbed) =
+        (join(&clinic, "owner").await, join(&clinic, "owner").await, join(&clinic, "owner").await);
+    let (key_id, key) = issue_key(&clinic, "full").await;
+    let mut links = Vec::new();
+    for maker in [&removed.api, &demoted.api, &robbed.api, &key, &clinic.api] {
+        let spare = json!({"email": format!("{}@clinic.example", unique("spare")), "name": "Spare", "role": "owner"});
+        links.push(invitation_path(&maker.create("/v1/users", spare).await));
+    }
+
+    clinic.api.delete(&format!("/v1/users/{}", removed.id)).await.expect(204);
+    clinic.api.patch(&format!("/v1/users/{}", demoted.id), json!({"role": "builder"})).await.expect(200);
+    let reset = clinic.api.post(&format!("/v1/users/{}/reset-password", robbed.id), json!({})).await.expect(200);
+    accept(&clinic, &reset, "quite another one").await.expect(201);
+    clinic.api.delete(&format!("/v1/keys/{}", key_id.text())).await.expect(204);
+
+    let anyone = clinic.server.anonymous();
+    let answers = join_all(links.iter().map(|link| anyone.get(link))).await;
+    assert_eq!(Vec::from_iter(answers.iter().map(|answer| answer.status)), [404, 404, 404, 404, 200]);
+}

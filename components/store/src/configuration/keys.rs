@@ -34,6 +34,7 @@ impl Guest for Store {
     async fn revoke(tenant: String, id: String, by: Revoker) -> Result<()> {
         edit(&tenant, |tx| {
             KEYS.delete(tx, &tenant, &id)?;
+            withdraw_links_of(tx, &tenant, &id)?;
             super::push::forget_subscriptions_of(tx, &tenant, &id, None)?;
             let full_keys = "SELECT 1 FROM api_keys WHERE tenant_id = ?1 AND role = ?2 LIMIT 1";
             if by == Revoker::Tenant && !tx.any(full_keys, params![tenant, Name(Role::Full)])? {
@@ -54,4 +55,10 @@ pub fn issue(tx: &Tx, tenant: &str, name: Option<String>, role: Role) -> Result<
         params![key.id, tenant, key.name, Name(role), tokens::hash(&secret), key.hint, tx.now],
     )?;
     Ok(IssuedKey { key, secret })
+}
+
+/// Whoever made an invitation or a reset link has seen it, so it ends with their own right to make one.
+pub fn withdraw_links_of(tx: &Tx, tenant: &str, actor_id: &str) -> Result<()> {
+    let sql = "UPDATE users SET invite_hash = NULL, invite_expires_at = NULL WHERE tenant_id = ?1 AND invited_by = ?2";
+    tx.run(sql, params![tenant, actor_id])
 }

@@ -38,7 +38,7 @@ pub use bindings::number_to_write_from;
 pub use channel_secrets::{access_of, channel_webhook_secrets, channels_verify_token, open_channel};
 pub use channels::settings_of;
 pub use idempotency::{expire, forget_thread};
-pub use keys::issue as issue_key;
+pub use keys::{issue as issue_key, withdraw_links_of};
 pub use knowledge_plan::{fits_in_prompt, require_clients_agree, search_scope};
 pub use models::{model_choice, require_provider};
 pub use number_credentials::{

@@ -5,7 +5,7 @@ use recado_conversation::rate::Allowance;
 use recado_types::common::{StoreError, Timestamp};
 
 use super::users::USERS;
-use crate::configuration::{forget_subscriptions_of, tokens};
+use crate::configuration::{forget_subscriptions_of, tokens, withdraw_links_of};
 use crate::db::{self, OPERATOR, Result, Tx};
 use crate::exports::sessions::{Account, Attempt, Invitation};
 use crate::{ids, params, record};
@@ -83,5 +83,6 @@ pub fn set(tx: &Tx, tenant: &str, user_id: &str, hash: &str, kept: Option<&str>)
     let sql = "UPDATE users SET password_hash = ?2, invite_hash = NULL, invite_expires_at = NULL WHERE id = ?1";
     tx.run(sql, params![user_id, hash])?;
     tx.run("DELETE FROM sessions WHERE user_id = ?1 AND id <> ?2", params![user_id, kept.unwrap_or_default()])?;
+    withdraw_links_of(tx, tenant, user_id)?;
     forget_subscriptions_of(tx, tenant, user_id, kept)
 }

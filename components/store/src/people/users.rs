@@ -1,7 +1,7 @@
 use recado_conversation::calendar::DAY;
 use recado_types::common::{IfMatch, Page, StoreError, Timestamp};
 
-use crate::configuration::{Table, edit, forget_subscriptions_of, require_tenant, tokens};
+use crate::configuration::{Table, edit, forget_subscriptions_of, require_tenant, tokens, withdraw_links_of};
 use crate::db::{self, Name, Result, Tx};
 use crate::exports::access::UserRole;
 use crate::exports::users::{Guest, InvitedUser, User, UserPage};
@@ -24,11 +24,11 @@ pub const USERS: Table<User> = Table {
     id: |user| &user.id,
 };
 
-fn invite(tx: &Tx, tenant: &str, id: &str) -> Result<InvitedUser> {
+fn invite(tx: &Tx, tenant: &str, id: &str, actor_id: &str) -> Result<InvitedUser> {
     let (user, token) = (USERS.get(tx, tenant, id)?, tokens::new("ri")?);
     let invite_expires_at = Some(tx.now + if user.has_password { RESET_LIFE } else { INVITATION_LIFE });
-    let sql = "UPDATE users SET invite_hash = ?2, invite_expires_at = ?3 WHERE id = ?1";
-    tx.run(sql, params![id, tokens::hash(&token), invite_expires_at])?;
+    let sql = "UPDATE users SET invite_hash = ?2, invite_expires_at = ?3, invited_by = ?4 WHERE id = ?1";
+    tx.run(sql, params![id, tokens::hash(&token), invite_expires_at, actor_id])?;
     Ok(InvitedUser { user: User { invite_expires_at, ..user }, token })
 }
 
@@ -42,7 +42,13 @@ fn require_an_owner(tx: &Tx, tenant: &str, changed_id: &str, actor_id: &str) -> 
 }
 
 impl Guest for Store {
-    async fn create(tenant: String, email: String, name: String, role: UserRole) -> Result<InvitedUser> {
+    async fn create(
+        tenant: String,
+        email: String,
+        name: String,
+        role: UserRole,
+        actor_id: String,
+    ) -> Result<InvitedUser> {
         edit(&tenant, |tx| {
             let id = ids::new("usr");
             USERS.require_room(tx, &tenant, MOST_USERS)?;
@@ -51,13 +57,13 @@ impl Guest for Store {
                 "INSERT INTO users (id, tenant_id, email, name, role, created_at, updated_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)",
                 params![id, tenant, email, name, Name(role), tx.now],
             )?;
-            invite(tx, &tenant, &id)
+            invite(tx, &tenant, &id, &actor_id)
         })
         .await
     }
 
-    async fn invite_again(tenant: String, id: String) -> Result<InvitedUser> {
-        edit(&tenant, |tx| invite(tx, &tenant, &id)).await
+    async fn invite_again(tenant: String, id: String, actor_id: String) -> Result<InvitedUser> {
+        edit(&tenant, |tx| invite(tx, &tenant, &id, &actor_id)).await
     }
 
     async fn get(tenant: String, id: String) -> Result<User> {
@@ -89,6 +95,9 @@ impl Guest for Store {
                     params![tenant, id, name, role.map(Name), tx.now],
                 )?;
                 require_an_owner(tx, &tenant, &id, &actor_id)?;
+                if role.is_some_and(|role| role != UserRole::Owner) {
+                    withdraw_links_of(tx, &tenant, &id)?;
+                }
                 USERS.get(tx, &tenant, &id)
             })
             .await
@@ -98,6 +107,7 @@ impl Guest for Store {
         edit(&tenant, |tx| {
             USERS.delete(tx, &tenant, &id)?;
             require_an_owner(tx, &tenant, &id, &actor_id)?;
+            withdraw_links_of(tx, &tenant, &id)?;
             forget_subscriptions_of(tx, &tenant, &id, None)
         })
         .await

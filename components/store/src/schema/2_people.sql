@@ -9,6 +9,8 @@ CREATE TABLE users (
     password_hash TEXT,
     invite_hash TEXT UNIQUE,
     invite_expires_at BIGINT,
+    -- The user or key that made the link
+    invited_by TEXT,
     -- When all of their rate limit is free again, in microseconds
     rate_full_at BIGINT,
     created_at BIGINT NOT NULL,
