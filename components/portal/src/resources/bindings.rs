@@ -6,9 +6,9 @@ use recado_api::knowledge::ListKnowledgeBases;
 use recado_api::phone_numbers::ListPhoneNumbers;
 use serde_json::{Value, json};
 
-use super::{Column, Resource, Shape};
+use super::{Column, Resource, Shape, going_live};
 use crate::Result;
-use crate::building::releases::{is_for_trying, running, version_labels};
+use crate::building::releases::{running, version_labels};
 use crate::form::Field;
 use crate::form::Kind::{Checks, Json, List, Loose, Number, Select, Switch, Text};
 use crate::lang::Lang;
@@ -27,16 +27,6 @@ pub fn best_informed<'a>(bindings: &'a [Binding], agent_id: &str) -> Option<&'a 
     })
 }
 
-/// An agent goes live with all that it was tried with, unless someone takes it off the form.
-/// A live binding's secrets and rules may be one business's own, so of that only the knowledge is offered again.
-fn start_from(tried: &Binding, defaults: &mut Value) {
-    defaults["knowledge_base_ids"] = json!(tried.knowledge_base_ids);
-    if is_for_trying(tried) {
-        (defaults["params"], defaults["reglas"]) = (json!(tried.params), json!(tried.reglas));
-        defaults["secrets_from"] = json!(tried.has_secrets.then_some(&tried.id));
-    }
-}
-
 pub async fn resource(v: &Visit) -> Result<Resource> {
     let (l, is_new) = (v.l, v.path.ends_with("/new"));
     let (mut versions, mut defaults) = (Vec::new(), json!({"active": true, "scope": "phone_number"}));
@@ -44,13 +34,13 @@ pub async fn resource(v: &Visit) -> Result<Resource> {
     let mut bindings = if is_new { v.api.all::<ListBindings, _>(&[], &[]).await? } else { Vec::new() };
     for agent in &agents {
         let own = version_labels(v, &agent.id, &format!("{} · ", agent.name)).await?;
-        let is_meant = agents.len() == 1
+        let is_meant = agents.iter().all(|other| other.id == agent.id || other.last_version == 0)
             || agent.id == v.query.get("agent")
             || own.iter().any(|version| version.0 == v.query.get("version"));
         if is_meant && is_new {
             let asked_for = own.iter().find(|version| version.0 == v.query.get("version"));
             defaults["agent_version_id"] = json!(asked_for.or(own.first()).map(|version| &version.0));
-            best_informed(&bindings, &agent.id).into_iter().for_each(|tried| start_from(tried, &mut defaults));
+            going_live::start_from(&bindings, &agent.id, &mut defaults);
             // What is filled in must not pass unnoticed to another agent.
             bindings.retain(|binding| binding.agent_id == agent.id);
             versions = own;

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod alerts;
 mod bindings;
 mod connections;
+mod going_live;
 mod keys;
 mod knowledge;
 mod numbers;
@@ -11,7 +12,8 @@ mod providers;
 pub mod secrets;
 mod webhooks;
 
-use recado_api::{List, Route};
+use recado_api::bindings::CreateBinding;
+use recado_api::{List, Operation, Route};
 use serde_json::Value;
 
 use crate::Result;
@@ -80,6 +82,11 @@ impl Column {
 
 pub async fn page(v: &Visit, path: &[&str]) -> Result {
     let [section, rest @ ..] = path else { return Err(no_such_page(v.l)) };
+    if path == ["bindings", "new"]
+        && let Some(choice) = going_live::choose_agent(v).await?
+    {
+        return choice.respond();
+    }
     let resource = match *section {
         "agents" => agents::resource(v).await?,
         "alerts" => alerts::resource(v).await?,
@@ -179,6 +186,9 @@ impl Resource {
         let saving = async {
             let mut body = form.read(&v.form, id.is_some())?;
             (self.shape.for_api)(v.l, &mut body, &shown)?;
+            if id.is_none() && route.path == CreateBinding::ROUTE.path {
+                return going_live::create(v, body).await;
+            }
             v.api.save(&route, id.as_slice(), v.form.get("etag"), &body).await
         };
         match saving.await {

@@ -83,6 +83,34 @@ export function releases() {
     });
   });
 
+  it("of several agents, the one chosen for a channel brings its secrets, and without them it is not live", async () => {
+    const tool = lookupTool({ headers: { "X-Key": "{{secrets.erp_key}}" } });
+    const { key, api, binding } = await openClinic(recado, outside, { tools: [tool] });
+    const route = `/v1/agent-bindings/${binding.id}`;
+    await api("PATCH", route, { active: false });
+    await api("POST", `${route}/secrets`, { secrets: { erp_key: "erp-secret-5f2a" } });
+    const sales = await api("POST", "/v1/agents", { name: "Sales", provider: "stand-in", model: "demo-model" });
+    await api("POST", `/v1/agents/${sales.id}/versions`, { system_prompt: "Sell." });
+    await visit(key, async (page) => {
+      const bind = async (name) => {
+        const channel = await api("POST", "/v1/channels", { name, kind: "web" });
+        await page.goto(`/portal/channels/${channel.id}`);
+        await follow(page, "Choose an agent");
+        await follow(page, "Reception");
+        await fill(page, { Name: name });
+        await saves(page);
+        const [made] = (await api("GET", `/v1/agent-bindings?channel_id=${channel.id}`)).data;
+        return [made.active, made.secret_names, made.params];
+      };
+      assert.deepEqual(await bind("Site"), [true, ["erp_key"], binding.params]);
+      assert.deepEqual(await bind("Shop"), [false, [], {}]);
+      await sees(page, "It is inactive for now");
+      await field(page, "Active").check();
+      await saves(page);
+      assert.equal((await api("GET", "/v1/agent-bindings")).data.find(({ name }) => name === "Shop").active, true);
+    });
+  });
+
   it("a warning stays on its record's pages after a reload", async () => {
     const { key, api, agent, binding } = await openClinic(recado, outside);
     await api("POST", `/v1/agent-bindings/${binding.id}/secrets`, { secrets: { pin: "12" } });
