@@ -17,7 +17,7 @@ operations! {
     UpdateBinding: PATCH "/v1/agent-bindings/{id}" Full, query crate::DryRun, body BindingPatch => 200 Binding;
     /// Take a binding's latest release back
     ///
-    /// It ends the rollout if there is one, and else goes to the previous version if that is an older one. So it never
+    /// It ends the rollout if there is one, and else goes to the previous version. It never
     /// undoes a rollback: that is a 409, `nothing_to_roll_back`. It honours `If-Match`.
     RollBackBinding: POST "/v1/agent-bindings/{id}/rollback" Full => 200 Binding;
     /// Delete a binding, keeping its threads
@@ -68,7 +68,7 @@ dto! {
         pub knowledge_base_ids: Vec<String>,
         pub has_secrets: bool,
         pub secret_names: Vec<String>,
-        /// Those that the tools of its version or its rollout use, and that it lacks.
+        /// Those that the tools of its version, its rollout or its alerts use, and that it lacks.
         pub missing_secrets: Vec<String>,
         pub created_at: Time,
         pub updated_at: Time,

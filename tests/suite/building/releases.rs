@@ -49,3 +49,21 @@ async fn a_rollback_ends_the_rollout_then_goes_back_and_never_forward_again() {
     assert_eq!((&binding["agent_version_id"], &binding["rollback_agent_version_id"]), (&first, &Value::Null));
     assert_eq!(clinic.events("binding.version_changed").await[1]["properties"]["agent_version_id"], first);
 }
+
+#[tokio::test]
+async fn any_release_can_be_taken_back_once_whatever_its_age() {
+    let clinic = Clinic::open().await;
+    let (path, newest) = (clinic.binding_path(), new_version(&clinic, json!({})).await);
+    let release =
+        async |version: &Value| clinic.api.patch(&path, json!({"agent_version_id": version})).await.expect(200);
+    let roll_back = async || clinic.api.post(&format!("{path}/rollback"), json!({})).await;
+    release(&newest).await;
+    for _ in 0..2 {
+        assert_eq!(release(&json!(clinic.version_id)).await["rollback_agent_version_id"], newest);
+        let back = roll_back().await.expect(200);
+        assert_eq!((&back["agent_version_id"], &back["rollback_agent_version_id"]), (&newest, &Value::Null));
+        // An edit that keeps the version is no release.
+        release(&newest).await;
+        assert_eq!(roll_back().await.expect(409)["code"], "nothing_to_roll_back");
+    }
+}

@@ -70,10 +70,11 @@ pub async fn table(v: &Visit, bindings: &[Binding], versions: &[Version], offere
     let is_unknown = |id: &String| labels.iter().all(|label| label.0 != *id);
     let shown: Vec<_> =
         bindings.iter().filter(|it| versions.iter().any(|version| user_of(version, it).is_some())).collect();
-    if shown
-        .iter()
-        .any(|it| is_unknown(&it.agent_version_id) || it.rollout.iter().any(|to| is_unknown(&to.agent_version_id)))
-    {
+    if shown.iter().any(|it| {
+        is_unknown(&it.agent_version_id)
+            || it.rollout.iter().any(|to| is_unknown(&to.agent_version_id))
+            || it.rollback_agent_version_id.iter().any(is_unknown)
+    }) {
         labels.extend(all_version_labels(v).await?);
     }
     let row = |binding: &&Binding| {

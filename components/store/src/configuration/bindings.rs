@@ -26,10 +26,8 @@ pub const BINDINGS: Table<Binding> = Table {
     name: "agent_bindings",
     select: "SELECT r.*, v.agent_id, a.name AS other_agent,
             CASE WHEN r.rollout_version_id IS NOT NULL THEN v.id
-                WHEN p.agent_id = v.agent_id AND p.number < v.number THEN p.id
-                WHEN p.agent_id <> v.agent_id AND p.created_at < v.created_at THEN p.id END AS rollback_agent_version_id
+                WHEN r.rolled_back = 0 THEN r.previous_version_id END AS rollback_agent_version_id
         FROM agent_bindings r JOIN agent_versions v ON v.id = r.version_id
-        LEFT JOIN agent_versions p ON p.id = r.previous_version_id
         LEFT JOIN agent_versions n ON n.id = r.rollout_version_id
         LEFT JOIN agents a ON a.id = n.agent_id AND a.id <> v.agent_id",
     read: |row| {
@@ -140,7 +138,12 @@ impl Guest for Store {
                     return Err(StoreError::conflict("nothing_to_roll_back", why_no_rollback(tx, &tenant, &old)?));
                 };
                 let settings = Settings { agent_version_id, rollout: None, ..old.settings.clone() };
-                change(tx, &tenant, &old, &settings, by)
+                let mut new = change(tx, &tenant, &old, &settings, by)?;
+                if old.settings.rollout.is_none() {
+                    tx.run("UPDATE agent_bindings SET rolled_back = 1 WHERE id = ?1", params![id])?;
+                    new.rollback_agent_version_id = None;
+                }
+                Ok(new)
             })
             .await
     }
@@ -269,6 +272,7 @@ fn save(tx: &Tx, tenant: &str, id: &str, settings: &Settings) -> Result<()> {
          SET name = ?3, version_id = ?4, scope = ?5, phone_number_id = ?6, contact = ?7, target = ?8, active = ?9,
              rollout_version_id = ?10, rollout_percent = ?11, transcription_provider = ?12, params = ?13, reglas = ?14,
              updated_at = ?15, knowledge_base_ids = ?16, channel_id = ?17,
+             rolled_back = CASE WHEN b.version_id = ?4 THEN b.rolled_back ELSE 0 END,
              previous_version_id = CASE WHEN b.version_id = ?4 THEN b.previous_version_id ELSE b.version_id END",
         params![
             id,
