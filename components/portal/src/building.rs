@@ -3,6 +3,7 @@
 pub mod endpoint;
 mod refusal;
 pub mod releases;
+pub mod tool_token;
 pub mod warnings;
 
 pub use self::refusal::Refusal;

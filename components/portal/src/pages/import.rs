@@ -5,8 +5,9 @@ use recado_api::connections::ListConnections;
 use recado_api::import::{ImportTools, ToolImportResult};
 use serde_json::json;
 
+use crate::building::tool_token;
 use crate::form::Form;
-use crate::form::Kind::{File, Json, Select, Switch, Text};
+use crate::form::Kind::{File, Json, Select, Text};
 use crate::lang::Lang;
 use crate::session::Visit;
 use crate::view::{Cell, Html, Notice, Page, Table};
@@ -33,10 +34,7 @@ pub async fn show(v: &Visit) -> Result {
         Text.field("prefix", l.t("Prefix for the slugs", "Prefijo de los slugs")).example("erp"),
         Json.field("only", l.t("Only these", "Solo estas")).example(r#"["GET /slots", "createBooking"]"#),
         Text.field("client", l.t("Only for this client", "Solo para este cliente")),
-        Switch.field("send_token", l.t("Send it the agent's tool token", "Enviarle el token de herramientas del agente")).hint(l.t(
-            "Only for a server of your own that checks it. Whoever has the token can call your endpoints as the agent.",
-            "Solo para un servidor tuyo que lo compruebe. Quien tenga el token puede llamar a tus endpoints como si fuera el agente.",
-        )),
+        tool_token::switch(l),
     ];
     let buttons = [(l.t("Preview", "Previsualizar"), ""), (l.t("Import", "Importar"), "import")];
     let mut form = Form::new(l, &v.path, fields).buttons(&buttons);

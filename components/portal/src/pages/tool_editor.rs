@@ -6,7 +6,7 @@ use recado_api::tools::{CheckTool, CreateTool, GetTool, Tool, ToolCheck, UpdateT
 use serde_json::{Value, json};
 
 use crate::api::{Api, Problem};
-use crate::building::warnings;
+use crate::building::{tool_token, warnings};
 use crate::form::Kind::{Json, Note, Select, Text};
 use crate::form::{Field, Form, put};
 use crate::lang::Lang;
@@ -36,7 +36,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
     ];
     let mut form = Form::new(l, &v.path, fields).buttons(&buttons);
     if !v.posted {
-        form.show(json!(stored));
+        form.show(tool_token::for_form(json!(stored)));
         page.parts.extend(warnings::notice(l, stored.as_ref().map_or(&[], |tool| &tool.warnings))?);
         return page.with(&form)?.respond();
     }
@@ -44,12 +44,15 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
     let attempt = async {
         let mut changes = form.read(&v.form, stored.is_some())?;
         changes.as_object_mut().and_then(|changes| changes.shift_remove(REVIEWER));
+        tool_token::for_api(&mut changes, json!(stored));
         let mut draft = whole(stored.as_ref(), &changes);
         let mut check = check(v, id, &draft, schema_path.is_some()).await?;
         advice = [&check.warnings[..], &check.suggestions].concat();
         check.declared.retain(|_| schema_path.is_some());
         let is_saving = v.form.get("do") != "check";
         if check.valid && is_saving && check.declared.is_empty() {
+            // Saving gives its own warnings, or refuses in the reader's language what the check only warned of.
+            advice.clear();
             return match id {
                 Some(id) => v.api.patch::<UpdateTool>(&[id], v.form.get("etag"), &changes).await.map(Ok),
                 None => v.api.send::<CreateTool>(&[], &changes).await.map(Ok),
@@ -60,7 +63,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
         if let (Some(path), Some(draft), true) = (schema_path, draft.as_object_mut(), has_arguments) {
             put(draft, path, check.schema.clone().into());
         }
-        form.show(draft);
+        form.show(tool_token::for_form(draft));
         // An argument that the check itself has just declared is not at fault for having no description.
         check.problems.retain(|problem| {
             !check.declared.iter().any(|name| problem.field.ends_with(&format!(".{name}.description")))
@@ -77,7 +80,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
                 .action(Button::link(l.t("Continue", "Continuar"), format!("/portal/tools/{}", tool.id)).primary())?;
             form.action = format!("/portal/tools/{}/edit", tool.id);
             page.address = Some(form.action.clone());
-            form.show(json!(tool));
+            form.show(tool_token::for_form(json!(tool)));
             return page.with(&Notice::saved(l, &tool.warnings))?.with(&form)?.respond();
         }
         Ok(Err(check)) if !check.declared.is_empty() => {
@@ -92,7 +95,7 @@ pub async fn edit(v: &Visit, id: Option<&str>) -> Result {
                 confirms.as_slice(),
             ))?;
         }
-        Err(problem) => page.status = form.refuse_edit(problem, json!(stored))?,
+        Err(problem) => page.status = form.refuse_edit(problem, tool_token::for_form(json!(stored)))?,
     }
     page.parts.extend(warnings::notice(l, &advice)?);
     page.with(&form)?.respond()
@@ -201,6 +204,7 @@ fn request(l: Lang, [method, url, headers, body, schema, response, errors, behav
         )),
         Json.field(headers, l.t("Headers", "Cabeceras"))
             .example(r#"{"Authorization": "Bearer {{secrets.erp_api_key}}"}"#),
+        tool_token::switch(l),
         Json.field(body, l.t("Body", "Cuerpo")).example(r#"{"start": "{{args.start}}"}"#),
         Json.field(schema, l.t("Schema of the arguments", "Esquema de los argumentos")).hint(l.t(
             "Checking builds it from the placeholders. Then describe each argument.",

@@ -44,6 +44,36 @@ export function tools() {
     });
   });
 
+  it("a new tool sends the token only once that is ticked, and a stored one keeps what it does", async () => {
+    const { key, api, binding } = await openClinic(recado, outside);
+    const [url, description] = [`${outside.url}/erp/pager`, "Reads who is on call tonight."];
+    const sendsToken = async ({ id }) => {
+      await api("POST", `/v1/agent-tools/${id}/test`, { binding_id: binding.id });
+      return "token" in outside.received.findLast(({ url }) => url === "/erp/pager").headers;
+    };
+    await visit(key, async (page) => {
+      const box = field(page, "Send it the agent's tool token");
+      await page.goto("/portal/tools/new");
+      await fill(page, { Slug: "pager", Description: description, URL: url });
+      await saves(page);
+      const [made] = (await api("GET", "/v1/agent-tools?slug=pager")).data;
+      const add = (tool) => api("POST", "/v1/agent-tools", { description, ...tool });
+      const flat = await add({ name: "flat", url });
+      const twofold = await add({ slug: "twofold", declaration: { sources: { a: { url }, b: { url } } } });
+      for (const tool of [made, flat, twofold]) {
+        let sends = tool !== made;
+        assert.equal(await sendsToken(tool), sends, tool.slug);
+        for (const wanted of [sends, !sends, sends]) {
+          await page.goto(`/portal/tools/${tool.id}/edit`);
+          assert.equal(await box.isChecked(), sends, tool.slug);
+          await box.setChecked((sends = wanted));
+          await saves(page);
+          assert.equal(await sendsToken(tool), wanted, tool.slug);
+        }
+      }
+    });
+  });
+
   it("an import says what it did and withholds the token, and its many tools are searched", async () => {
     const { key, api, agent, binding } = await openClinic(recado, outside);
     await api("PATCH", `/v1/agents/${agent.id}`, { client: "north" });
