@@ -104,3 +104,21 @@ async fn missing_secrets_follow_the_rollout_and_the_revision_that_is_served() {
         assert_eq!(clinic.api.list(BINDINGS).await[0]["missing_secrets"], json!([missing]));
     }
 }
+
+#[tokio::test]
+async fn a_binding_lacks_the_secrets_of_the_alerts_that_cover_it() {
+    let clinic = Clinic::open().await;
+    let other = json!({"name": "Other", "agent_version_id": clinic.version_id, "scope": "tenant", "secrets_from": clinic.binding_id});
+    let other = add(&clinic, BINDINGS, other).await;
+    for (slug, binding) in [("pager", Value::Null), ("bell", json!(clinic.binding_id))] {
+        let headers = json!({"X-Key": format!("{{{{secrets.{slug}_key}}}}")});
+        clinic.add_tool(slug, json!({"request": {"method": "POST", "url": clinic.erp.url, "headers": headers}})).await;
+        clinic.api.create("/v1/alerts", json!({"name": slug, "to": {"tool": slug}, "binding_id": binding})).await;
+    }
+    let own = clinic.api.get(&clinic.binding_path()).await.expect(200);
+    assert_eq!(own["missing_secrets"], json!(["bell_key", "pager_key"]));
+    assert_warns(&own, "secrets.pager_key is not set, so these tools will fail: pager.");
+    assert_eq!(clinic.api.get(&other).await.expect(200)["missing_secrets"], json!(["pager_key"]));
+    let set = clinic.api.post(&format!("{other}/secrets"), json!({"secrets": {"pager_key": SECRET}})).await;
+    assert_eq!(set.expect(200)["missing_secrets"], json!([]));
+}

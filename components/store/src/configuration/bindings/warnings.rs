@@ -1,8 +1,9 @@
-//! What only the store can tell is wrong with a binding's secrets. A page of bindings takes three statements.
+//! What only the store can tell is wrong with a binding's secrets. A page of bindings takes a few statements.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use recado_config::{mask, secrets};
+use recado_types::alerting::Destination;
 
 use crate::configuration::sealed::BINDING_SECRETS;
 use crate::configuration::secrets::Secrets;
@@ -21,9 +22,11 @@ pub fn add(tx: &Tx, tenant: &str, bindings: &mut [Binding]) -> Result<()> {
     }
     let mut doubts = doubts(tx, tenant, bindings)?;
     let by_version = needs(tx, tenant, bindings.iter().flat_map(versions).collect())?;
+    let by_alert = needs_of_alerts(tx, tenant)?;
     for binding in bindings {
         let mut lacking = Needs::new();
-        for (name, tools) in versions(binding).filter_map(|id| by_version.get(id)).flatten() {
+        let of_alerts = [None, Some(binding.id.clone())].into_iter().filter_map(|covered| by_alert.get(&covered));
+        for (name, tools) in versions(binding).filter_map(|id| by_version.get(id)).chain(of_alerts).flatten() {
             if !binding.secret_names.contains(name) {
                 lacking.entry(name.clone()).or_default().extend(tools.iter().cloned());
             }
@@ -84,4 +87,34 @@ fn needs(tx: &Tx, tenant: &str, version_ids: BTreeSet<&String>) -> Result<BTreeM
         }
     }
     Ok(by_version)
+}
+
+/// An alert's tool is called with the secrets of the thread's binding. By the binding that it covers, or none for all.
+fn needs_of_alerts(tx: &Tx, tenant: &str) -> Result<BTreeMap<Option<String>, Needs>> {
+    let sql = "SELECT binding_id, destination FROM alerts WHERE tenant_id = ?1";
+    let alerts = tx.all(sql, params![tenant], |row| {
+        Ok(match row.json("destination")? {
+            Destination::Tool(slug) => Some((row.get::<Option<String>>("binding_id")?, slug)),
+            _ => None,
+        })
+    })?;
+    let (alerts, mut by_binding) = (Vec::from_iter(alerts.into_iter().flatten()), BTreeMap::<_, Needs>::new());
+    if alerts.is_empty() {
+        return Ok(by_binding);
+    }
+    let mut params = params![tenant];
+    let sql = format!(
+        "SELECT t.slug, r.declaration FROM tools t JOIN tool_revisions r ON r.tool_id = t.id AND r.revision = t.revision
+         WHERE t.tenant_id = ?1 AND t.slug IN ({})",
+        bind_all(&mut params, alerts.iter().map(|(_, slug)| slug))
+    );
+    let read = |row: &mut crate::db::Row| Ok((row.get("slug")?, secrets::used_by(&row.get::<String>("declaration")?)));
+    let by_slug: BTreeMap<String, _> = tx.all(&sql, params, read)?.into_iter().collect();
+    for (binding_id, slug) in alerts {
+        let needs = by_binding.entry(binding_id).or_default();
+        for name in by_slug.get(&slug).into_iter().flatten() {
+            needs.entry(name.clone()).or_default().insert(slug.clone());
+        }
+    }
+    Ok(by_binding)
 }
