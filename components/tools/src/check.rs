@@ -61,8 +61,8 @@ async fn obstacles(tenant: &str, tool: &draft::Tool, own_id: Option<String>) -> 
     // Under `/api/v1` an id has no prefix.
     let is_own = |id: &str| own_id.as_deref().is_some_and(|own| own == id || Some(own) == id.strip_prefix("tool_"));
     let holders = store::list(tenant.into(), same_slug, Page { limit: 1, cursor: None }).await?.items;
-    for other in holders.iter().filter(|other| !is_own(&other.id)) {
-        let advice = format!("is already the slug of {}: edit that tool, or choose another", other.id);
+    if holders.iter().any(|other| !is_own(&other.id)) {
+        let advice = "is already the slug of another tool: edit that one, or choose another";
         found.push(FieldError::new(tool.format.slug_field(), advice));
     }
     for id in &tool.connection_ids {

@@ -16,7 +16,7 @@ async fn a_tool_keeps_its_line_breaks_and_clashes_only_with_another() {
 
     assert_eq!(clinic.api.post(CHECK, tool.clone()).await.expect(200)["warnings"], json!([]));
     let renamed = merged(tool, json!({"name": "find_slots", "slug": "find_slots"}));
-    assert_warns(&clinic.api.post(CHECK, renamed).await.expect(200), "already the slug");
+    assert_warns(&clinic.api.post(CHECK, renamed).await.expect(200), "already the slug of another tool:");
 }
 
 #[tokio::test]

@@ -91,17 +91,18 @@ pub async fn show(v: &Visit, id: &str, outcome: Option<Html>) -> Result {
     let has_missed =
         endpoint.failed_deliveries > 0 || endpoint.pending_deliveries > 0 && endpoint.last_failed_at.is_some();
     let all = has_missed.then(|| redeliver(l.t("Send the failed ones again", "Reenviar los que fallaron")));
-    let row = |event: &Event| {
+    let row = |(event, subject): (&Event, Cell)| {
         let again = redeliver(l.t("Send again", "Reenviar")).field("event", &event.id);
         let kind = Cell::Text(words::event(l, &event.kind).into());
-        vec![kind, Cell::When(event.created_at), events::subject(l, event), Cell::Buttons(vec![again])]
+        vec![kind, Cell::When(event.created_at), subject, Cell::Buttons(vec![again])]
     };
     let events = v.api.get::<ListEvents>(&[], &[("order", "desc"), ("limit", "100")]).await?.data;
-    let is_wanted = |event: &&Event| endpoint.event_types.is_empty() || endpoint.event_types.contains(&event.kind);
+    let is_wanted = |event: &Event| endpoint.event_types.is_empty() || endpoint.event_types.contains(&event.kind);
+    let events: Vec<_> = events.into_iter().filter(is_wanted).take(RECENT_EVENTS).collect();
     let recent = Table {
         title: l.t("Recent events", "Eventos recientes"),
         heads: vec![l.t("Event", "Evento"), l.t("When", "Cuándo"), l.t("About", "Sobre"), ""],
-        rows: events.iter().filter(is_wanted).take(RECENT_EVENTS).map(row).collect(),
+        rows: events.iter().zip(events::subjects(v, &events).await?).map(row).collect(),
         empty: l.t("None of its types has happened lately.", "Últimamente no hubo ninguno de sus tipos."),
         ..Table::default()
     };

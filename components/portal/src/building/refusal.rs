@@ -50,6 +50,7 @@ fn address(record: &RecordInTheWay) -> Option<String> {
         "asset" => format!("files/{id}"),
         "knowledge_base" => format!("knowledge/{id}"),
         "thread" => format!("inbox/{id}"),
+        "user" => format!("people/{id}/edit"),
         "message" => "scheduled".into(),
         _ => return None,
     };

@@ -1,9 +1,16 @@
 //! The event log, the newest first.
 
+use std::collections::BTreeMap;
+
 use askama::Template;
+use recado_api::Operation;
+use recado_api::bindings::GetBinding;
+use recado_api::documents::GetDocument;
 use recado_api::events::{Event, ListEvents};
+use recado_api::phone_numbers::GetPhoneNumber;
 use recado_api::users::Actor;
 use recado_api::webhook_endpoints::EVENT_TYPES;
+use serde_json::Value;
 
 use super::knowledge::document_address;
 use crate::form::text;
@@ -32,6 +39,7 @@ pub async fn list(v: &Visit) -> Result {
     let filter = [("type", kind), ("thread_id", thread)];
     let query = [&filter[..], &[("order", "desc"), ("cursor", v.query.get("cursor"))]].concat();
     let events = v.api.get::<ListEvents>(&[], &query).await?;
+    let subjects = subjects(v, &events.data).await?;
     let table = Table {
         heads: vec![
             l.t("Event", "Evento"),
@@ -40,7 +48,7 @@ pub async fn list(v: &Visit) -> Result {
             l.t("By", "Por"),
             l.t("Details", "Detalles"),
         ],
-        rows: events.data.into_iter().map(|event| row(l, event)).collect(),
+        rows: events.data.into_iter().zip(subjects).map(|(event, subject)| row(l, event, subject)).collect(),
         empty: l.t(
             "Messages, handoffs and failures are logged here.",
             "Aquí se registran mensajes, derivaciones y fallos.",
@@ -54,7 +62,7 @@ pub async fn list(v: &Visit) -> Result {
         .respond()
 }
 
-fn row(l: Lang, event: Event) -> Vec<Cell> {
+fn row(l: Lang, event: Event, subject: Cell) -> Vec<Cell> {
     let tone = match event.kind.rsplit('.').next() {
         Some("failed" | "blocked") => "bad",
         Some("muted" | "needs_attention" | "dropped" | "opted_out") => "warn",
@@ -68,30 +76,49 @@ fn row(l: Lang, event: Event) -> Vec<Cell> {
     vec![
         Cell::Badge(words::event(l, &event.kind).into(), tone),
         Cell::When(event.created_at),
-        subject(l, &event),
+        subject,
         Cell::Text(event.actor.as_ref().map(|actor| actor_name(l, actor)).unwrap_or_default()),
         Cell::Folded(event.kind, details.collect::<Vec<_>>().join("\n")),
     ]
 }
 
-/// The contact whose conversation it is, or else the record that it names.
-pub fn subject(l: Lang, event: &Event) -> Cell {
-    let id = |name: &str| event.properties.get(name).and_then(|id| id.as_str());
-    if let Some(thread) = &event.thread_id {
-        let name = event
-            .contact
-            .as_ref()
-            .map_or(l.t("Conversation", "Conversación").into(), |contact| words::contact(&l, contact));
-        return Cell::Link(name, format!("/portal/inbox/{thread}"));
+/// For each event, the contact whose conversation it is, or else the record that it names. A record is read once.
+pub async fn subjects(v: &Visit, events: &[Event]) -> Result<Vec<Cell>> {
+    let (l, mut names, mut cells) = (v.l, BTreeMap::new(), Vec::new());
+    for event in events {
+        let id = |name: &str| event.properties.get(name).and_then(|id| id.as_str());
+        if let Some(thread) = &event.thread_id {
+            let name = event
+                .contact
+                .as_ref()
+                .map_or(l.t("Conversation", "Conversación").into(), |contact| words::contact(&l, contact));
+            cells.push(Cell::Link(name, format!("/portal/inbox/{thread}")));
+            continue;
+        }
+        let (route, ids, label, address) =
+            match (id("knowledge_base_id").zip(id("document_id")), id("binding_id"), id("phone_number_id")) {
+                (Some((base, id)), ..) => (GetDocument::ROUTE, vec![base, id], "title", document_address(base, id)),
+                (_, Some(id), _) => (GetBinding::ROUTE, vec![id], "name", format!("/portal/bindings/{id}/edit")),
+                (.., Some(id)) => (GetPhoneNumber::ROUTE, vec![id], "number", format!("/portal/numbers/{id}")),
+                _ => {
+                    cells.push(Cell::Text(id("contact").unwrap_or_default().into()));
+                    continue;
+                }
+            };
+        if !names.contains_key(&address) {
+            let query = [("max_text_bytes", if label == "title" { "1" } else { "" })];
+            let name = match v.api.call::<Value>(&route, &ids, &query, &Value::Null).await {
+                Err(problem) if problem.status == 404 => None,
+                record => Some(text(&record?[label])),
+            };
+            names.insert(address.clone(), name);
+        }
+        cells.push(match names.get(&address).cloned().flatten() {
+            Some(name) => Cell::Link(name, address),
+            None => Cell::Text(l.t("Since deleted", "Ya se eliminó").into()),
+        });
     }
-    let (kind, address) =
-        match (id("knowledge_base_id").zip(id("document_id")), id("binding_id"), id("phone_number_id")) {
-            (Some((base, document)), ..) => (l.t("Document", "Documento"), document_address(base, document)),
-            (_, Some(binding), _) => (words::record_kind(l, "binding"), format!("/portal/bindings/{binding}/edit")),
-            (.., Some(number)) => (words::record_kind(l, "phone_number"), format!("/portal/numbers/{number}")),
-            _ => return Cell::Text(id("contact").unwrap_or_default().into()),
-        };
-    Cell::Link(kind.into(), address)
+    Ok(cells)
 }
 
 fn actor_name(l: Lang, actor: &Actor) -> String {

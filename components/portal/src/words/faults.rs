@@ -48,6 +48,18 @@ const IN_SPANISH: &[(&str, &str)] = &[
         "debe tener tramos como 09:00-13:00; si uno pasa la medianoche, córtalo a las 24:00",
     ),
     ("must be a language code{}", "debe ser un código de idioma, como es o pt_BR"),
+    ("must be an e-mail address, such as {}", "debe ser un correo electrónico, como {}"),
+    ("must not be blank", "no puede estar en blanco"),
+    ("the URL must start with https://", "la URL debe empezar por https://"),
+    ("the URL is not valid: relative URL without a base", "la URL debe empezar por https://"),
+    ("the URL is not valid{}", "la URL no es válida"),
+    ("the URL is longer than {} bytes", "la URL admite hasta {} bytes"),
+    ("the URL contains a control character", "la URL no admite caracteres de control"),
+    ("the URL must not contain a user name or password", "la URL no admite usuario ni contraseña"),
+    (
+        "the URL's host is {}",
+        "el servidor de la URL no es público; el operador puede permitirlo con allow_private_hosts",
+    ),
     ("must be six digits", "debe tener seis cifras"),
     ("must be the id that Meta shows{}", "debe ser el ID que muestra Meta, no un nombre ni un teléfono"),
     (

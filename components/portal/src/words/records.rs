@@ -20,6 +20,7 @@ pub fn record_kind(l: Lang, kind: &str) -> &'static str {
         "knowledge_base" => l.t("Knowledge base", "Base de conocimiento"),
         "thread" => l.t("Conversation", "Conversación"),
         "message" => l.t("Message", "Mensaje"),
+        "user" => l.t("Person", "Persona"),
         _ => l.t("Record", "Registro"),
     }
 }
@@ -52,6 +53,12 @@ pub fn obstacle(l: Lang, problem: &Problem) -> String {
         }
         "duplicate" if then_says("the name") => l.t("That name is taken.", "Ese nombre ya está en uso."),
         "duplicate" if then_says("the slug") => l.t("That slug is taken.", "Ese slug ya está en uso."),
+        "duplicate" if then_says("the email") => {
+            l.t("Someone here has that e-mail address already.", "Alguien de esta cuenta ya tiene ese correo.")
+        }
+        "duplicate" if then_says("the number") => {
+            l.t("That number is here already.", "Ese número ya está en la cuenta.")
+        }
         "duplicate" => l.t("There is one like it already.", "Ya existe uno igual."),
         _ if says("first see to") => l.t(
             "To change its credentials, edit it. To delete it, first see to these:",

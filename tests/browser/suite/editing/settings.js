@@ -9,6 +9,37 @@ import { findOperation, lookupTool } from "./parts.js";
 const RAW_ID = /[a-z]{2,4}_[0-9a-f]{8}-/;
 
 export function settings() {
+  it("common slips are refused in Spanish, and records go by their names", async () => {
+    const { key, api, agent, binding } = await openClinic(recado, outside, { tools: [lookupTool()] });
+    const user = await api("POST", "/v1/users", { email: "ana@clinic.example", name: "Ana", role: "builder" });
+    const second = await api("POST", `/v1/agents/${agent.id}/versions`, { system_prompt: "Be warm." });
+    await api("PATCH", `/v1/agent-bindings/${binding.id}`, { agent_version_id: second.id });
+    const steps = async (page) => {
+      const refuses = async (path, typed, words) => {
+        await page.goto(`/portal/${path}/new`);
+        for (const [name, value] of Object.entries(typed)) await page.locator(`#form [name="${name}"]`).fill(value);
+        await page.locator("#submit .primary").click();
+        await sees(page, words);
+        assert.doesNotMatch(await page.locator("#main").innerText(), /en inglés|already|[a-z]_[0-9a-f]{8}-/, path);
+      };
+      const tool = { slug: "find_order", description: "Finds the last order.", "declaration.request.url": outside.url };
+      await refuses("tools", tool, "Ese slug ya está en uso.");
+      await refuses("webhooks", { url: "ftp://hooks.example" }, "la URL debe empezar por https://");
+      await refuses("people", { name: "Eva", email: "eva@clinic" }, "debe ser un correo electrónico");
+      await refuses("people", { name: "Eva", email: user.email }, "ya tiene ese correo");
+      await follow(page, "Ana");
+      await page.waitForURL(`/portal/people/${user.id}/edit`);
+
+      await page.goto("/portal/events");
+      await follow(page, "Front desk");
+      await page.waitForURL(`/portal/bindings/${binding.id}/edit`);
+      await api("DELETE", `/v1/agent-bindings/${binding.id}`);
+      await page.goto("/portal/events");
+      await sees(page, "Ya se eliminó");
+    };
+    await visit(key, steps, { refusals: [409, 422], locale: "es-AR" });
+  });
+
   it("a failing endpoint says so, and is tested, sent its events again and given a new secret", async () => {
     const clinic = await openClinic(recado, outside);
     const { api } = clinic;
