@@ -31,6 +31,8 @@ spec:
           - { path: /voice, pathType: Prefix, backend: *recado }
           - { path: /healthz, pathType: Prefix, backend: *recado }
           - { path: /portal, pathType: Prefix, backend: *recado }
+          # The console takes the operator's key too. No such service exists, and the longer prefix wins.
+          - { path: /portal/admin, pathType: Prefix, backend: { service: { name: hidden, port: { number: 80 } } } }
           - { path: /sandbox, pathType: Prefix, backend: *recado }
           - { path: /webhooks, pathType: Prefix, backend: *recado }
           - { path: /v1/agent-bindings, pathType: Prefix, backend: *recado }

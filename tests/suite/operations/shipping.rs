@@ -80,4 +80,6 @@ async fn the_clusters_ingress_opens_every_route_but_the_operators() {
         let is_open = open.iter().any(|prefix| Path::new(route).starts_with(prefix));
         assert_eq!(is_open, !route.starts_with("/v1/admin/"), "{route}");
     }
+    let console = ingress.lines().find(|line| line.contains("path: /portal/admin,")).expect("a rule for the console");
+    assert!(!console.contains("recado"), "{console}");
 }
