@@ -18,7 +18,7 @@ use crate::reminders::{FollowUp, QuietHours, Reminder};
 #[cfg(feature = "timezones")]
 pub use check::check;
 
-const KEYS: [&str; 15] = [
+pub const KEYS: [&str; 15] = [
     "catchAllAction",
     "capConversacion",
     "inactiveResetDays",

@@ -218,3 +218,24 @@ async fn a_copy_serves_what_the_original_does_with_its_knowledge_files_and_limit
     assert_eq!((&asset["sha256"], &asset["filename"]), (&menu["sha256"], &menu["filename"]));
     assert_ne!(asset["url"], menu["url"]);
 }
+
+#[tokio::test]
+async fn a_copy_has_no_credential_that_was_kept_in_params_and_no_webhook_of_the_originals() {
+    let clinic = Clinic::open().await;
+    let kept = json!({"erp": {"api_key": "north-key"}, "mirror": "https://north:pass@erp.example", "debounceMs": 20});
+    clinic.set_params(kept).await;
+    for (slug, url) in [
+        ("zap", "https://zaps.example/hooks/catch/7654321/north/"),
+        ("flow", "https://flows.example/webhook-test/north-booking"),
+        ("scenario", "https://hook.eu1.example/north"),
+    ] {
+        clinic.add_tool(slug, json!({"request": {"method": "POST", "url": url}})).await;
+    }
+
+    let (_, api) = make(&clinic.server, json!({"copy_of": clinic.tenant_id})).await;
+
+    let (binding, tools) = (named(&api, "agent-bindings", "Front desk").await, api.list("/v1/agent-tools").await);
+    let all = json!([binding, tools]).to_string();
+    assert!(!all.contains("north") && !all.contains("7654321"), "{all}");
+    assert_eq!(binding["params"]["debounceMs"], 20);
+}

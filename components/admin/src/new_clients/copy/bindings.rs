@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use recado_api::bindings::{Binding, CreateBinding, Scope};
 use recado_api::new_clients::{NextAction, NextStep};
+use recado_config::params;
 use recado_project::json::only;
-use recado_tools::draft::is_credential;
 use serde_json::json;
 
 use super::Copy;
@@ -29,11 +29,11 @@ impl Copy<'_> {
             body["knowledge_base_ids"] =
                 json!(Vec::from_iter(old.knowledge_base_ids.iter().filter_map(|id| self.ids.get(id))));
             // What a tool reads says whose calendar or shop it acts on, even on a server that both clients use.
+            // And a value that is not Recado's own may be anything, a credential too.
             let mut left_out = BTreeSet::new();
             if let Some(params) = body["params"].as_object_mut() {
-                params.retain(|name, value| {
-                    let is_read = tools.params.contains(name);
-                    let is_own = is_read || value.as_str().is_some_and(|text| is_credential(name, text));
+                params.retain(|name, _| {
+                    let is_own = tools.params.contains(name) || !params::KEYS.contains(&name.as_str());
                     let is_kept = !is_own || GENERAL_PARAMS.contains(&name.as_str());
                     left_out.extend((!is_kept).then(|| name.clone()));
                     is_kept

@@ -59,9 +59,10 @@ impl Detacher {
     fn request(&mut self, slug: &str, shared: &str, request: &mut Object) {
         let mut server = request.get("connection").and_then(Value::as_str).unwrap_or(shared).to_owned();
         if let Some(Value::String(url)) = request.get_mut("url") {
-            let (mut origin, mut rest) = (String::new(), url.trim());
+            let (mut origin, mut rest, mut is_hook) = (String::new(), url.trim(), false);
             if let Some((scheme, after)) = rest.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])) {
                 let host = host_of(rest);
+                is_hook = names_a_hook(host);
                 // One that has a placeholder leads nowhere already, as the copy has no such param or secret.
                 origin = format!("{scheme}://{host}");
                 if !host.contains("{{") {
@@ -70,7 +71,7 @@ impl Detacher {
                 }
                 rest = after.strip_prefix(host).unwrap_or_default();
             }
-            *url = origin + &self.path_and_query(&server, rest);
+            *url = origin + &self.path_and_query(&server, rest, is_hook);
         }
         for part in ["headers", "query", "cookies", "body"] {
             request.get_mut(part).into_iter().for_each(|value| self.value(&server, part, value));
@@ -85,11 +86,14 @@ impl Detacher {
         }
     }
 
-    fn path_and_query(&mut self, server: &str, text: &str) -> String {
+    /// A webhook's address is all that says whose it is, however plain its words.
+    fn path_and_query(&mut self, server: &str, text: &str, mut is_hook: bool) -> String {
         let (path, query) = text.split_once('?').map_or((text, None), |(path, query)| (path, Some(query)));
-        let segments = path.split('/').map(|segment| match segment.split(':').any(looks_random) {
-            true => placeholder(&self.secret(server, "path", segment)),
-            false => segment.to_owned(),
+        let segments = path.split('/').map(|segment| {
+            let is_literal = !segment.is_empty() && !segment.contains("{{");
+            let is_theirs = is_hook && is_literal || segment.split(':').any(looks_random);
+            is_hook |= names_a_hook(segment);
+            if is_theirs { placeholder(&self.secret(server, "path", segment)) } else { segment.to_owned() }
         });
         let path = Vec::from_iter(segments).join("/");
         let Some(query) = query else { return path };
@@ -156,6 +160,12 @@ impl Detacher {
 
 fn placeholder(secret: &str) -> String {
     format!("{{{{secrets.{secret}}}}}")
+}
+
+fn names_a_hook(text: &str) -> bool {
+    text.to_ascii_lowercase()
+        .split(['.', '-', '_'])
+        .any(|word| matches!(word, "hook" | "hooks" | "webhook" | "webhooks"))
 }
 
 fn looks_random(text: &str) -> bool {
