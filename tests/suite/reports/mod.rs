@@ -173,8 +173,11 @@ async fn a_conversation_goes_on_through_a_hand_back_until_a_day_of_silence() {
     let clinic = greeting(Clinic::with().server(server.clone())).await;
     let ana = clinic.ana();
     ana.asks(EMERGENCY).await;
+    // Nobody ever answers this one's question, and the agent goes on.
+    let bruno = clinic.customer("+34 600 000 001");
+    clinic.model.will([calls("ask_staff", json!({"question": "¿Hay cochera?"})), says("Lo consulto.")]);
+    bruno.asks("¿Hay cochera?").await;
 
-    // Someone who is still waiting has not gone silent.
     server.advance(DAY + HOUR).await;
     ana.asks("¿Hay alguien?").await;
     ana.action("messages", json!({"text": "Ya te atendemos."})).await.ok();
@@ -183,11 +186,13 @@ async fn a_conversation_goes_on_through_a_hand_back_until_a_day_of_silence() {
     ana.asks("Gracias").await;
     server.advance(DAY + HOUR).await;
     ana.asks("Hola").await;
+    bruno.asks("Hola").await;
 
     let counts = ["month", "customer_conversations", "needed_person", "staff_answers"];
     let months = clinic.api.list("/v1/usage?group_by=month").await;
     let counted = Vec::from_iter(months.iter().map(|month| json!(counts.map(|name| &month[name]))));
-    assert_eq!(counted, [json!(["2027-03", 1, 1, 1]), json!(["2027-04", 1, 0, 0])]);
+    assert_eq!(counted, [json!(["2027-03", 2, 2, 0]), json!(["2027-04", 3, 1, 1])]);
+    assert!(months[1]["staff_answer_seconds"].number() >= (DAY + HOUR) as f64, "the wait began in March");
 }
 
 #[tokio::test]

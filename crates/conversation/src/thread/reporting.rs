@@ -39,8 +39,12 @@ pub struct HelpTally {
 }
 
 impl Reported {
-    fn goes_on(&self, now: Timestamp) -> bool {
-        now - self.active_at < DAY || matches!(self.help, Help::AwaitedSince(_))
+    fn is_silent(&self, now: Timestamp) -> bool {
+        now - self.active_at >= DAY
+    }
+
+    fn awaits_staff(&self) -> bool {
+        matches!(self.help, Help::AwaitedSince(_))
     }
 }
 
@@ -48,10 +52,17 @@ impl Thread {
     pub(super) fn report_message(&mut self, now: Timestamp) {
         match &mut self.reported {
             _ if self.channel == Kind::Chat => {}
-            Some(reported) if reported.goes_on(now) => reported.active_at = now,
-            _ => {
-                self.reported = Some(Reported { began_at: now, active_at: now, help: Help::None });
+            Some(reported) if !reported.is_silent(now) => reported.active_at = now,
+            last => {
+                // With the agent muted, the customer has been waiting all along.
+                let waiting = last.filter(|last| last.awaits_staff() && self.mute.is_some());
+                self.tally.help = waiting.map(|_| HelpTally { began_at: now, needed_person: true, wait_ms: None });
                 self.tally.customer_conversations += 1;
+                *last = Some(Reported {
+                    began_at: now,
+                    active_at: now,
+                    help: waiting.map_or(Help::None, |last| last.help),
+                });
             }
         }
     }
@@ -61,7 +72,11 @@ impl Thread {
         if self.channel == Kind::Chat {
             self.tally.bookings = 0;
         }
-        let Some(reported) = self.reported.as_mut().filter(|reported| reported.goes_on(now)) else { return };
+        let Some(reported) =
+            self.reported.as_mut().filter(|reported| !reported.is_silent(now) || reported.awaits_staff())
+        else {
+            return;
+        };
         // A late send mends itself.
         let is_new =
             |reason: &Attention| *reason != Attention::SendDelayed && !before.attention_reasons.contains(reason);
