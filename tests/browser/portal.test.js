@@ -27,10 +27,30 @@ import { stop } from "./world.js";
 
 describe("the portal", () => {
   after(stop);
-  const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
+  const frontDesk = [
+    inbox,
+    finding,
+    reading,
+    emergencies,
+    actions,
+    sending,
+    tasks,
+    alerts,
+    notifications,
+  ];
   const whatsapp = [writingFirst, rich, numbers, signup];
   const running = [people, agency, newClients];
   const throughout = [loading, safety, appearance];
-  const suites = [building, editing, knowledge, ...frontDesk, ...whatsapp, channels, webChat, ...running, ...throughout];
+  const suites = [
+    building,
+    editing,
+    knowledge,
+    ...frontDesk,
+    ...whatsapp,
+    channels,
+    webChat,
+    ...running,
+    ...throughout,
+  ];
   for (const suite of suites) describe(suite.name, suite);
 });

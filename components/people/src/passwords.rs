@@ -11,9 +11,12 @@ use recado_web::{Problem, Result};
 
 const SHORTEST: usize = 12;
 pub const LONGEST: usize = 256;
-/// Strangers can ask for a hash, so all of them together have one share of the processor and a short queue.
-const EVERYONE: &str = "passwords";
-const QUEUE: Pool = Pool { name: EVERYONE, total: 16, share: 16 };
+const QUEUE: Pool = Pool { name: "passwords", total: 32, share: 16 };
+
+/// Whose short queue and share of the processor a hash takes. Anyone can flood the sign-in, but not the rest.
+pub const STRANGERS: &str = "strangers";
+/// Those who have a link or a session.
+pub const MEMBERS: &str = "members";
 
 pub fn check_new(password: &str) -> Result<()> {
     if !(SHORTEST..=LONGEST).contains(&password.chars().count()) {
@@ -25,18 +28,18 @@ pub fn check_new(password: &str) -> Result<()> {
     Ok(())
 }
 
-async fn queue() -> Result<Reserved> {
+async fn queue(asker: &str) -> Result<Reserved> {
     let busy = || Problem::rate_limited(1000, |_| "Too many people are signing in. Try again.".to_owned());
-    QUEUE.reserve(EVERYONE, 1, Duration::ZERO).await.ok_or_else(busy)
+    QUEUE.reserve(asker, 1, Duration::ZERO).await.ok_or_else(busy)
 }
 
 /// One person's accounts share a salt, so that signing in takes one hash however many tenants they work for.
 pub async fn hash(password: &str, other_hash: Option<&str>) -> Result<String> {
-    let _place = queue().await?;
-    hash_now(password, other_hash).await
+    let _place = queue(MEMBERS).await?;
+    hash_now(MEMBERS, password, other_hash).await
 }
 
-async fn hash_now(password: &str, other_hash: Option<&str>) -> Result<String> {
+async fn hash_now(asker: &str, password: &str, other_hash: Option<&str>) -> Result<String> {
     let mut random = [0; Salt::RECOMMENDED_LENGTH];
     getrandom::fill(&mut random).map_err(Problem::internal)?;
     let work = async || {
@@ -44,12 +47,17 @@ async fn hash_now(password: &str, other_hash: Option<&str>) -> Result<String> {
         let salt = other_hash.and_then(|other| PasswordHash::new(other).ok()?.salt).unwrap_or(fresh.as_salt());
         Argon2::default().hash_password(password.as_bytes(), salt).map(|hash| hash.to_string())
     };
-    share::compute(EVERYONE, work).await.map_err(Problem::internal)
+    share::compute(asker, work).await.map_err(Problem::internal)
 }
 
 /// The accounts of the address that the password opens, among those `wanted`. A try that opens none is counted.
-pub async fn verify(email: &str, password: &str, wanted: impl Fn(&Account) -> bool) -> Result<Vec<Account>> {
-    let _place = queue().await?;
+pub async fn verify(
+    asker: &str,
+    email: &str,
+    password: &str,
+    wanted: impl Fn(&Account) -> bool,
+) -> Result<Vec<Account>> {
+    let _place = queue(asker).await?;
     let mut accounts = match store::begin_attempt(email.to_owned()).await? {
         Attempt::Allowed(accounts) => accounts,
         Attempt::TooSoon(wait_ms) => {
@@ -61,14 +69,14 @@ pub async fn verify(email: &str, password: &str, wanted: impl Fn(&Account) -> bo
     accounts.retain(wanted);
     if accounts.is_empty() {
         // The time taken must not tell who has an account.
-        hash_now(password, None).await?;
+        hash_now(asker, password, None).await?;
     }
     let (mut opened, mut by_recipe) = (Vec::new(), BTreeMap::new());
     for account in accounts {
         let stored = PasswordHash::new(&account.password_hash).map_err(Problem::internal)?;
         let recipe = PasswordHash { hash: None, ..stored.clone() }.to_string();
         if !by_recipe.contains_key(&recipe) {
-            let output = share::compute(EVERYONE, async || hash_like(password, &stored)).await;
+            let output = share::compute(asker, async || hash_like(password, &stored)).await;
             by_recipe.insert(recipe.clone(), output.map_err(Problem::internal)?);
         }
         // An `Output` is compared in constant time.

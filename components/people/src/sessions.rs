@@ -5,7 +5,7 @@ use recado_store_client::users;
 use recado_types::common::{FieldError, Person, StoreError};
 use recado_web::{Call, Checks, Problem, Result, Router, credential, views};
 
-use crate::passwords;
+use crate::passwords::{self, MEMBERS, STRANGERS};
 use crate::users::plain_email;
 
 const LONGEST_EMAIL: usize = 320;
@@ -41,7 +41,7 @@ async fn by_password(email: String, password: String, slug: Option<String>) -> R
     checks.finish()?;
     let wrong = || Problem::unauthorized("The e-mail address or the password is wrong.");
     let is_wanted = |account: &Account| slug.iter().all(|slug| slug.trim().eq_ignore_ascii_case(&account.tenant_slug));
-    let mut accounts = passwords::verify(&email, &password, is_wanted).await?;
+    let mut accounts = passwords::verify(STRANGERS, &email, &password, is_wanted).await?;
     if accounts.len() > 1 {
         let mut problem = Problem::new(409, "choose_tenant", "You work for several tenants. Name one as `tenant`.");
         problem.errors = accounts.into_iter().map(|account| FieldError::new("tenant", account.tenant_slug)).collect();
@@ -87,7 +87,7 @@ async fn change_password(call: Call<ChangePassword>) -> Result<()> {
     }
     passwords::check_new(&password)?;
     let email = users::get(call.tenant, actor.id.clone()).await?.email;
-    let own = passwords::verify(&email, &current_password, |account| account.user_id == actor.id).await?.pop();
+    let own = passwords::verify(MEMBERS, &email, &current_password, |account| account.user_id == actor.id).await?.pop();
     let account = own.ok_or_else(|| Problem::invalid("current_password", "is wrong"))?;
     let hash = passwords::hash(&password, Some(&account.password_hash)).await?;
     Ok(store::change_password(account, hash, actor.session_id).await?)

@@ -5,6 +5,7 @@ use recado_alerts::Message;
 use recado_alerts::push::{Randomness, Sender, service};
 use recado_outbound::{Limits, SendError};
 use recado_types::alerting::{AlertOutcome, PushAudience, PushTarget};
+use recado_types::conversation::Contact;
 use recado_web::{now, share};
 
 use crate::Worker;
@@ -24,8 +25,11 @@ enum Pushed {
 impl Worker {
     /// It has failed if no browser has taken it, or if one still may.
     pub(crate) async fn push(self, tenant: &str, audience: &PushAudience, message: &Message<'_>) -> AlertOutcome {
-        let push =
-            async |(_, target): &(String, PushTarget)| self.push_to(tenant, &audience.key, target, message).await;
+        let push = async |(id, target): &(String, PushTarget)| {
+            let bare = Message { contact: &Contact::UNKNOWN, text: "", ..*message };
+            self.push_to(tenant, &audience.key, target, if audience.signed_out.contains(id) { &bare } else { message })
+                .await
+        };
         let mut outcome = AlertOutcome { error: None, reached: Vec::new(), gone: Vec::new() };
         let mut refusal = "no browser is subscribed: turn on notifications in the portal's inbox".to_owned();
         for ((id, target), pushed) in audience.targets.iter().zip(join_all(audience.targets.iter().map(push)).await) {

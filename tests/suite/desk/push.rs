@@ -93,3 +93,30 @@ async fn a_subscription_is_its_keys_own_and_ends_with_it() {
     let tested = clinic.api.post(&format!("/v1/alerts/{}/test", alert["id"].text()), json!({})).await.ok();
     assert!(tested["error"].text().contains("no browser is subscribed") && pushes(&clinic, 1).is_empty(), "{tested}");
 }
+
+#[tokio::test]
+async fn a_browser_whose_session_has_expired_still_rings_but_learns_nothing_of_the_customer() {
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let clinic = Clinic::with().server(server.clone()).open().await;
+    let Some(_) = subscribe(&clinic, &crate::people::join(&clinic, "desk").await.api, 1, json!({})).await else {
+        return;
+    };
+    server.advance(31 * DAY).await;
+    subscribe(&clinic, &crate::people::join(&clinic, "desk").await.api, 2, json!({})).await;
+    clinic.api.create("/v1/alerts", json!({"name": "Phones", "to": {"push": true}})).await;
+
+    clinic.ana().asks(EMERGENCY).await;
+
+    alerts_are(&clinic.ana(), &["delivered"]).await;
+    let server_key = clinic.api.get("/v1/push-key").await.ok()["public_key"].take();
+    let origin = reqwest::Url::parse(&clinic.erp.url).unwrap().origin().ascii_serialization();
+    for (number, contact, text) in [(1, "", ""), (2, "Ana Prueba +5491155550100", EMERGENCY)] {
+        let push = pushes(&clinic, number).remove(0);
+        let captured = json!({
+            "authorization": push.header("authorization"), "body": hex::encode(&push.body), "origin": origin,
+            "server_key": server_key, "now": server.now(),
+        });
+        let shown = browser(number, Some(captured)).unwrap().unwrap();
+        assert_eq!([&shown["reason"], &shown["contact"], &shown["text"]], ["urgency", contact, text]);
+    }
+}

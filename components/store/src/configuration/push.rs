@@ -5,7 +5,7 @@ use recado_types::alerting::{PushAudience, PushTarget};
 use super::sealed::{PUSH_KEY, PUSH_TARGET};
 use super::table::Table;
 use super::tokens;
-use crate::db::{Name, Result, Tx};
+use crate::db::{Name, Result, Row, Tx};
 use crate::exports::alerts::Subscription;
 use crate::{ids, params, record};
 
@@ -78,5 +78,8 @@ pub fn audience(tx: &Tx, tenant: &str, except: &[String]) -> Result<PushAudience
         Ok((row.get("id")?, PUSH_TARGET.open_json(tx, tenant, &row.get::<String>("sealed_target")?)?))
     })?;
     targets.retain(|(id, _)| !except.contains(id));
-    Ok(PushAudience { key: key(tx, tenant)?, targets, has_reached_some: !except.is_empty() })
+    let sql = "SELECT id FROM push_subscriptions p WHERE tenant_id = ?1 AND session_id IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = p.session_id AND expires_at > ?2)";
+    let signed_out = tx.all(sql, params![tenant, tx.now], Row::only)?;
+    Ok(PushAudience { key: key(tx, tenant)?, targets, signed_out, has_reached_some: !except.is_empty() })
 }
