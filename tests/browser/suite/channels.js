@@ -30,7 +30,7 @@ export function channels() {
 
       await follow(page, "Choose an agent");
       await press(page, "Save");
-      await page.locator("tr", { hasText: "One channel" }).waitFor();
+      await page.locator("[data-head=Answers]", { hasText: MARKUP }).waitFor();
       await follow(page, "Channels");
       await page.locator("tr", { hasText: "Live" }).waitFor();
       await follow(page, MARKUP);
