@@ -35,6 +35,8 @@ token, key = (field.strip().split("=", 1)[1] for field in fields.split(","))
 assert (scheme, key) == ("vapid", push["server_key"]), "it is not the key that was subscribed with"
 server_key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), base64.urlsafe_b64decode(key + "=="))
 claims = jwt.decode(token, server_key, algorithms=["ES256"], audience=push["origin"], options={"require": ["exp"]})
-assert claims["exp"] <= push.get("now", time.time()) + 24 * 3600 and claims["sub"].startswith(("https:", "mailto:")), claims
+assert claims["exp"] <= push.get("now", time.time()) + 24 * 3600 and claims["sub"].startswith(("https:", "mailto:")), (
+    claims
+)
 payload = http_ece.decrypt(bytes.fromhex(push["body"]), private_key=private_key, auth_secret=auth, version="aes128gcm")
 sys.stdout.buffer.write(payload)
