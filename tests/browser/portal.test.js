@@ -27,17 +27,7 @@ import { stop } from "./world.js";
 
 describe("the portal", () => {
   after(stop);
-  const frontDesk = [
-    inbox,
-    finding,
-    reading,
-    emergencies,
-    actions,
-    sending,
-    tasks,
-    alerts,
-    notifications,
-  ];
+  const frontDesk = [inbox, finding, reading, emergencies, actions, sending, tasks, alerts, notifications];
   const whatsapp = [writingFirst, rich, numbers, signup];
   const running = [people, agency, newClients];
   const throughout = [loading, safety, appearance];
