@@ -71,6 +71,32 @@ pub async fn verify(
         // The time taken must not tell who has an account.
         hash_now(asker, password, None).await?;
     }
+    let opened = opened_by(asker, password, accounts).await?;
+    if !opened.is_empty() {
+        store::refund_attempt(email.to_owned()).await?;
+    }
+    Ok(opened)
+}
+
+/// As `verify`, with tries and a queue that strangers cannot use up. `None` if the tokens give no try.
+pub async fn verify_on_device(
+    email: &str,
+    password: &str,
+    device_tokens: Vec<String>,
+    wanted: impl Fn(&Account) -> bool,
+) -> Result<Option<Vec<Account>>> {
+    let tried = store::begin_device_attempt(email.to_owned(), device_tokens).await?;
+    let Some(first) = tried.first() else { return Ok(None) };
+    let _place = queue(&first.tenant).await?;
+    let mut opened = opened_by(&first.tenant, password, tried.clone()).await?;
+    for account in &opened {
+        store::refund_device_attempt(account.clone()).await?;
+    }
+    opened.retain(wanted);
+    Ok(Some(opened))
+}
+
+async fn opened_by(asker: &str, password: &str, accounts: Vec<Account>) -> Result<Vec<Account>> {
     let (mut opened, mut by_recipe) = (Vec::new(), BTreeMap::new());
     for account in accounts {
         let stored = PasswordHash::new(&account.password_hash).map_err(Problem::internal)?;
@@ -83,9 +109,6 @@ pub async fn verify(
         if stored.hash.is_some() && by_recipe.get(&recipe) == Some(&stored.hash) {
             opened.push(account);
         }
-    }
-    if !opened.is_empty() {
-        store::refund_attempt(email.to_owned()).await?;
     }
     Ok(opened)
 }

@@ -23,25 +23,33 @@ pub fn routes(router: Router) -> Router {
 
 async fn sign_in(call: Call<SignIn>) -> Result<Session> {
     match call.body {
-        Credentials { key: Some(key), email: None, password: None, tenant: None } => {
+        Credentials { key: Some(key), email: None, password: None, tenant: None, .. } => {
             let session = store::open_for_key(key.trim().to_owned()).await?;
             session.map(show).ok_or_else(|| Problem::unauthorized("The API key is unknown or revoked."))
         }
-        Credentials { key: None, email: Some(email), password: Some(password), tenant } => {
-            by_password(plain_email(&email), password, tenant).await
+        Credentials { key: None, email: Some(email), password: Some(password), tenant, device_tokens } => {
+            by_password(plain_email(&email), password, tenant, device_tokens.unwrap_or_default()).await
         }
         _ => Err(Problem::invalid("email", "give email and password, or else only key")),
     }
 }
 
-async fn by_password(email: String, password: String, slug: Option<String>) -> Result<Session> {
+async fn by_password(email: String, password: String, slug: Option<String>, devices: Vec<String>) -> Result<Session> {
     let mut checks = Checks::default();
     checks.length("email", &email, LONGEST_EMAIL);
     checks.length("password", &password, passwords::LONGEST);
+    if devices.len() > MOST_DEVICE_TOKENS {
+        checks.refuse("device_tokens", format_args!("must list at most {MOST_DEVICE_TOKENS} tokens"));
+    }
     checks.finish()?;
     let wrong = || Problem::unauthorized("The e-mail address or the password is wrong.");
     let is_wanted = |account: &Account| slug.iter().all(|slug| slug.trim().eq_ignore_ascii_case(&account.tenant_slug));
-    let mut accounts = passwords::verify(STRANGERS, &email, &password, is_wanted).await?;
+    let mut accounts = match passwords::verify(STRANGERS, &email, &password, is_wanted).await {
+        Err(limited) if limited.status == 429 && !devices.is_empty() => {
+            passwords::verify_on_device(&email, &password, devices, is_wanted).await?.ok_or(limited)?
+        }
+        accounts => accounts?,
+    };
     if accounts.len() > 1 {
         let mut problem = Problem::new(409, "choose_tenant", "You work for several tenants. Name one as `tenant`.");
         problem.errors = accounts.into_iter().map(|account| FieldError::new("tenant", account.tenant_slug)).collect();
@@ -101,6 +109,6 @@ async fn open_console(call: Call<OperatorSignIn>) -> Result<Session> {
     Ok(show(store::open_console().await?))
 }
 
-fn show(store::Session { token, expires_at }: store::Session) -> Session {
-    Session { token, expires_at: Time(expires_at) }
+fn show(store::Session { token, expires_at, device_token }: store::Session) -> Session {
+    Session { token, expires_at: Time(expires_at), device_token }
 }

@@ -2,8 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use recado_types::common::Person;
+
 use crate::lang::Lang;
-use crate::session::{OPERATOR, Visit};
+use crate::session::Visit;
 
 pub struct Frame<'a> {
     pub l: Lang,
@@ -26,11 +28,11 @@ impl Frame<'_> {
     }
 
     pub fn actor(&self) -> &str {
-        self.visit.map_or(OPERATOR, |v| &v.me.actor.id)
+        self.visit.map_or(Person::OPERATOR, |v| &v.me.actor.id)
     }
 
     pub fn is_operator(&self) -> bool {
-        self.actor() == OPERATOR
+        self.actor() == Person::OPERATOR
     }
 
     /// Lets the script tell one sign-in from the next. The token cannot be had from it.

@@ -5,6 +5,8 @@ use crate::keys::Role;
 use crate::tenants::{Limits, TenantSummary};
 use crate::users::{Actor, UserRole};
 
+pub const MOST_DEVICE_TOKENS: usize = 10;
+
 operations! {
     /// Sign in, with an e-mail address and a password or with a tenant's key
     ///
@@ -41,7 +43,9 @@ dto! {
         pub password: Option<String>,
         /// Its slug, for someone who has the same address and password in several.
         pub tenant: Option<String>,
-        /// In place of the other three.
+        /// Up to 10, from earlier sign-ins. With the user's own, strangers' tries cannot keep them out.
+        pub device_tokens: Option<Vec<String>>,
+        /// In place of all the others.
         pub key: Option<String>,
     }
 
@@ -49,6 +53,8 @@ dto! {
         pub token: String,
         /// Using the session puts this off.
         pub expires_at: Time,
+        /// A user's, to send with later sign-ins. It opens nothing, and lasts until their password changes.
+        pub device_token: Option<String>,
     }
 
     pub struct Invitation {

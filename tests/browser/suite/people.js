@@ -97,6 +97,23 @@ export function people() {
     assert.match(await limited.text(), /Too many tries/);
   });
 
+  it("strangers' guesses lock nobody out of the computer that they share at the desk", async () => {
+    const tenant = await recado.newTenant();
+    const [dana, ben] = [await tenant.newUser("Dana", "desk"), await tenant.newUser("Ben", "desk")];
+    await visit(dana, async (page) => {
+      const makeWayFor = async (user) => {
+        await press(page, "Sign out");
+        await sees(page, "Sign in to Recado");
+        await signIn(page, user);
+        await page.locator("#account", { hasText: user.name }).waitFor();
+      };
+      await makeWayFor(ben);
+      const guess = () => request("sign-in", "", { email: dana.email, password: NEW_PASSWORD });
+      await until("the limit", async () => (await guess()).status === 429);
+      await makeWayFor(dana);
+    });
+  });
+
   it("a changed password or a reset link ends the other sessions", async () => {
     const tenant = await recado.newTenant();
     const user = await tenant.newUser("Dana", "desk");

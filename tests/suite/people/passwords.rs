@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 use futures::future::join_all;
 
 use super::*;
@@ -162,4 +164,56 @@ async fn a_link_ends_with_its_makers_right_to_make_one() {
     let anyone = clinic.server.anonymous();
     let answers = join_all(links.iter().map(|link| anyone.get(link))).await;
     assert_eq!(Vec::from_iter(answers.iter().map(|answer| answer.status)), [404, 404, 404, 404, 200]);
+}
+
+#[tokio::test]
+async fn strangers_tries_do_not_lock_out_a_device_that_has_signed_in_before() {
+    let (clinic, rival) = (Clinic::open().await, Clinic::open().await);
+    let (server, email) = (&clinic.server, join(&clinic, "desk").await.email);
+    let attempt = async |password: &str, device: &Value| {
+        sign_in(server, json!({"email": email, "password": password, "device_tokens": ["rd_other", device]})).await
+    };
+    let own = sign_in(server, json!({"email": email, "password": PASSWORD})).await.expect(201)["device_token"].take();
+    // A rival who has guessed the password gets a token too, which must not let them confirm the guess.
+    let rivals =
+        accept(&rival, &invite(&rival, &email, "desk").await, PASSWORD).await.expect(201)["device_token"].take();
+    for _ in 0..5 {
+        sign_in(server, json!({"email": email, "password": "a guess"})).await.expect(401);
+    }
+
+    attempt(PASSWORD, &json!("rd_made_up")).await.expect(429);
+    for (device, tenant) in [(&own, &clinic), (&rivals, &rival)].repeat(6) {
+        let me = session(server, attempt(PASSWORD, device).await).get("/v1/me").await.expect(200);
+        assert_eq!(me["tenant"]["id"], tenant.tenant_id);
+    }
+    assert!(!is_alive(&server.with_key(own.text())).await);
+    for _ in 0..5 {
+        attempt("a guess", &own).await.expect(401);
+    }
+    attempt(PASSWORD, &own).await.expect(429);
+}
+
+#[tokio::test]
+async fn a_known_device_signs_in_through_a_flood_of_made_up_addresses() {
+    let clinic = Clinic::with().server(Server::private().await).open().await;
+    let user = invite(&clinic, "eva@clinic.example", "desk").await;
+    let device = accept(&clinic, &user, PASSWORD).await.expect(201)["device_token"].take();
+    let (anyone, is_over) = (clinic.server.anonymous(), Cell::new(false));
+    let flood = join_all((0..40).map(async |_| {
+        while !is_over.get() {
+            anyone.post("/v1/sessions", json!({"email": unique("nobody"), "password": "a guess"})).await;
+        }
+    }));
+
+    let (_, statuses) = tokio::join!(flood, async {
+        let mut statuses = Vec::new();
+        for _ in 0..5 {
+            let credentials = json!({"email": user["email"], "password": PASSWORD, "device_tokens": [device]});
+            statuses.push(anyone.post("/v1/sessions", credentials).await.status);
+        }
+        is_over.set(true);
+        statuses
+    });
+
+    assert_eq!(statuses, [201; 5]);
 }

@@ -51,7 +51,7 @@ async fn answer(l: Lang, request: &Parts, form: &Input, token: &str) -> Result {
         let accepting =
             async { api.send::<AcceptInvitation>(&[token], &json!({"password": password::chosen(l, form)?})).await };
         match accepting.await {
-            Ok(new) => return Ok(session::begin(&request.headers, &new.token, "/portal").await),
+            Ok(new) => return Ok(session::begin(&request.headers, &new, "/portal").await),
             Err(problem) if problem.status == 404 => return gone(),
             Err(problem) => refused = Some(password::refusal(l, problem)?),
         }

@@ -54,10 +54,15 @@ pub async fn attempt(l: Lang, headers: &HeaderMap, form: &Input) -> Result {
     let (is_by_key, tenant) = (!form.all("key").is_empty(), Some(form.get("tenant")).filter(|slug| !slug.is_empty()));
     let credentials = match is_by_key {
         true => json!({"key": form.get("key").trim()}),
-        false => json!({"email": page.email, "password": form.get("password"), "tenant": tenant}),
+        false => json!({
+            "email": page.email,
+            "password": form.get("password"),
+            "tenant": tenant,
+            "device_tokens": Vec::from_iter(session::device_tokens(headers)),
+        }),
     };
     let problem = match session::client("", "").send::<SignIn>(&[], &credentials).await {
-        Ok(new) => return Ok(session::begin(headers, &new.token, own_page(page.next).unwrap_or("/portal")).await),
+        Ok(new) => return Ok(session::begin(headers, &new, own_page(page.next).unwrap_or("/portal")).await),
         Err(problem) => problem,
     };
     if problem.code == "choose_tenant" {

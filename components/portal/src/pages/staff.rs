@@ -1,18 +1,18 @@
 //! What to call staff and their roles, and the parts of People that the console shares.
 
 use recado_api::users::{Actor, User, UserRole, UserStatus};
+use recado_types::common::Person;
 
 use crate::Result;
 use crate::form::Field;
 use crate::form::Kind::{Select, Text};
 use crate::lang::Lang;
-use crate::session::OPERATOR;
 use crate::view::{Button, Cell, Notice, Page, Table};
 
 pub fn name<'a>(l: &Lang, actor: &'a Actor) -> &'a str {
     match &actor.name {
         Some(name) => name,
-        None if actor.id == OPERATOR => l.t("The operator", "El operador"),
+        None if actor.id == Person::OPERATOR => l.t("The operator", "El operador"),
         None => l.t("Someone with a key", "Alguien con una clave"),
     }
 }

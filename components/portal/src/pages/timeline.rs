@@ -6,6 +6,7 @@ use recado_api::notes::{ListNotes, Note};
 use recado_api::runs::{ListRuns, ToolCall};
 use recado_api::threads::{ListTranscript, Thread, TranscriptEntry};
 use recado_types::Named;
+use recado_types::common::Person;
 use recado_types::conversation::{DeliveryStatus, EntryKind, FileKind, Source};
 
 use super::sent_file::{self, Whereabouts};
@@ -108,7 +109,7 @@ impl Timeline {
 
     /// A key with no name says less than where the message came from.
     fn author<'a>(&self, entry: &'a TranscriptEntry) -> &'a str {
-        match entry.author.as_ref().filter(|author| author.name.is_some() || author.id == session::OPERATOR) {
+        match entry.author.as_ref().filter(|author| author.name.is_some() || author.id == Person::OPERATOR) {
             Some(author) => staff::name(&self.l, author),
             None => words::speaker(&self.l, &self.medium, &entry.source),
         }

@@ -25,6 +25,8 @@ pub const RENEWED: Cookie = Cookie { name: "recado_renewed", path: "/portal", da
 pub const CONSOLE: Cookie = Cookie { name: "recado_console", path: "/portal/admin", days: None };
 /// Tells the pages outside the console, which never get its token, that this browser has one.
 pub const CONSOLE_IS_OPEN: Cookie = Cookie { name: "recado_console_open", path: "/portal", days: None };
+/// The device tokens of those who have signed in here, the latest first. It outlasts signing out.
+pub const DEVICES: Cookie = Cookie { name: "recado_devices", path: "/portal", days: Some(365) };
 pub const LANGUAGE: Cookie = Cookie { name: "recado_language", path: "/portal", days: Some(30) };
 /// Earlier releases kept an API key in it. It is only ever removed.
 pub const RAW_KEY: Cookie = Cookie { name: "recado_key", path: "/portal", days: None };

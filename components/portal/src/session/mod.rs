@@ -6,18 +6,16 @@ pub mod seat;
 use http::HeaderMap;
 use http::header::{ACCEPT_LANGUAGE, HeaderValue};
 use http::request::Parts;
-use recado_api::sessions::{GetMe, Me, SignOut};
+use recado_api::sessions::{GetMe, MOST_DEVICE_TOKENS, Me, Session, SignOut};
 use recado_api::users::UserRole;
+use recado_types::common::Person;
 
-use self::cookies::{CONSOLE_IS_OPEN, LANGUAGE, RENEWED, SESSION};
-use crate::api::{Api, Problem};
+use self::cookies::{CONSOLE_IS_OPEN, DEVICES, LANGUAGE, RENEWED, SESSION};
+use crate::api::{Api, Problem, is_token};
 use crate::input::Input;
 use crate::lang::Lang;
 use crate::view::redirect;
 use crate::{Response, Result};
-
-/// The operator's id, as an actor.
-pub const OPERATOR: &str = "operator";
 
 /// A request by someone who is signed in to a tenant.
 pub struct Visit {
@@ -65,7 +63,7 @@ impl Visit {
     }
 
     pub fn is_operator(&self) -> bool {
-        self.me.actor.id == OPERATOR
+        self.me.actor.id == Person::OPERATOR
     }
 }
 
@@ -131,10 +129,18 @@ pub fn is_signed_in(headers: &HeaderMap) -> bool {
 }
 
 /// The browser's earlier session ends, and with it the notifications of whoever was there before.
-pub async fn begin(headers: &HeaderMap, token: &str, next: &str) -> Response {
+pub async fn begin(headers: &HeaderMap, new: &Session, next: &str) -> Response {
     // The new one is open, whatever becomes of that.
     end(SESSION.token(headers)).await.ok();
-    keep(redirect(next), token).await
+    let response = keep(redirect(next), &new.token).await;
+    let Some(own) = new.device_token.as_deref() else { return response };
+    let others = device_tokens(headers).filter(|other| *other != own).take(MOST_DEVICE_TOKENS - 1);
+    DEVICES.set(response, &Vec::from_iter([own].into_iter().chain(others)).join(".")).await
+}
+
+/// Several, since colleagues share a desk's computer.
+pub fn device_tokens(headers: &HeaderMap) -> impl Iterator<Item = &str> {
+    DEVICES.read(headers).unwrap_or_default().split('.').filter(|token| is_token(token)).take(MOST_DEVICE_TOKENS)
 }
 
 /// A desk that is in use must not fall silent. Only once a day, or another tab's poll could undo a sign-in.

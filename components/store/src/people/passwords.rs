@@ -13,39 +13,62 @@ use crate::{ids, params, record};
 const TRIES: u32 = 5;
 const PERIOD: Timestamp = 15 * MINUTE;
 
-/// The address's allowance after one more try, and how long that try is early.
-fn spend(tx: &Tx, email: &str) -> Result<(Allowance, Option<u32>)> {
+/// The allowance of an address or a device token after one more try, and how long that try is early.
+fn after_a_try(tx: &Tx, subject: &str) -> Result<(Allowance, Option<u32>)> {
     let sql = "SELECT full_at FROM password_attempts WHERE fingerprint = ?1";
-    let mut allowance = Allowance(tx.value(sql, params![ids::fingerprint(email)])?.unwrap_or(0));
+    let mut allowance = Allowance(tx.value(sql, params![ids::fingerprint(subject)])?.unwrap_or(0));
     let wait = allowance.spend_over(tx.now, TRIES, PERIOD) - tx.now;
     Ok((allowance, u32::try_from(wait).ok().filter(|wait| *wait > 0)))
 }
 
-/// The try is counted before it is made, so that many at once gain nothing.
-pub async fn begin_attempt(email: &str) -> Result<Attempt> {
+/// Gives the wait if no try is left. One is counted before it is made, so that many at once gain nothing.
+async fn spend(subject: &str) -> Result<Option<u32>> {
     // A flood is refused without the write lock.
-    if let (_, Some(wait)) = db::read(|tx| spend(tx, email)).await? {
-        return Ok(Attempt::TooSoon(wait));
+    if let (_, Some(wait)) = db::read(|tx| after_a_try(tx, subject)).await? {
+        return Ok(Some(wait));
     }
     db::write(OPERATOR, |tx| {
-        let (allowance, wait) = spend(tx, email)?;
-        if let Some(wait) = wait {
-            return Ok(Attempt::TooSoon(wait));
+        let (allowance, wait) = after_a_try(tx, subject)?;
+        if wait.is_none() {
+            tx.run(
+                "INSERT INTO password_attempts (fingerprint, full_at) VALUES (?1, ?2)
+                 ON CONFLICT (fingerprint) DO UPDATE SET full_at = ?2",
+                params![ids::fingerprint(subject), allowance.0],
+            )?;
         }
-        tx.run(
-            "INSERT INTO password_attempts (fingerprint, full_at) VALUES (?1, ?2)
-             ON CONFLICT (fingerprint) DO UPDATE SET full_at = ?2",
-            params![ids::fingerprint(email), allowance.0],
-        )?;
-        accounts(tx, email).map(Attempt::Allowed)
+        Ok(wait)
     })
     .await
 }
 
+pub async fn begin_attempt(email: &str) -> Result<Attempt> {
+    match spend(email).await? {
+        Some(wait) => Ok(Attempt::TooSoon(wait)),
+        None => db::read(|tx| accounts(tx, email)).await.map(Attempt::Allowed),
+    }
+}
+
+/// It has the user's id in it, or whoever invites the address to a tenant of their own could test guesses with it.
+pub fn device_token(user_id: &str, password_hash: &str) -> String {
+    format!("rd_{}", ids::fingerprint(&format!("{user_id} {password_hash}")))
+}
+
+pub async fn begin_device_attempt(email: &str, device_tokens: &[String]) -> Result<Vec<Account>> {
+    // Hashed again, so that the time a comparison takes tells nothing.
+    let (shown, mut allowed) = (Vec::from_iter(device_tokens.iter().map(|token| tokens::hash(token))), Vec::new());
+    for account in db::read(|tx| accounts(tx, email)).await? {
+        let token = device_token(&account.user_id, &account.password_hash);
+        if shown.contains(&tokens::hash(&token)) && spend(&token).await?.is_none() {
+            allowed.push(account);
+        }
+    }
+    Ok(allowed)
+}
+
 /// Only that one: anyone who can invite the address to a tenant of their own knows a password that is right.
-pub fn refund_attempt(tx: &Tx, email: &str) -> Result<()> {
+pub fn refund_attempt(tx: &Tx, subject: &str) -> Result<()> {
     let sql = "UPDATE password_attempts SET full_at = full_at - ?2 * 1000 WHERE fingerprint = ?1";
-    tx.run(sql, params![ids::fingerprint(email), PERIOD / Timestamp::from(TRIES)])
+    tx.run(sql, params![ids::fingerprint(subject), PERIOD / Timestamp::from(TRIES)])
 }
 
 fn accounts(tx: &Tx, email: &str) -> Result<Vec<Account>> {

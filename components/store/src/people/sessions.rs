@@ -54,7 +54,12 @@ pub fn open(tx: &Tx, tenant: Option<&str>, holder: Holder) -> Result<Session> {
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
         params![tokens::hash(&token), tenant, user_id, key_id, parent_id, proof, expires_at, tx.now],
     )?;
-    Ok(Session { token, expires_at })
+    Ok(Session { token, expires_at, device_token: None })
+}
+
+fn open_by_password(tx: &Tx, tenant: &str, user_id: &str, password_hash: &str) -> Result<Session> {
+    let device_token = Some(passwords::device_token(user_id, password_hash));
+    Ok(Session { device_token, ..open(tx, Some(tenant), Holder::User(user_id))? })
 }
 
 fn make_room(tx: &Tx, column: &str, id: &str) -> Result<()> {
@@ -101,10 +106,19 @@ impl Guest for Store {
         db::write(OPERATOR, |tx| passwords::refund_attempt(tx, &email)).await
     }
 
+    async fn begin_device_attempt(email: String, device_tokens: Vec<String>) -> Result<Vec<Account>> {
+        passwords::begin_device_attempt(&email, &device_tokens).await
+    }
+
+    async fn refund_device_attempt(account: Account) -> Result<()> {
+        let token = passwords::device_token(&account.user_id, &account.password_hash);
+        db::write(OPERATOR, |tx| passwords::refund_attempt(tx, &token)).await
+    }
+
     async fn open_for_user(account: Account) -> Result<Session> {
         edit(&account.tenant, |tx| {
             passwords::require_current(tx, &account)?;
-            open(tx, Some(&account.tenant), Holder::User(&account.user_id))
+            open_by_password(tx, &account.tenant, &account.user_id, &account.password_hash)
         })
         .await
     }
@@ -152,7 +166,7 @@ impl Guest for Store {
         edit(&tenant, |tx| {
             let (_, user_id) = passwords::invitee(tx, &token)?;
             passwords::set(tx, &tenant, &user_id, &password_hash, None)?;
-            open(tx, Some(&tenant), Holder::User(&user_id))
+            open_by_password(tx, &tenant, &user_id, &password_hash)
         })
         .await
     }

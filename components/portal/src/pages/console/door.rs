@@ -4,6 +4,7 @@ use askama::Template;
 use http::HeaderMap;
 use recado_api::sessions::{EnterTenant, GetMe, OperatorSignIn};
 use recado_api::tenants::ListTenants;
+use recado_types::common::Person;
 use serde_json::json;
 
 use super::{Console, HOME};
@@ -12,7 +13,7 @@ use crate::input::Input;
 use crate::lang::Lang;
 use crate::pages::sign_in;
 use crate::session::cookies::{CONSOLE, CONSOLE_IS_OPEN, ENTERED, SESSION};
-use crate::session::{self, OPERATOR, own_page};
+use crate::session::{self, own_page};
 use crate::view::{html, redirect};
 use crate::{Response, Result, assets};
 
@@ -61,7 +62,7 @@ pub async fn attempt(l: Lang, headers: &HeaderMap, form: &Input) -> Result {
 /// The browser's session in a tenant, and whether it is the operator's.
 async fn tenant_session(headers: &HeaderMap) -> Option<(&str, bool)> {
     let token = SESSION.token(headers)?;
-    Some((token, session::client(token, "").get::<GetMe>(&[], &[]).await.ok()?.actor.id == OPERATOR))
+    Some((token, session::client(token, "").get::<GetMe>(&[], &[]).await.ok()?.actor.id == Person::OPERATOR))
 }
 
 /// A user's session that it replaces ends. The operator's own lasts until the console's, so its pages keep their drafts.
