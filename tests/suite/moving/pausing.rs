@@ -67,3 +67,19 @@ async fn only_a_finished_export_leaves_its_tenant_paused() {
     desk.run(&import_to(&server)).await.ok();
     assert_eq!(finished.ana().asks("Hola").await, [GREETING]);
 }
+
+#[tokio::test]
+async fn access_to_an_exported_tenant_can_be_taken_away() {
+    let clinic = Clinic::with().server(Server::private().await).open().await;
+    let (member, (key_id, key)) = (crate::people::join(&clinic, "desk").await, issue_key(&clinic, "inbox").await);
+    export(&clinic).await;
+
+    for (path, holder) in
+        [(format!("/v1/users/{}", member.id), member.api), (format!("/v1/keys/{}", key_id.text()), key)]
+    {
+        holder.get("/v1/agent-threads").await.expect(200);
+        clinic.api.delete(&path).await.expect(204);
+        holder.get("/v1/agent-threads").await.expect(401);
+    }
+    assert!(is_paused(&clinic).await);
+}

@@ -32,7 +32,7 @@ impl Guest for Store {
     }
 
     async fn revoke(tenant: String, id: String, by: Revoker) -> Result<()> {
-        edit(&tenant, |tx| {
+        super::withdraw(&tenant, |tx| {
             KEYS.delete(tx, &tenant, &id)?;
             withdraw_links_of(tx, &tenant, &id)?;
             super::push::forget_subscriptions_of(tx, &tenant, &id, None)?;

@@ -48,6 +48,6 @@ pub use phone_numbers::note_webhook;
 pub use plan::{plan, tool_access};
 pub use push::{audience, forget_subscription, forget_subscriptions_of};
 pub use sealed::Sealed;
-pub use table::{Table, duplicate, edit, id_cursor, require_tenant, require_unreferenced};
+pub use table::{Table, duplicate, edit, id_cursor, require_tenant, require_unreferenced, withdraw};
 pub use templates::{catalogue, note_template_change};
 pub use webhook_endpoints::open_endpoint;

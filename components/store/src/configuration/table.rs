@@ -20,6 +20,16 @@ pub async fn edit<T>(tenant: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Resul
     db::write(tenant, |tx| require_tenant(tx, tenant).and_then(|()| work(tx))).await
 }
 
+/// As `edit`, for taking access away. A tenant that has been exported allows it, since it can still be read.
+pub async fn withdraw(tenant: &str, work: impl FnOnce(&Tx) -> Result<()>) -> Result<()> {
+    let work = |tx: &Tx| require_tenant(tx, tenant).and_then(|()| work(tx));
+    db::write_despite_pause(&[tenant], |tx| match db::pauses::is_exported(tx, tenant)? {
+        true => work(tx).map(Ok),
+        false => db::pauses::unless_paused(tx, tenant, false, work),
+    })
+    .await?
+}
+
 pub fn require_tenant(tx: &Tx, tenant: &str) -> Result<()> {
     let exists = tx.any("SELECT 1 FROM tenants WHERE id = ?1 AND is_whole = 1", params![tenant])?;
     exists.then_some(()).ok_or_else(|| StoreError::not_found("tenant"))

@@ -50,6 +50,10 @@ pub fn unless_paused<T>(
     work(tx).map(Ok)
 }
 
+pub fn is_exported(tx: &Tx, tenant: &str) -> Result<bool> {
+    tx.any("SELECT 1 FROM tenants WHERE id = ?1 AND move_stage = ?2", params![tenant, EXPORTED])
+}
+
 fn may_be_moving(tx: &Tx, tenant: &str) -> Result<bool> {
     MOVING.with_borrow_mut(|remembered| {
         let (_, tenants) = match remembered.take().filter(|(since, _)| since.elapsed() < REMEMBERED_FOR) {

@@ -1,7 +1,7 @@
 use recado_conversation::calendar::DAY;
 use recado_types::common::{IfMatch, Page, StoreError, Timestamp};
 
-use crate::configuration::{Table, edit, forget_subscriptions_of, require_tenant, tokens, withdraw_links_of};
+use crate::configuration::{Table, edit, forget_subscriptions_of, require_tenant, tokens, withdraw, withdraw_links_of};
 use crate::db::{self, Name, Result, Tx};
 use crate::exports::access::UserRole;
 use crate::exports::users::{Guest, InvitedUser, User, UserPage};
@@ -104,7 +104,7 @@ impl Guest for Store {
     }
 
     async fn delete(tenant: String, id: String, actor_id: String) -> Result<()> {
-        edit(&tenant, |tx| {
+        withdraw(&tenant, |tx| {
             USERS.delete(tx, &tenant, &id)?;
             require_an_owner(tx, &tenant, &id, &actor_id)?;
             withdraw_links_of(tx, &tenant, &id)?;
