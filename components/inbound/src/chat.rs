@@ -10,7 +10,7 @@ use recado_types::run::Rehearsal;
 use recado_web::{Call, Checks, Problem, Result, now};
 use recado_worker::{Worker, screen};
 
-use crate::messages::{LONGEST_TEXT, check_text};
+use crate::messages::LONGEST_TEXT;
 
 /// How often to look again while another request has the thread, or the tenant has no free slot.
 const POLL_MS: i64 = 100;
@@ -21,7 +21,7 @@ pub async fn chat(call: Call<Chat>) -> Result<ChatReply> {
     let mut checks = Checks::default();
     checks.name("contact", &body.contact);
     checks.name("contact_name", &body.contact_name);
-    check_text(&mut checks, &body.text, LONGEST_TEXT);
+    checks.text("text", &body.text, LONGEST_TEXT);
     checks.finish()?;
 
     let contact = Kind::Chat.channel().contact(body.contact.trim()).unwrap_or(Contact::UNKNOWN);

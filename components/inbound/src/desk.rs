@@ -7,7 +7,7 @@ use recado_store_client::{approvals, threads};
 use recado_web::{Call, Checks, RequestId, Result, views};
 use recado_worker::Worker;
 
-use crate::messages::{check_text, human_source};
+use crate::messages::human_source;
 
 const LONGEST_ANSWER: usize = 4000;
 
@@ -24,7 +24,7 @@ pub async fn reactivate(call: Call<ReactivateThread>) -> Result<Thread> {
 pub async fn answer(call: Call<AnswerQuestions>) -> Result<Thread> {
     let (body, mut checks) = (call.body, Checks::default());
     let source = human_source(&mut checks, body.source);
-    check_text(&mut checks, &body.text, LONGEST_ANSWER);
+    checks.text("text", &body.text, LONGEST_ANSWER);
     checks.finish()?;
     let actor = views::actor(&call.actor, None, body.seen_revision)?;
     let thread = threads::answer_questions(call.tenant.clone(), call.id.clone(), actor, source, body.text).await?;

@@ -24,13 +24,6 @@ const FURTHEST: Timestamp = 731 * DAY;
 /// The caller's clock may lag, or its request may have been retried.
 const JUST_PAST: Timestamp = 10 * 60_000;
 
-pub fn check_text(checks: &mut Checks, text: &String, longest: usize) {
-    if text.trim().is_empty() {
-        checks.refuse("text", "must not be empty");
-    }
-    checks.length("text", text, longest);
-}
-
 /// People and systems write in the channel's own markup, so their text is only split.
 fn parts(kind: Kind, text: &str) -> Vec<Utterance> {
     kind.channel()
@@ -58,7 +51,7 @@ impl Words {
     fn read(text: Option<String>, template: Option<Object>, checks: &mut Checks) -> Result<Self> {
         match (text, template) {
             (Some(text), None) => {
-                check_text(checks, &text, LONGEST_TEXT);
+                checks.text("text", &text, LONGEST_TEXT);
                 Ok(Self::Text(text))
             }
             (None, Some(template)) => Ok(Self::Template(template)),

@@ -8,10 +8,7 @@ const LONGEST_NOTE: usize = 4000;
 
 pub async fn create(call: Call<CreateNote>) -> Result<Note> {
     let (text, mut checks) = (call.body.text, Checks::default());
-    if text.trim().is_empty() {
-        checks.refuse("text", "must not be empty");
-    }
-    checks.length("text", &text, LONGEST_NOTE);
+    checks.text("text", &text, LONGEST_NOTE);
     checks.finish()?;
     Ok(show(&call.id, store::add(call.tenant, call.id.clone(), call.actor.person(), text).await?))
 }

@@ -42,6 +42,13 @@ impl Checks {
         }
     }
 
+    pub fn text(&mut self, field: &str, text: &String, longest: usize) {
+        if text.trim().is_empty() {
+            self.refuse(field, "must not be empty");
+        }
+        self.length(field, text, longest);
+    }
+
     pub fn range(&mut self, field: &str, number: impl Into<Option<u32>>, range: RangeInclusive<u32>) {
         if number.into().is_some_and(|number| !range.contains(&number)) {
             self.refuse(field, format_args!("must be from {} to {}", range.start(), range.end()));

@@ -11,14 +11,13 @@ use recado_web::{Checks, Problem, RawCall, RequestId, Response, Result, input, r
 use recado_worker::Worker;
 
 use super::random;
-use crate::messages::check_text;
 use crate::visits::{Door, share_of};
 use crate::webhook::wake;
 
 pub async fn send(door: Door, call: RawCall<SendVisitorMessage>) -> Result<Response> {
     let (visitor, mut checks) = (door.visitor(&call.headers)?, Checks::default());
     let NewVisitorMessage { text, choice, id, spoken } = input::decode(input::object(&call.body)?, &[])?;
-    check_text(&mut checks, &text, LONGEST_VISITOR_TEXT);
+    checks.text("text", &text, LONGEST_VISITOR_TEXT);
     checks.name("choice", &choice);
     checks.name("id", &id);
     checks.finish()?;
