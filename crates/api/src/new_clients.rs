@@ -105,7 +105,7 @@ dto! {
         pub value: Option<String>,
         /// A voice channel's. No other answer has it.
         pub api_key: Option<String>,
-        /// The host that the copied tenant has in its place.
+        /// The host or value that the copied tenant has in its place.
         pub was: Option<String>,
     }
 
@@ -121,6 +121,8 @@ dto! {
         SetConnection,
         /// The tools in `items` take their host from the binding's param `name`.
         SetHost,
+        /// The tools in `items` take an id or a recipient from the binding's param `name`.
+        SetValue,
         /// A binding needs the params in `items`.
         SetParams,
         /// A binding needs the secrets in `items`.

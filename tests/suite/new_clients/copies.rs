@@ -228,9 +228,14 @@ async fn a_copy_has_no_credential_that_was_kept_in_params_and_no_webhook_of_the_
         ("zap", "https://zaps.example/hooks/catch/7654321/north/"),
         ("flow", "https://flows.example/webhook-test/north-booking"),
         ("scenario", "https://hook.eu1.example/north"),
+        ("agenda", "https://calendar.example/calendars/north@old.example/events"),
     ] {
         clinic.add_tool(slug, json!({"request": {"method": "POST", "url": url}})).await;
     }
+    let zaps = json!({"name": "zaps", "base_url": "https://zaps.example/hooks/catch"});
+    let zaps = clinic.api.create("/v1/connections", zaps).await;
+    let request = json!({"method": "POST", "url": "/7654321/north/", "connection_id": zaps["id"]});
+    clinic.add_tool("connected_zap", json!({"request": request})).await;
 
     let (_, api) = make(&clinic.server, json!({"copy_of": clinic.tenant_id})).await;
 
@@ -238,4 +243,66 @@ async fn a_copy_has_no_credential_that_was_kept_in_params_and_no_webhook_of_the_
     let all = json!([binding, tools]).to_string();
     assert!(!all.contains("north") && !all.contains("7654321"), "{all}");
     assert_eq!(binding["params"]["debounceMs"], 20);
+}
+
+#[tokio::test]
+async fn a_copys_tools_name_no_record_or_person_of_the_originals() {
+    let (clinic, shared) = (Clinic::open().await, Endpoint::start());
+    shared.on("POST /api/2/clinics/8/visits", Answer::status(200));
+    let request = json!({
+        "method": "POST", "url": format!("{}/api/2/clinics/7/visits?calendar=north@old.example&limit=100", shared.url),
+        "body": {"clinic_id": 4711, "notify": ["+34 600 111 222"], "id": 1, "since": "2024-01-01", "paid": "no"},
+    });
+    clinic.add_tool("note_visit", json!({"request": request})).await;
+    let flat = json!({
+        "name": "open_ticket", "description": "Opens a ticket.", "method": "POST", "url": format!("{}/tickets", shared.url),
+        "body": r#"{"clinic_id": 4711, "queueId": "north", "size": 4}"#,
+    });
+    clinic.api.create("/v1/agent-tools", flat).await;
+    let connection = clinic.api.create("/v1/connections", json!({"name": "erp", "base_url": shared.url})).await;
+    let source =
+        json!({"method": "GET", "url": "/rooms", "params": [{"from": "fixed", "name": "clinic_id", "value": 4711}]});
+    let recipe = json!({
+        "connection_id": connection["id"], "slug": "rooms", "name": "Rooms", "description": "Lists rooms.",
+        "recipe": {"kind": "fetch", "sources": {"a": source}, "output": {"fields": []}},
+    });
+    clinic.api.create(&format!("/api/v1/spaces/{}/tools", clinic.tenant_slug), recipe).await;
+
+    let (made, api) = make(&clinic.server, json!({"copy_of": clinic.tenant_id})).await;
+
+    let mut asked = steps(&made);
+    asked.retain(|step| step.starts_with("set_value"));
+    asked.sort();
+    assert_eq!(
+        asked,
+        [
+            "set_value own_calendar note_visit",
+            "set_value own_clinic_id note_visit open_ticket rooms",
+            "set_value own_clinics_id note_visit",
+            "set_value own_notify note_visit",
+            "set_value own_queueid open_ticket",
+        ]
+    );
+    assert_eq!(
+        named(&api, "agent-tools", "open_ticket").await["body"],
+        r#"{"clinic_id": {{context.params.own_clinic_id}}, "queueId": "{{context.params.own_queueid}}", "size": 4}"#
+    );
+    let host = made["next_steps"].items().iter().find(|step| step["items"].to_string().contains("note_visit")).unwrap();
+    let binding = named(&api, "agent-bindings", "Front desk").await["id"].take();
+    let test = format!("/v1/agent-tools/{}/test", named(&api, "agent-tools", "note_visit").await["id"].text());
+    let call_with = async |params: Value| {
+        api.patch(&format!("/v1/agent-bindings/{}", binding.text()), json!({"params": params})).await.ok();
+        api.post(&test, json!({"binding_id": binding, "args": {}})).await.ok();
+    };
+    call_with(json!({host["name"].text(): host["was"]})).await;
+    assert!(shared.requests().is_empty());
+    call_with(json!({
+        host["name"].text(): host["was"], "own_clinics_id": 8, "own_clinic_id": 12, "own_notify": "+34600999888",
+        "own_calendar": "south@new.example",
+    }))
+    .await;
+    assert_eq!(
+        shared.requests()[0].json(),
+        json!({"clinic_id": 12, "notify": ["+34600999888"], "id": 1, "since": "2024-01-01", "paid": "no"})
+    );
 }

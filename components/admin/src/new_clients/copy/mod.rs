@@ -7,6 +7,7 @@ mod bindings;
 mod knowledge;
 mod requests;
 mod settings;
+mod telltales;
 mod tools;
 
 use std::collections::HashMap;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use recado_api::bindings::Binding;
 use recado_api::connections::Connection;
-use recado_api::new_clients::{NextAction, NextStep};
+use recado_api::new_clients::NextStep;
 use recado_api::tools::{CreateTool, GetTool, ListTools, ToolRevision, UpdateTool};
 use recado_project::apply::replacing;
 use recado_project::project::tools::{as_file, link};
@@ -53,9 +53,9 @@ impl Copy<'_> {
             originals.push((latest.slug, revisions));
         }
 
-        // A host must not get its value from a param that happens to have its name.
+        // What is taken out must not get its value from a param that happens to have its name.
         let held = bindings.iter().filter_map(|binding| binding.params.0.as_object()).flat_map(|params| params.keys());
-        let mut detacher = Detacher::avoiding(held.chain(&tools.params).cloned().collect());
+        let mut detacher = Detacher::avoiding(held.chain(&tools.params).cloned().collect(), connections);
         for (slug, revisions) in originals {
             let mut earlier: Option<(String, Value)> = None;
             for (revision, mut body) in revisions {
@@ -72,9 +72,9 @@ impl Copy<'_> {
                 earlier = Some((new.id, body));
             }
         }
-        for host in detacher.hosts {
-            let (name, was, items) = (Some(host.param), Some(host.was), Vec::from_iter(host.tools));
-            self.leave(NextStep { name, was, items, ..NextStep::new(NextAction::SetHost) });
+        for taken in detacher.taken {
+            let (name, was, items) = (Some(taken.param), Some(taken.was), Vec::from_iter(taken.tools));
+            self.leave(NextStep { name, was, items, ..NextStep::new(taken.action) });
         }
         Ok(tools)
     }

@@ -65,21 +65,28 @@ impl Made<'_> {
                 l.t("Its tools reach nothing until then.", "Hasta entonces sus herramientas no llegan a nada."),
             ),
             NextAction::SetHost => (
-                l.t("Put this client's host in each binding's param", "Pon el host de este cliente en el parámetro de cada vínculo"),
+                l.t("Put this client's host in each binding's param", "Pon el host de este cliente en el parámetro de cada asignación"),
                 l.t(
-                    "These tools reach nothing until then. Look in them first for ids and recipients of the other client's.",
-                    "Hasta entonces estas herramientas no llegan a nada. Antes, busca en ellas ids y destinatarios del otro cliente.",
+                    "These tools reach nothing until then. Look in them first for names of the other client's.",
+                    "Hasta entonces estas herramientas no llegan a nada. Antes, busca en ellas nombres del otro cliente.",
                 ),
             ),
+            NextAction::SetValue => (
+                l.t(
+                    "Put this client's own id or recipient in each binding's param",
+                    "Pon el id o destinatario de este cliente en el parámetro de cada asignación",
+                ),
+                l.t("These tools fail until then.", "Hasta entonces estas herramientas fallan."),
+            ),
             NextAction::SetParams => (
-                l.t("Set the params of the binding", "Define los parámetros del vínculo"),
+                l.t("Set the params of the binding", "Define los parámetros de la asignación"),
                 l.t(
                     "These were left out, since they may point at the other client's records.",
                     "Estos se omitieron, porque pueden apuntar a los registros del otro cliente.",
                 ),
             ),
             NextAction::SetSecrets => (
-                l.t("Set the secrets of the binding", "Define los secretos del vínculo"),
+                l.t("Set the secrets of the binding", "Define los secretos de la asignación"),
                 l.t("The tools that use them fail until then.", "Hasta entonces fallan las herramientas que los usan."),
             ),
             NextAction::ChooseModels => (
@@ -113,8 +120,8 @@ impl Made<'_> {
                 ),
             ),
             NextAction::ActivateBinding => (
-                l.t("Give a number or a channel to the binding", "Da un número o un canal al vínculo"),
-                l.t("Then turn it on.", "Después actívalo."),
+                l.t("Give a number or a channel to the binding", "Da un número o un canal a la asignación"),
+                l.t("Then turn it on.", "Después actívala."),
             ),
             NextAction::AddAlert => (
                 l.t("Add an alert", "Añade una alerta"),
