@@ -77,7 +77,7 @@ pub struct Tally {
     /// A chat adds nothing to these three.
     pub customer_conversations: u32,
     pub bookings: u32,
-    pub help: Option<HelpTally>,
+    pub help: Vec<HelpTally>,
     pub turns: u32,
     pub replies: u32,
     pub receipts: u32,

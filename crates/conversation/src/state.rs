@@ -102,7 +102,7 @@ pub fn apply<C: Command>(mut state: State, command: &C, now: Timestamp) -> Resul
         return Err(NeedsHistory);
     }
     let staff_answered = state.staff_answered(&before);
-    state.thread.report(&before, staff_answered, now);
+    state.thread.report(&before, &state.commit.alerts, staff_answered, now);
     let (timers, tally) = (state.changed_timers(), std::mem::take(&mut state.thread.tally));
     let raised = |reason: &_| state.commit.alerts.contains(reason);
     let commit = Commit {

@@ -207,3 +207,46 @@ async fn the_business_apps_automatic_message_is_no_person() {
     let totals = clinic.api.get("/v1/usage").await.expect(200)["totals"].take();
     assert_eq!(["needed_person", "staff_answers"].map(|name| totals[name].number()), [1.0, 0.0]);
 }
+
+#[tokio::test]
+async fn the_need_for_a_person_counts_for_the_version_that_the_conversation_began_with() {
+    let clinic = greeting(Clinic::with()).await;
+    let ana = clinic.ana();
+    ana.asks("Hola").await;
+    for prompt in ["The second.", "The third."] {
+        clinic.publish(json!({"system_prompt": prompt})).await;
+        ana.asks("Hola").await;
+    }
+
+    ana.asks(EMERGENCY).await;
+    ana.action("messages", json!({"text": "Ya te atendemos."})).await.ok();
+
+    let counts = ["version", "customer_conversations", "needed_person", "staff_answers"];
+    let rows = clinic.api.list("/v1/usage?group_by=version").await;
+    let mut counted = Vec::from_iter(rows.iter().map(|row| counts.map(|name| row[name].number() as u32)));
+    counted.sort();
+    assert_eq!(counted, [[1, 1, 1, 1], [2, 0, 0, 0], [3, 0, 0, 0]]);
+}
+
+#[tokio::test]
+async fn a_question_that_stands_for_days_keeps_its_wait_and_hides_no_later_one() {
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let clinic = greeting(Clinic::with().server(server.clone())).await;
+    let ana = clinic.ana();
+    for question in ["¿Hay cochera?", "¿Aceptan mi seguro?"] {
+        clinic.model.will([calls("ask_staff", json!({"question": question})), says("Lo consulto.")]);
+        ana.asks(question).await;
+        server.advance(2 * DAY).await;
+    }
+    ana.asks("Hola").await;
+    server.advance(2 * DAY).await;
+
+    ana.action("answer", json!({"text": "Sí a las dos."})).await.ok();
+
+    let mut days = clinic.api.list("/v1/usage?group_by=day").await;
+    days.retain(|day| day["customer_conversations"] == 1);
+    let waited = |day: &Value| day["staff_answer_seconds"].as_f64().map(|seconds| seconds as i64 / DAY);
+    let counted =
+        Vec::from_iter(days.iter().map(|day| json!([day["needed_person"], day["staff_answers"], waited(day)])));
+    assert_eq!(counted, [json!([1, 1, 6]), json!([1, 1, 4]), json!([0, 0, null])]);
+}

@@ -111,7 +111,7 @@ pub fn commit(tx: &Tx, tenant: &str, channel_id: &str, commit: Commit) -> Result
     if commit.tally != Tally::default() {
         batch.add(&ledger::ADD_USAGE, ledger::usage(tenant, &assigned, &commit.tally, tx.now));
     }
-    commit.tally.help.into_iter().for_each(|help| batch.add(&ledger::ADD_USAGE, ledger::help(tenant, &assigned, help)));
+    commit.tally.help.iter().for_each(|help| batch.add(&ledger::ADD_USAGE, ledger::help(tenant, &assigned, help)));
     for (kind, due_at) in commit.timers {
         let (write, params) = timers::write(tx, tenant, kind, id, due_at);
         batch.add(write, params);

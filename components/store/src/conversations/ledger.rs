@@ -92,15 +92,15 @@ pub static ADD_USAGE: LazyLock<String> = LazyLock::new(|| {
 
 /// For `ADD_USAGE`.
 pub fn usage(tenant: &str, assigned: &Assigned, tally: &Tally, at: Timestamp) -> Vec<Value> {
-    usage_row(tenant, assigned, tally, HelpTally::default(), at)
+    usage_row(tenant, assigned, tally, &HelpTally::default(), at)
 }
 
 /// For `ADD_USAGE`.
-pub fn help(tenant: &str, assigned: &Assigned, help: HelpTally) -> Vec<Value> {
-    usage_row(tenant, assigned, &Tally::default(), help, help.began_at)
+pub fn help(tenant: &str, assigned: &Assigned, help: &HelpTally) -> Vec<Value> {
+    usage_row(tenant, help.began_with.as_ref().unwrap_or(assigned), &Tally::default(), help, help.began_at)
 }
 
-fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, help: HelpTally, at: Timestamp) -> Vec<Value> {
+fn usage_row(tenant: &str, assigned: &Assigned, tally: &Tally, help: &HelpTally, at: Timestamp) -> Vec<Value> {
     let tokens = tally.tokens.unwrap_or(Tokens::NONE);
     let mut values = params![
         tenant,

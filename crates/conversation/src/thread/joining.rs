@@ -28,7 +28,10 @@ impl Thread {
         self.cost = self.cost.saturating_add(newer.cost);
         self.conversation.cost = self.conversation.cost.saturating_add(newer.conversation.cost);
         self.conversation.replies += newer.conversation.replies;
-        self.reported = newer.reported.or(self.reported);
+        if newer.reported.is_some() {
+            self.reported = newer.reported;
+            self.report_takeover(newer.assigned.unwrap_or_default());
+        }
         self.language = newer.language.or(self.language);
         self.active_at = self.active_at.max(newer.active_at);
         self.customer_at = self.customer_at.max(newer.customer_at);

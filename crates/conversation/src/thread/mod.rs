@@ -190,12 +190,15 @@ impl Thread {
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
-        self.assigned = Some(Assigned {
+        let earlier = self.assigned.replace(Assigned {
             binding_id: assignment.binding_id.clone(),
             agent_id: assignment.agent_id.clone(),
             version_id: assignment.version_id.clone(),
             version: assignment.version,
         });
+        if earlier != self.assigned {
+            self.report_takeover(earlier.unwrap_or_default());
+        }
     }
 
     pub fn rules(&self) -> &'static Rules {

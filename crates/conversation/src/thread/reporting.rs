@@ -8,15 +8,24 @@ use recado_types::common::Timestamp;
 use recado_types::conversation::Attention;
 use serde::{Deserialize, Serialize};
 
-use super::Thread;
+use super::{Assigned, Thread};
 use crate::calendar::DAY;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// The oldest are kept, since they have waited longest.
+const MOST_UNANSWERED: usize = 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reported {
     began_at: Timestamp,
     /// When the customer or staff last wrote.
     active_at: Timestamp,
     help: Help,
+    /// Whose conversation it was counted as, once another has taken it over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    began_with: Option<Assigned>,
+    /// Earlier conversations whose question still stands. None has any of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unanswered: Vec<Reported>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -30,9 +39,11 @@ enum Help {
 }
 
 /// What to add to the usage of the day on which a conversation began, so that a month's figures are of the same ones.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct HelpTally {
     pub began_at: Timestamp,
+    /// If it is not the thread's present one.
+    pub began_with: Option<Assigned>,
     pub needed_person: bool,
     /// Until staff's first answer.
     pub wait_ms: Option<Timestamp>,
@@ -46,47 +57,70 @@ impl Reported {
     fn awaits_staff(&self) -> bool {
         matches!(self.help, Help::AwaitedSince(_))
     }
+
+    fn tally(&self, needed_person: bool, wait_ms: Option<Timestamp>) -> HelpTally {
+        HelpTally { began_at: self.began_at, began_with: self.began_with.clone(), needed_person, wait_ms }
+    }
+
+    fn wait_ms(&self, now: Timestamp) -> Option<Timestamp> {
+        if let Help::AwaitedSince(since) = self.help { Some((now - since).max(0)) } else { None }
+    }
 }
 
 impl Thread {
+    pub(super) fn report_takeover(&mut self, earlier: Assigned) {
+        if let Some(reported) = &mut self.reported {
+            reported.began_with.get_or_insert(earlier.clone());
+            reported.unanswered.iter_mut().for_each(|old| _ = old.began_with.get_or_insert(earlier.clone()));
+        }
+    }
+
     pub(super) fn report_message(&mut self, now: Timestamp) {
         match &mut self.reported {
             _ if self.channel == Kind::Chat => {}
             Some(reported) if !reported.is_silent(now) => reported.active_at = now,
             last => {
-                // With the agent muted, the customer has been waiting all along.
-                let waiting = last.filter(|last| last.awaits_staff() && self.mute.is_some());
-                self.tally.help = waiting.map(|_| HelpTally { began_at: now, needed_person: true, wait_ms: None });
+                let unanswered = last.as_mut().map(|last| std::mem::take(&mut last.unanswered)).unwrap_or_default();
+                let mut new =
+                    Reported { began_at: now, active_at: now, help: Help::None, began_with: None, unanswered };
+                match last.take().filter(Reported::awaits_staff) {
+                    // With the agent muted, the customer has been waiting all along.
+                    Some(waiting) if self.mute.is_some() => {
+                        new.help = waiting.help;
+                        self.tally.help.push(new.tally(true, None));
+                    }
+                    waiting => new.unanswered.extend(waiting),
+                }
+                new.unanswered.truncate(MOST_UNANSWERED);
                 self.tally.customer_conversations += 1;
-                *last = Some(Reported {
-                    began_at: now,
-                    active_at: now,
-                    help: waiting.map_or(Help::None, |last| last.help),
-                });
+                *last = Some(new);
             }
         }
     }
 
     /// Ends each command. `staff_answered` if they wrote to the customer or the agent, or decided an approval.
-    pub(crate) fn report(&mut self, before: &Self, staff_answered: bool, now: Timestamp) {
+    pub(crate) fn report(&mut self, before: &Self, raised: &[Attention], staff_answered: bool, now: Timestamp) {
         if self.channel == Kind::Chat {
             self.tally.bookings = 0;
         }
-        let Some(reported) =
-            self.reported.as_mut().filter(|reported| !reported.is_silent(now) || reported.awaits_staff())
-        else {
-            return;
-        };
+        let Some(reported) = &mut self.reported else { return };
+        let is_new = |reason: &&Attention| raised.contains(reason) || !before.attention_reasons.contains(reason);
         // A late send mends itself.
-        let is_new =
-            |reason: &Attention| *reason != Attention::SendDelayed && !before.attention_reasons.contains(reason);
-        let is_asked = self.attention_reasons.iter().any(is_new);
+        let is_asked = self.attention_reasons.iter().filter(is_new).any(|reason| *reason != Attention::SendDelayed);
         // What may be an app's automatic greeting is no person.
         let is_a_person = self.greeting_at.is_none();
         let (staff_answered, is_muted) = (staff_answered && is_a_person, self.mute.is_some() && is_a_person);
+        if staff_answered {
+            self.tally.help.extend(reported.unanswered.drain(..).map(|old| old.tally(false, old.wait_ms(now))));
+        } else if self.attention_reasons.is_empty() {
+            reported.unanswered.clear();
+        }
+        if reported.is_silent(now) && !reported.awaits_staff() {
+            return;
+        }
         let needed_person = reported.help == Help::None && (is_asked || is_muted || staff_answered);
         let (help, wait_ms) = match if needed_person { Help::Needed } else { reported.help } {
-            Help::AwaitedSince(since) if staff_answered => (Help::Given, Some((now - since).max(0))),
+            Help::AwaitedSince(_) if staff_answered => (Help::Given, reported.wait_ms(now)),
             // It was seen to some other way, such as by phone.
             Help::AwaitedSince(_) if self.attention_reasons.is_empty() => (Help::Needed, None),
             Help::Needed if staff_answered => (Help::Given, None),
@@ -98,7 +132,7 @@ impl Thread {
             reported.active_at = now;
         }
         if needed_person || wait_ms.is_some() {
-            self.tally.help = Some(HelpTally { began_at: reported.began_at, needed_person, wait_ms });
+            self.tally.help.push(reported.tally(needed_person, wait_ms));
         }
     }
 }
