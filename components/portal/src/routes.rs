@@ -66,6 +66,10 @@ async fn admit(l: Lang, head: &Parts, body: IncomingRequestBody) -> Result {
         Method::POST => true,
         _ => return Err(Problem::new(405, l.t("The portal takes GET and POST.", "El portal acepta GET y POST."))),
     };
+    // A proxy that hides `/portal/admin` may let `/portal//admin` through.
+    if head.uri.path().contains("//") {
+        return Err(no_such_page(l));
+    }
     let (segments, mut form) = (segments(head), Input::default());
     if posted {
         if !session::is_same_origin(head, &session::public_url().await) {

@@ -136,3 +136,13 @@ async fn assert_leads_only_where_it_may(cast: &Cast, pages: &[Page]) {
     assert!(faults.is_empty(), "these routes are unknown, or closed to them: {faults:#?}");
     assert!(found.len() > 100, "only {} links and forms were found", found.len());
 }
+
+#[tokio::test]
+async fn the_console_has_only_the_address_that_a_proxy_hides() {
+    let anyone = Clinic::open().await.server.anonymous();
+    assert_eq!(anyone.get("/portal/admin/sign-in").await.status, 200);
+    for path in ["/portal//admin/sign-in", "/portal/%61dmin/sign-in", "/portal/Admin/sign-in"] {
+        let answer = post_form(&anyone, path, &format!("key={ADMIN_KEY}")).await;
+        assert!(!format!("{:?}", answer.headers).contains("recado_console=rs_"), "{path}");
+    }
+}
