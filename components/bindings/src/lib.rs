@@ -76,7 +76,8 @@ async fn update(call: Call<UpdateBinding>) -> Result<Binding> {
 }
 
 async fn roll_back(call: Call<RollBackBinding>) -> Result<Binding> {
-    let binding = store::roll_back(call.tenant.clone(), call.id, call.actor.person(), call.if_match).await?;
+    let to = call.query.agent_version_id;
+    let binding = store::roll_back(call.tenant.clone(), call.id, to, call.actor.person(), call.if_match).await?;
     Ok(show_one(call.tenant, binding).await)
 }
 

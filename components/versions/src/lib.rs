@@ -103,6 +103,7 @@ fn show(version: store::Version, adviser: &Adviser) -> Version {
             model,
             model_settings: model_settings.as_deref().map(Document::read),
         }),
+        needed_secrets: version.needed_secrets,
         created_at: Time(version.created_at),
         warnings,
     }

@@ -19,7 +19,7 @@ operations! {
     ///
     /// It ends the rollout if there is one, and else goes to the previous version. It never
     /// undoes a rollback: that is a 409, `nothing_to_roll_back`. It honours `If-Match`.
-    RollBackBinding: POST "/v1/agent-bindings/{id}/rollback" Full => 200 Binding;
+    RollBackBinding: POST "/v1/agent-bindings/{id}/rollback" Full, query RollBackTo => 200 Binding;
     /// Delete a binding, keeping its threads
     DeleteBinding: DELETE "/v1/agent-bindings/{id}" Full => 204 ();
     /// Set or remove a binding's secrets
@@ -104,6 +104,12 @@ dto! {
         pub agent_id: Option<String>,
         pub phone_number_id: Option<String>,
         pub channel_id: Option<String>,
+    }
+
+    #[derive(Default)]
+    pub struct RollBackTo {
+        /// Go to this version instead.
+        pub agent_version_id: Option<String>,
     }
 
     pub struct SecretChanges {

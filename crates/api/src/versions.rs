@@ -30,6 +30,8 @@ dto! {
         pub model: String,
         pub model_settings: Document,
         pub fallback: Option<Fallback>,
+        /// The secrets that its tools use, which a binding must have.
+        pub needed_secrets: Vec<String>,
         pub created_at: Time,
         pub warnings: Vec<String>,
     }

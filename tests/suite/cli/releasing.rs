@@ -67,5 +67,8 @@ async fn promote_and_rollback_move_every_contact() {
     assert_eq!(candidates().await, 8);
     desk.run("rollback").await.ok();
     desk.run("rollback").await.exits(2).says("already rolled back from v3 to v2");
+    desk.run("promote --version 3").await.ok();
+    desk.run("rollback --version 1").await.ok().says("serves v1 to every contact");
+    desk.run("rollback").await.exits(2).says("already rolled back from v3 to v1");
     assert_eq!(candidates().await, 0);
 }

@@ -117,7 +117,12 @@ fn moves(l: Lang, binding: &Binding, offered: &Version, labels: &[(String, Strin
     let can_switch = binding.agent_id == offered.agent_id && binding.agent_version_id != offered.id;
     let onward =
         can_switch.then(|| button(format!("{} v{}", l.t("Switch to", "Pasar a"), offered.version), &offered.id));
-    back.into_iter().chain(onward).collect()
+    let would_fail = binding.active && offered.needed_secrets.iter().any(|name| !binding.secret_names.contains(name));
+    let question = l.t(
+        "This version needs a secret that the binding lacks, so a tool would fail. Switch anyway?",
+        "Esta versión necesita un secreto que la asignación no tiene, y fallaría una herramienta. ¿Cambiar igualmente?",
+    );
+    back.into_iter().chain(onward.map(|switch| if would_fail { switch.risky(question) } else { switch })).collect()
 }
 
 /// Gives every contact one version: the form's, or with none, the one before.

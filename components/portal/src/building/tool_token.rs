@@ -56,7 +56,7 @@ pub fn for_api(tool: &mut Value, mut stored: Value) {
     for (key, request) in requests(tool) {
         let was = before.iter().find(|old| old.0 == key).and_then(|old| old.1.get(FIELD));
         if switch != true {
-            request.insert(FIELD.into(), json!(false));
+            request.entry(FIELD).or_insert(json!(false));
         } else if was.is_some_and(|was| is_flat || *was == true) {
             request.entry(FIELD).or_insert(json!(true));
         }

@@ -21,7 +21,11 @@ pub async fn page(v: &Visit) -> Result {
                     "Your password is changed, and your other browsers are signed out.",
                     "Tu contraseña cambió, y se cerraron tus sesiones en otros navegadores.",
                 );
-                page = page.with(&Notice::new("good", changed, &[]))?;
+                let links = l.t(
+                    "Invitations and reset links that you made and nobody has used have ended too.",
+                    "También caducaron las invitaciones y los enlaces que creaste y nadie había usado.",
+                );
+                page = page.with(&Notice::new("good", changed, v.is_owner().then(|| links.to_owned()).as_slice()))?;
             }
             Err(problem) => {
                 let (status, words) = password::refusal(l, problem)?;

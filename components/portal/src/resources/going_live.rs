@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::best_informed;
 use crate::Result;
 use crate::api::{Api, etag, link};
+use crate::building::releases::is_for_trying;
 use crate::session::Visit;
 use crate::view::{Cell, Page, Table};
 
@@ -32,13 +33,15 @@ pub async fn choose_agent(v: &Visit) -> Result<Option<Page<'_>>> {
 }
 
 /// An agent goes live with all that it was tried with, unless someone takes it off the form.
-/// A live binding's secrets and rules may be one business's own, so of that only the knowledge is offered again.
+/// Another binding's secrets and rules may be one business's own, even if it is switched off. Of that only the knowledge
+/// is offered again.
 pub fn start_from(bindings: &[Binding], agent_id: &str, defaults: &mut Value) {
     let Some(best) = best_informed(bindings, agent_id) else { return };
     defaults["knowledge_base_ids"] = json!(best.knowledge_base_ids);
     let holders = bindings.iter().filter(|binding| binding.agent_id == agent_id && binding.has_secrets);
+    let holders = holders.filter(|binding| binding.active || is_for_trying(binding));
     let tried = holders.min_by_key(|binding| (!binding.active, binding.missing_secrets.len())).unwrap_or(best);
-    if !tried.active {
+    if is_for_trying(tried) {
         (defaults["params"], defaults["reglas"]) = (json!(tried.params), json!(tried.reglas));
         defaults["secrets_from"] = json!(tried.has_secrets.then_some(&tried.id));
     }
@@ -59,7 +62,12 @@ pub async fn create(v: &Visit, mut body: Value) -> Result<Value> {
         return Ok(json!(made));
     }
     // The form's idempotency key is spent.
-    let (api, id) = (Api { key: v.api.key.clone(), idempotency_key: String::new() }, [made.id.as_str()]);
+    let api = Api { key: v.api.key.clone(), idempotency_key: String::new() };
+    if api.get::<GetBinding>(&[&made.id], &[]).await.is_err_and(|problem| problem.status == 404) {
+        // The form was refused before, and that was the first answer again.
+        made = api.save(&CreateBinding::ROUTE, &[], "", &body).await?;
+    }
+    let id = [made.id.as_str()];
     match api.patch::<UpdateBinding>(&id, &etag(&made), &json!({"active": true})).await {
         Ok(live) => Ok(json!(live)),
         // The form was sent twice, and the first has activated it.

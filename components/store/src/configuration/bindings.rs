@@ -1,4 +1,4 @@
-mod warnings;
+pub mod warnings;
 
 use recado_config::mask::Stored;
 use recado_config::params::Params;
@@ -130,16 +130,22 @@ impl Guest for Store {
             .await
     }
 
-    async fn roll_back(tenant: String, id: String, by: Person, if_match: IfMatch) -> Result<Binding> {
+    async fn roll_back(
+        tenant: String,
+        id: String,
+        to: Option<String>,
+        by: Person,
+        if_match: IfMatch,
+    ) -> Result<Binding> {
         BINDINGS
             .edit(&tenant, &id, &if_match, |tx| {
                 let old = BINDINGS.get(tx, &tenant, &id)?;
-                let Some(agent_version_id) = old.rollback_agent_version_id.clone() else {
+                let Some(agent_version_id) = to.or(old.rollback_agent_version_id.clone()) else {
                     return Err(StoreError::conflict("nothing_to_roll_back", why_no_rollback(tx, &tenant, &old)?));
                 };
                 let settings = Settings { agent_version_id, rollout: None, ..old.settings.clone() };
                 let mut new = change(tx, &tenant, &old, &settings, by)?;
-                if old.settings.rollout.is_none() {
+                if settings.agent_version_id != old.settings.agent_version_id {
                     tx.run("UPDATE agent_bindings SET rolled_back = 1 WHERE id = ?1", params![id])?;
                     new.rollback_agent_version_id = None;
                 }

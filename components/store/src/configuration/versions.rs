@@ -1,6 +1,7 @@
 use recado_types::common::{Page, StoreError};
 
 use super::agents::AGENTS;
+use super::bindings::warnings::needs;
 use super::models::require_provider;
 use super::table::{Table, edit, keep_names, require_unreferenced};
 use super::version_tools;
@@ -36,6 +37,7 @@ pub const VERSIONS: Table<Version> = Table {
                     (Some(provider), Some(model), model_settings) => Some(Fallback { provider, model, model_settings }),
                     _ => None,
                 },
+                needed_secrets: Vec::new(),
                 created_at,
             }
         ))
@@ -43,17 +45,32 @@ pub const VERSIONS: Table<Version> = Table {
     id: |version| &version.id,
 };
 
+fn add_needs(tx: &Tx, tenant: &str, versions: &mut [Version]) -> Result<()> {
+    if versions.is_empty() {
+        return Ok(());
+    }
+    let mut by_version = needs(tx, tenant, versions.iter().map(|version| &version.id).collect())?;
+    for version in versions {
+        version.needed_secrets = by_version.remove(&version.id).unwrap_or_default().into_keys().collect();
+    }
+    Ok(())
+}
+
+fn with_needs(tx: &Tx, tenant: &str, mut version: Version) -> Result<Version> {
+    add_needs(tx, tenant, std::slice::from_mut(&mut version)).map(|()| version)
+}
+
 impl Guest for Store {
     async fn create(tenant: String, agent_id: String, draft: VersionDraft) -> Result<Version> {
-        edit(&tenant, |tx| create(tx, &tenant, &agent_id, &draft)).await
+        edit(&tenant, |tx| with_needs(tx, &tenant, create(tx, &tenant, &agent_id, &draft)?)).await
     }
 
     async fn get(tenant: String, agent_id: String, id_or_number: String) -> Result<Version> {
-        db::read(|tx| get(tx, &tenant, &agent_id, &id_or_number)).await
+        db::read(|tx| with_needs(tx, &tenant, get(tx, &tenant, &agent_id, &id_or_number)?)).await
     }
 
     async fn get_by_id(tenant: String, id: String) -> Result<Version> {
-        db::read(|tx| VERSIONS.get(tx, &tenant, &id)).await
+        db::read(|tx| with_needs(tx, &tenant, VERSIONS.get(tx, &tenant, &id)?)).await
     }
 
     async fn list(tenant: String, agent_id: String, page: Page) -> Result<VersionPage> {
@@ -63,7 +80,8 @@ impl Guest for Store {
                 .map_err(|_| StoreError::invalid("cursor", "must be the next_cursor of the page before"))?;
             let sql = format!("{} WHERE agent_id = ?1 AND number > ?2 ORDER BY number LIMIT ?3", VERSIONS.select);
             let rows = tx.all(&sql, params![agent_id, after, u64::from(page.limit) + 1], VERSIONS.read)?;
-            let (items, next_cursor) = db::cut_page(rows, &page, |version| version.number.to_string());
+            let (mut items, next_cursor) = db::cut_page(rows, &page, |version| version.number.to_string());
+            add_needs(tx, &tenant, &mut items)?;
             Ok(VersionPage { items, next_cursor })
         })
         .await

@@ -1,7 +1,7 @@
 //! `recado rollout`, `promote` and `rollback`: which version a binding serves.
 
 use anyhow::{Context, Result, ensure};
-use recado_api::bindings::{Binding, BindingPatch, RollBackBinding, Rollout, UpdateBinding};
+use recado_api::bindings::{Binding, BindingPatch, RollBackBinding, RollBackTo, Rollout, UpdateBinding};
 use recado_api::usage::{GetUsage, UsageFilter, UsageRow};
 use recado_api::versions::{FindVersion, Version};
 use recado_api::{Patch, Usd};
@@ -68,10 +68,12 @@ pub async fn promote(options: MoveOptions) -> Result<()> {
 pub async fn rollback(options: MoveOptions) -> Result<()> {
     let each = async |account: &Account, binding: Binding| {
         let as_json = options.selection.remote.json;
+        let mut to = RollBackTo::default();
         if let Some(version) = &options.version {
-            return serve(account, &binding, version, as_json).await;
+            to.agent_version_id = Some(remote::version(&account.client, &binding, version).await?.id);
         }
-        state(account, &account.client.call::<RollBackBinding>().at([&binding.id]).send().await?, as_json).await
+        let back = account.client.call::<RollBackBinding>().at([&binding.id]).query(&to).send().await?;
+        state(account, &back, as_json).await
     };
     options.selection.for_each(each).await
 }

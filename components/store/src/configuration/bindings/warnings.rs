@@ -63,7 +63,7 @@ fn doubts(tx: &Tx, tenant: &str, bindings: &[Binding]) -> Result<BTreeMap<String
 }
 
 /// By version. A revision that many versions list is read once.
-fn needs(tx: &Tx, tenant: &str, version_ids: BTreeSet<&String>) -> Result<BTreeMap<String, Needs>> {
+pub fn needs(tx: &Tx, tenant: &str, version_ids: BTreeSet<&String>) -> Result<BTreeMap<String, Needs>> {
     let mut params = params![tenant];
     let listed = format!(
         "FROM version_tools l JOIN tools t ON t.id = l.tool_id
