@@ -16,6 +16,9 @@ async fn has_put_off_its_write(caller: &Guest<'_>, model_calls: usize) {
 }
 
 async fn is_left_to_staff(caller: &Guest<'_>) {
+    if on_spin() {
+        return skip("Spin has no --clock-offset");
+    }
     caller.channel.clinic.server.advance(120).await;
     caller.idle().await;
     assert_eq!(caller.thread().await["attention_reasons"], json!(["window_closed"]));
@@ -52,7 +55,8 @@ async fn after_a_closed_stream_the_write_waits_for_the_platform_to_ask_again() {
 
 #[tokio::test]
 async fn a_turn_that_is_recovered_from_a_crash_books_nothing() {
-    let (clinic, gate) = (Clinic::with().server(Server::private().await).open().await, Gate::new());
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let (clinic, gate) = (Clinic::with().server(server).open().await, Gate::new());
     let line = clinic.add_channel("voice", json!({})).await;
     let caller = line.guest().await;
     let _stream = begins_to_ask(&caller, &gate).await;
@@ -66,7 +70,8 @@ async fn a_turn_that_is_recovered_from_a_crash_books_nothing() {
 
 #[tokio::test]
 async fn a_turn_that_starts_after_the_caller_was_told_to_call_again_books_nothing() {
-    let setup = Clinic::with().server(Server::private().await).tenant(json!({"limits": {"concurrent_turns": 1}}));
+    let Some(server) = Server::at(MONDAY_NOON).await else { return };
+    let setup = Clinic::with().server(server).tenant(json!({"limits": {"concurrent_turns": 1}}));
     let (clinic, gate) = (setup.open().await, Gate::new());
     let (site, line) =
         (clinic.add_channel("web", json!({})).await, clinic.add_channel("twilio_voice", json!({})).await);
