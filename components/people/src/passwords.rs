@@ -28,8 +28,11 @@ pub fn check_new(password: &str) -> Result<()> {
     Ok(())
 }
 
+fn busy() -> Problem {
+    Problem::rate_limited(1000, |_| "Too many people are signing in. Try again.".to_owned())
+}
+
 async fn queue(asker: &str) -> Result<Reserved> {
-    let busy = || Problem::rate_limited(1000, |_| "Too many people are signing in. Try again.".to_owned());
     QUEUE.reserve(asker, 1, Duration::ZERO).await.ok_or_else(busy)
 }
 
@@ -58,8 +61,9 @@ pub async fn verify(
     wanted: impl Fn(&Account) -> bool,
 ) -> Result<Vec<Account>> {
     let _place = queue(asker).await?;
-    let mut accounts = match store::begin_attempt(email.to_owned()).await? {
+    let mut accounts = match store::begin_attempt(email.to_owned(), asker == STRANGERS).await? {
         Attempt::Allowed(accounts) => accounts,
+        Attempt::Crowded => return Err(busy()),
         Attempt::TooSoon(wait_ms) => {
             return Err(Problem::rate_limited(wait_ms, |seconds| {
                 format!("Too many wrong passwords. Try again in {seconds} s.")

@@ -45,7 +45,8 @@ async fn by_password(email: String, password: String, slug: Option<String>, devi
     let wrong = || Problem::unauthorized("The e-mail address or the password is wrong.");
     let is_wanted = |account: &Account| slug.iter().all(|slug| slug.trim().eq_ignore_ascii_case(&account.tenant_slug));
     let mut accounts = match passwords::verify(STRANGERS, &email, &password, is_wanted).await {
-        Err(limited) if limited.status == 429 && !devices.is_empty() => {
+        // A flood can also keep the lock under which its tries are counted.
+        Err(limited) if matches!(limited.status, 429 | 503) && !devices.is_empty() => {
             passwords::verify_on_device(&email, &password, devices, is_wanted).await?.ok_or(limited)?
         }
         accounts => accounts?,

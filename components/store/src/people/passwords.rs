@@ -6,29 +6,36 @@ use recado_types::common::{StoreError, Timestamp};
 
 use super::users::USERS;
 use crate::configuration::{forget_subscriptions_of, tokens, withdraw_links_of};
-use crate::db::{self, OPERATOR, Result, Tx};
+use crate::db::{self, Result, Tx};
 use crate::exports::sessions::{Account, Attempt, Invitation};
 use crate::{ids, params, record};
 
-const TRIES: u32 = 5;
-const PERIOD: Timestamp = 15 * MINUTE;
+/// So many tries in a period.
+type Rate = (u32, Timestamp);
 
-/// The allowance of an address or a device token after one more try, and how long that try is early.
-fn after_a_try(tx: &Tx, subject: &str) -> Result<(Allowance, Option<u32>)> {
+/// Of an address, or of a device token.
+const GUESSES: Rate = (5, 15 * MINUTE);
+/// Counted here, since a host answers a flood with more instances, each with a queue of its own.
+const OF_ALL_STRANGERS: Rate = (60, MINUTE / 4);
+/// No address has a capital letter. It also names the lock, which must not be one that a tenant or the tick waits for.
+const STRANGERS: &str = "Strangers";
+
+/// The allowance after one more try, and how long that try is early.
+fn after_a_try(tx: &Tx, subject: &str, (tries, period): Rate) -> Result<(Allowance, Option<u32>)> {
     let sql = "SELECT full_at FROM password_attempts WHERE fingerprint = ?1";
     let mut allowance = Allowance(tx.value(sql, params![ids::fingerprint(subject)])?.unwrap_or(0));
-    let wait = allowance.spend_over(tx.now, TRIES, PERIOD) - tx.now;
+    let wait = allowance.spend_over(tx.now, tries, period) - tx.now;
     Ok((allowance, u32::try_from(wait).ok().filter(|wait| *wait > 0)))
 }
 
 /// Gives the wait if no try is left. One is counted before it is made, so that many at once gain nothing.
-async fn spend(subject: &str) -> Result<Option<u32>> {
+async fn spend(lock: &str, subject: &str, rate: Rate) -> Result<Option<u32>> {
     // A flood is refused without the write lock.
-    if let (_, Some(wait)) = db::read(|tx| after_a_try(tx, subject)).await? {
+    if let (_, Some(wait)) = db::read(|tx| after_a_try(tx, subject, rate)).await? {
         return Ok(Some(wait));
     }
-    db::write(OPERATOR, |tx| {
-        let (allowance, wait) = after_a_try(tx, subject)?;
+    db::write_despite_pause(&[lock], |tx| {
+        let (allowance, wait) = after_a_try(tx, subject, rate)?;
         if wait.is_none() {
             tx.run(
                 "INSERT INTO password_attempts (fingerprint, full_at) VALUES (?1, ?2)
@@ -41,8 +48,11 @@ async fn spend(subject: &str) -> Result<Option<u32>> {
     .await
 }
 
-pub async fn begin_attempt(email: &str) -> Result<Attempt> {
-    match spend(email).await? {
+pub async fn begin_attempt(email: &str, is_stranger: bool) -> Result<Attempt> {
+    if is_stranger && spend(STRANGERS, STRANGERS, OF_ALL_STRANGERS).await?.is_some() {
+        return Ok(Attempt::Crowded);
+    }
+    match spend(STRANGERS, email, GUESSES).await? {
         Some(wait) => Ok(Attempt::TooSoon(wait)),
         None => db::read(|tx| accounts(tx, email)).await.map(Attempt::Allowed),
     }
@@ -58,7 +68,7 @@ pub async fn begin_device_attempt(email: &str, device_tokens: &[String]) -> Resu
     let (shown, mut allowed) = (Vec::from_iter(device_tokens.iter().map(|token| tokens::hash(token))), Vec::new());
     for account in db::read(|tx| accounts(tx, email)).await? {
         let token = device_token(&account.user_id, &account.password_hash);
-        if shown.contains(&tokens::hash(&token)) && spend(&token).await?.is_none() {
+        if shown.contains(&tokens::hash(&token)) && spend(&account.tenant, &token, GUESSES).await?.is_none() {
             allowed.push(account);
         }
     }
@@ -66,9 +76,18 @@ pub async fn begin_device_attempt(email: &str, device_tokens: &[String]) -> Resu
 }
 
 /// Only that one: anyone who can invite the address to a tenant of their own knows a password that is right.
-pub fn refund_attempt(tx: &Tx, subject: &str) -> Result<()> {
+pub async fn refund_attempt(email: &str) -> Result<()> {
+    refund(STRANGERS, email).await
+}
+
+pub async fn refund_device_attempt(account: &Account) -> Result<()> {
+    refund(&account.tenant, &device_token(&account.user_id, &account.password_hash)).await
+}
+
+async fn refund(lock: &str, subject: &str) -> Result<()> {
     let sql = "UPDATE password_attempts SET full_at = full_at - ?2 * 1000 WHERE fingerprint = ?1";
-    tx.run(sql, params![ids::fingerprint(subject), PERIOD / Timestamp::from(TRIES)])
+    let one_try = GUESSES.1 / Timestamp::from(GUESSES.0);
+    db::write_despite_pause(&[lock], |tx| tx.run(sql, params![ids::fingerprint(subject), one_try])).await
 }
 
 fn accounts(tx: &Tx, email: &str) -> Result<Vec<Account>> {

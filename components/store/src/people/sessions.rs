@@ -98,12 +98,12 @@ pub async fn resume(token: &str) -> Result<Option<Live>> {
 }
 
 impl Guest for Store {
-    async fn begin_attempt(email: String) -> Result<Attempt> {
-        passwords::begin_attempt(&email).await
+    async fn begin_attempt(email: String, is_stranger: bool) -> Result<Attempt> {
+        passwords::begin_attempt(&email, is_stranger).await
     }
 
     async fn refund_attempt(email: String) -> Result<()> {
-        db::write(OPERATOR, |tx| passwords::refund_attempt(tx, &email)).await
+        passwords::refund_attempt(&email).await
     }
 
     async fn begin_device_attempt(email: String, device_tokens: Vec<String>) -> Result<Vec<Account>> {
@@ -111,8 +111,7 @@ impl Guest for Store {
     }
 
     async fn refund_device_attempt(account: Account) -> Result<()> {
-        let token = passwords::device_token(&account.user_id, &account.password_hash);
-        db::write(OPERATOR, |tx| passwords::refund_attempt(tx, &token)).await
+        passwords::refund_device_attempt(&account).await
     }
 
     async fn open_for_user(account: Account) -> Result<Session> {
