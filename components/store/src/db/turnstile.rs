@@ -1,7 +1,7 @@
 //! Who in an instance may ask the database for a lock. The others wait here, which costs the database nothing.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use recado_types::common::StoreError;
@@ -10,10 +10,15 @@ use super::queue;
 use crate::environment;
 use crate::sql::Result;
 
+const NAP_PER_PLACE: Duration = Duration::from_millis(2);
 const LONGEST_NAP: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(10);
 
-thread_local!(static PASSED: RefCell<BTreeSet<Lock>> = RefCell::default());
+thread_local! {
+    static PASSED: RefCell<BTreeSet<Lock>> = RefCell::default();
+    /// The tickets of those who wait, in the order that they came.
+    static LINES: RefCell<BTreeMap<Lock, Vec<u64>>> = RefCell::default();
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lock {
@@ -47,23 +52,49 @@ impl Turnstile {
         if lock == Lock::Database {
             return Ok(None);
         }
+        let place = Place::last_for(&lock);
         loop {
             match Self::try_pass(&lock) {
                 Some(turn) => return Ok(Some(turn)),
-                None => nap(since).await?,
+                None if since.elapsed() > PATIENCE => {
+                    return Err(StoreError::Unavailable("the tenant's other writes kept its lock".into()));
+                }
+                None => place.nap().await,
             }
         }
     }
 }
 
-/// The longer the wait has been, the longer, until it fails.
-async fn nap(waiting_since: Instant) -> Result<()> {
-    let waited = waiting_since.elapsed();
-    if waited > PATIENCE {
-        return Err(StoreError::Unavailable("the tenant's other writes kept its lock".into()));
+struct Place<'a> {
+    lock: &'a Lock,
+    ticket: u64,
+}
+
+impl<'a> Place<'a> {
+    fn last_for(lock: &'a Lock) -> Self {
+        LINES.with_borrow_mut(|lines| {
+            let line = lines.entry(lock.clone()).or_default();
+            let ticket = line.last().map_or(0, |last| last + 1);
+            line.push(ticket);
+            Self { lock, ticket }
+        })
     }
-    spin_sdk::time::sleep((waited / 4).clamp(Duration::from_millis(1), LONGEST_NAP)).await;
-    Ok(())
+
+    /// Whoever has waited longest looks most often, so the lock is not left idle while a crowd sleeps.
+    async fn nap(&self) {
+        let ahead = LINES.with_borrow(|lines| lines.get(self.lock)?.binary_search(&self.ticket).ok()).unwrap_or(0);
+        let places = u32::try_from(ahead + 1).unwrap_or(u32::MAX);
+        spin_sdk::time::sleep(NAP_PER_PLACE.saturating_mul(places).min(LONGEST_NAP)).await;
+    }
+}
+
+impl Drop for Place<'_> {
+    fn drop(&mut self) {
+        LINES.with_borrow_mut(|lines| {
+            lines.entry(self.lock.clone()).and_modify(|line| line.retain(|ticket| *ticket != self.ticket));
+            lines.retain(|_, line| !line.is_empty());
+        });
+    }
 }
 
 impl Drop for Turnstile {
